@@ -1,0 +1,32 @@
+"""A time limit that long loops check, and that another thread can cut short."""
+
+import math
+import time
+
+from indexer.errors import KartotekaError
+
+
+class Deadline:
+    def __init__(self, seconds: float = math.inf) -> None:
+        self.seconds = seconds
+        self.cancelled = False
+        self.restart()
+
+    def restart(self) -> None:
+        self._end = time.monotonic() + self.seconds
+
+    def cancel(self) -> None:
+        self.cancelled = True
+
+    def remaining(self) -> float:
+        return 0.0 if self.cancelled else max(0.0, self._end - time.monotonic())
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise KartotekaError("timeout", "The call was cancelled.")
+        if time.monotonic() >= self._end:
+            raise KartotekaError(
+                "timeout",
+                f"The search took more than {self.seconds:g} s. Narrow it with file_glob, add literal "
+                "text to the pattern, or remove nested repeats such as (a+)+.",
+            )

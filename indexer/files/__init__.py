@@ -1,0 +1,1 @@
+"""Which files count and what they say: the walk, ignore rules, secrets, decoding, the sandbox."""

@@ -1,0 +1,1 @@
+"""The manifest, and who may see which document."""

@@ -1,0 +1,1 @@
+"""The watcher, and keeping the store equal to the disk."""

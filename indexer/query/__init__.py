@@ -1,0 +1,1 @@
+"""Regex planning, exact search, ranking and symbol look-up, all over a snapshot."""

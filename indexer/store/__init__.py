@@ -1,0 +1,1 @@
+"""The Whoosh index: segments, their codec, commits and snapshots."""

@@ -1,0 +1,1 @@
+"""The launcher: it starts `server` without letting the current folder shadow our packages."""

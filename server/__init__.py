@@ -1,0 +1,1 @@
+"""Everything a user touches: settings, tools, the MCP app and the commands."""

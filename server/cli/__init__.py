@@ -1,0 +1,1 @@
+"""The commands. They call the tools' functions directly, without importing fastmcp."""

@@ -1,0 +1,1 @@
+"""The key-value file behind the memory toolset."""

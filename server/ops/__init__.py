@@ -1,0 +1,1 @@
+"""The allow-list and the command runner behind the ops toolset."""

@@ -1,0 +1,1 @@
+"""One module a toolset: plain typed functions that return pydantic models."""
