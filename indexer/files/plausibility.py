@@ -1,0 +1,124 @@
+"""How unlikely a text's non-ASCII characters are in a language, in bits. ASCII itself is free.
+
+The figures are rough negative logarithms of frequency. They need only rank the right decoding of some
+bytes below the wrong ones.
+"""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from math import log2
+
+_IMPOSSIBLE = 24.0
+_RARE = 16.0
+
+
+def _prices(*groups: tuple[str, float]) -> dict[str, float]:
+    return {character: bits for characters, bits in groups for character in characters}
+
+
+_PUNCTUATION = _prices(("«»—–’“”…©°\xa0", 8), ("„‘•·€£®™§±×", 10))
+
+# Occurrences in a thousand letters of Russian; the last ones are Ukrainian, Belarusian and Serbian.
+_CYRILLIC_SHARES = (
+    ("о", 105), ("еаи", 78), ("нт", 64), ("срвл", 47), ("кмдпу", 30), ("яыьзбг", 18),
+    ("чйхж", 11), ("шюцщфі", 6), ("эъёїє", 2), ("ґўјљњћђџ", 0.2),
+)  # fmt: skip
+_CYRILLIC = {
+    **_PUNCTUATION,
+    **_prices(("№", 9), ("─│═║", 9), ("┌┐└┘├┤┬┴┼╔╗╚╝╠╣╦╩╬█░▒▓", 13)),
+    **_prices(*((letters + letters.upper(), log2(1000 / share)) for letters, share in _CYRILLIC_SHARES)),
+}
+_LETTER = "[\u0400-\u04ff]"
+_CYRILLIC_ODDITIES = (
+    (re.compile("[а-џ][Ѐ-Я]"), 8),
+    (re.compile("[Ѐ-Я]{2}[а-џ]"), 8),
+    (re.compile("(?<![Ѐ-Я])[Ѐ-Я]"), 2),
+    # A letter after a backslash or a percent sign is an escape or a format, and no part of the word.
+    (re.compile(rf"(?<![\\%])[A-Za-z](?={_LETTER})|{_LETTER}(?=[A-Za-z])"), 8),
+    (re.compile(rf"{_LETTER}[^\x00-\x7f\xa0’\u0400-\u04ff]+(?={_LETTER})"), 8),
+    (re.compile(f"[—–„“«№€•]{_LETTER}(?<![„“«].)|{_LETTER}[„«№€•]"), 4),
+    (re.compile(r"(?i)(?:\b|[аеиоуыэюяьъй])[ьъы]|[бвгджзклмнпрстфхцчшщ]й|\bй[^о]"), 8),
+    (re.compile("(?i)[бвгджзклмнпрстфхцчшщ]{4}|[аеиоуыэ]{3}"), 4),
+    (re.compile(r"(?i)\b[бвгджзклмнпрстфхцчшщ]{2,}\b|\b[бгджзлмнпртфхцчшщеэюёъыь]\b"), 4),
+)
+
+_WESTERN = {
+    **_PUNCTUATION,
+    **_prices(("é", 3), ("èàáíóäöüñçãåøæß", 5), ("êâôúîûùëïõòìœ", 7), ("ðþýÿšž", 10)),
+    **_prices(("ÉÈÀÁÍÓÄÖÜÑÇÅØÆ", 7), ("ÃÊÂÔÚÎÛÙËÏÕÒÌŒ", 9), ("ÐÞÝŠŽ", 12), ("¿¡ºªµ²³½¼´¥¢", 11)),
+}
+_WESTERN_ODDITIES = (
+    (re.compile("[À-ÿ](?=[À-ÿ])"), 5),
+    (re.compile("[a-zß-ÿ][À-Þ]"), 6),
+    (re.compile(r"\b[^\W\x00-\x7fàéÀÉèåáµ]\b"), 5),
+    (re.compile(r"(?<=[A-Za-zÀ-ÿ])[¡-¬®-³¶-¿](?=[A-Za-zÀ-ÿ])"), 8),
+)
+
+# The commonest characters tell apart the encodings that share their byte ranges.
+_COMMONEST = {
+    "ja": "のにはをたがでてとしすまるいなかりれンースルトイ、。",
+    "zh": "的一是不了在有人这中大为上个我以要时来用们生到作地于出就分对成会可主发年动同能下过子说种面而方后多定"
+    "行法所得经之进着等部度如自理起小现实加量都体制机当使点从本去性好应开合还因由其些然前外数据文件取回名置",
+    "zh-tw": "的一是不了在有人這中大為上個我以要時來用們生到作地於出就分對成會可主發年動同能下過子說種面而方後"
+    "多定行法所得經之進等部度如自理起小現實加量都體制機當使點從本性好應開合因由其前外數資料檔案取回名設",
+    "ko": "이다는의에을를하가고한지로서기사은리도자정수대시인어으일스나있해적부보것들전아상제라과성용합니습경우드터트",
+}
+# For each language: its national standard, and the codes at which that lists its everyday characters.
+_EVERYDAY = {
+    "ja": ("euc_jp", b"\xb0\xa1", b"\xcf\xd3"),
+    "zh": ("gb2312", b"\xb0\xa1", b"\xd7\xf9"),
+    "zh-tw": ("big5", b"\xa4\x40", b"\xc6\x7e"),
+    "ko": ("euc_kr", b"\xb0\xa1", b"\xc8\xfe"),
+}
+_LONE_IDEOGRAPH_IN_A_WORD = re.compile("[A-Za-z][^\x00-\x7f](?![^\x00-\x7f])| [^\x00-\x7f][a-z]")
+_COMMON_IN_UNICODE = re.compile("[\xa0-\u017f\u0391-\u03ce\u0401-\u0457\u2010-\u27bf\u3000-\u30ff]")
+_REPEATED_RULE = re.compile(r"([^\w\x00-\x7f\ufffd])\1+")
+
+
+def cyrillic(text: str) -> float:
+    return _alphabetic(text, _CYRILLIC, _CYRILLIC_ODDITIES)
+
+
+def western(text: str) -> float:
+    return _alphabetic(text, _WESTERN, _WESTERN_ODDITIES)
+
+
+def east_asian(text: str, language: str) -> float:
+    bits = sum(_east_asian_price(character, language) * count for character, count in _counts(text))
+    return bits + 6 * len(_LONE_IDEOGRAPH_IN_A_WORD.findall(text))
+
+
+def damaged_unicode(text: str) -> float:
+    return sum(
+        (4 if _COMMON_IN_UNICODE.match(character) else _RARE) * count for character, count in _counts(text)
+    )
+
+
+def _counts(text: str) -> list[tuple[str, int]]:
+    return [(character, count) for character, count in Counter(text).items() if character > "\x7f"]
+
+
+def _alphabetic(
+    text: str, prices: dict[str, float], oddities: tuple[tuple[re.Pattern[str], int], ...]
+) -> float:
+    # A ruled line is one decision of its author, however long it is.
+    text = _REPEATED_RULE.sub(r"\1\1", text)
+    bits = sum(
+        prices.get(character, _IMPOSSIBLE if character == "\ufffd" else _RARE) * count
+        for character, count in _counts(text)
+    )
+    return bits + sum(price * len(pattern.findall(text)) for pattern, price in oddities)
+
+
+@lru_cache(maxsize=8192)
+def _east_asian_price(character: str, language: str) -> float:
+    if character in _COMMONEST[language] or character in "，。、：（）「」":
+        return 7
+    if language == "ja" and "ぁ" <= character <= "ー":
+        return 8
+    standard, first, last = _EVERYDAY[language]
+    code = character.encode(standard, "ignore")
+    if len(code) == 2 and first <= code <= last:
+        return 13
+    return 18 if code and not "\uff61" <= character <= "\uff9f" else _IMPOSSIBLE
