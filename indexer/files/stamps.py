@@ -1,0 +1,83 @@
+"""Telling from `stat` alone whether a file has changed."""
+
+import os
+import time
+from typing import NamedTuple
+
+from indexer.system import file_identity, read_regular_file
+
+SKIP_REASONS: dict[str, str] = {
+    "link": "It is a link, and links are not followed. Use its target's path, or add the target with --root.",
+    "special": "It is a pipe, a socket or a device. Save its text to a regular file to search it.",
+    "secret": "Its name marks it as a secret, and secrets are never served. If it holds none, rename it, "
+    "for example to end in .example.",
+    "too_large": "It is over the size limit. Raise --max-file-size (KARTOTEKA_MAX_FILE_SIZE) to admit it.",
+    "binary": "It is binary, not text. Convert it to text to search it.",
+    "unreadable": "It cannot be read. Check its permissions and those of its folder.",
+}
+
+# Git refuses larger ignore files too.
+MAX_CONTROL_FILE = 100 * 2**20
+
+_SECOND = 10**9
+# How long two edits can share one timestamp: FAT counts in 2 s, finer file systems in clock ticks.
+_COARSE_TICK = 3 * _SECOND
+_FINE_TICK = _SECOND // 10
+# A file this old is past its tick even if a file server's clock is somewhat behind ours.
+_SURELY_SETTLED = 60 * _SECOND
+
+
+class Found(NamedTuple):
+    """What the disk says of one path. `skip` is a key of `SKIP_REASONS`, or "" if it is to be read."""
+
+    stamp: int
+    size: int
+    skip: str
+
+
+def stamp_of(st: os.stat_result) -> int:
+    """A non-zero signed 64-bit digest of a file's size, times and inode, the same in every process."""
+    return hash(file_identity(st)) or 1
+
+
+class Watched:
+    """One control file, polled by `stat`. Links are followed."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = os.fspath(path)
+        self._stamp = 0
+        # An edit within the timestamp's tick can keep the stamp, so until then the content is compared.
+        self._digest: int | None = None
+        self._settles_at = 0
+        self.changed()
+
+    def changed(self) -> bool:
+        """Whether the file appeared, vanished or changed since the last call."""
+        try:
+            st = os.stat(self.path)
+        except (OSError, ValueError):
+            existed = self._stamp != 0
+            self._stamp, self._digest = 0, None
+            return existed
+        if stamp_of(st) != self._stamp:
+            self._remember(st)
+            return True
+        return self._digest is not None and self._content_changed()
+
+    def read(self) -> bytes | None:
+        """The content, or None unless it is a readable regular file."""
+        return read_regular_file(self.path, MAX_CONTROL_FILE)
+
+    def _remember(self, st: os.stat_result) -> None:
+        self._stamp = stamp_of(st)
+        tick = _FINE_TICK if st.st_mtime_ns % _SECOND else _COARSE_TICK
+        self._settles_at = time.monotonic_ns() + tick
+        recent = time.time_ns() - max(st.st_mtime_ns, st.st_ctime_ns) < _SURELY_SETTLED
+        self._digest = hash(self.read()) if recent else None
+
+    def _content_changed(self) -> bool:
+        # The clock is read first: only a read that begins after the tick has seen all of its edits.
+        settled = time.monotonic_ns() > self._settles_at
+        before, now = self._digest, hash(self.read())
+        self._digest = None if settled else now
+        return now != before

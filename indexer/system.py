@@ -1,0 +1,105 @@
+"""What differs between Linux, macOS and Windows."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+WINDOWS = sys.platform == "win32"
+# Whether the usual file system opens a file under any case of its name.
+FOLDS_CASE = sys.platform in ("win32", "darwin")
+# `creationflags` for a child process, so that no console window flashes up.
+NO_WINDOW = 0x08000000 if WINDOWS else 0
+
+_JUNCTION_TAG = 0xA0000003
+_NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
+_READ_AT_ONCE: int = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+if sys.platform == "win32":
+
+    def file_identity(st: os.stat_result) -> tuple[int, ...]:
+        """The fields that tell versions of a file apart, and that every kind of stat agrees on."""
+        # A folder listing has no inode, and `st_ctime` means creation in some calls and change in others.
+        return st.st_size, st.st_mtime_ns, getattr(st, "st_birthtime_ns", st.st_ctime_ns)
+
+    def is_folder_entry(entry: os.DirEntry[str]) -> bool:
+        """Whether this is a folder itself, not a link to one."""
+        return entry.is_dir(follow_symlinks=False) and not is_link(entry.stat(follow_symlinks=False))
+
+    @contextmanager
+    def listing(folder: str) -> Iterator[list[os.DirEntry[str]]]:
+        """A folder's entries. Their `stat` works until the block ends."""
+        with os.scandir(folder) as entries:
+            yield list(entries)
+
+else:
+
+    def file_identity(st: os.stat_result) -> tuple[int, ...]:
+        """The fields that tell versions of a file apart, and that every kind of stat agrees on."""
+        return st.st_size, st.st_mtime_ns, st.st_ctime_ns, st.st_ino
+
+    def is_folder_entry(entry: os.DirEntry[str]) -> bool:
+        """Whether this is a folder itself, not a link to one."""
+        try:
+            return entry.is_dir(follow_symlinks=False)
+        except OSError:
+            return False
+
+    @contextmanager
+    def listing(folder: str) -> Iterator[list[os.DirEntry[str]]]:
+        """A folder's entries. Their `stat` works until the block ends."""
+        # Through a descriptor each stat resolves one name, and a folder just swapped for a link is refused.
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+        try:
+            with os.scandir(descriptor) as entries:
+                yield list(entries)
+        finally:
+            os.close(descriptor)
+
+
+def is_link(st: os.stat_result) -> bool:
+    """Whether `lstat` found a symbolic link or a junction."""
+    return stat.S_ISLNK(st.st_mode) or (WINDOWS and getattr(st, "st_reparse_tag", 0) == _JUNCTION_TAG)
+
+
+def is_real_folder(path: str) -> bool:
+    """Whether `path` is a folder itself, not a link to one."""
+    try:
+        st = os.lstat(path)
+    except (OSError, ValueError):
+        return False
+    return stat.S_ISDIR(st.st_mode) and not is_link(st)
+
+
+def is_spelled_as_on_disk(path: str) -> bool:
+    """False if the last name in an existing `path` only opens because the file system folds case."""
+    if not FOLDS_CASE:
+        return True
+    folder, name = os.path.split(path)
+    try:
+        return name in os.listdir(folder)
+    except OSError:
+        return False
+
+
+def read_regular_file(path: str | os.PathLike[str], limit: int, follow: bool = True) -> bytes | None:
+    """A regular file's bytes. None for anything else or anything over `limit`; a pipe never blocks it."""
+    try:
+        # Opening a device can have effects, so the kind is checked before as well as after.
+        if not stat.S_ISREG(os.stat(path, follow_symlinks=follow).st_mode):
+            return None
+        with open(os.open(path, _READ_AT_ONCE | (0 if follow else _NO_FOLLOW)), "rb") as file:
+            st = os.fstat(file.fileno())
+            return file.read() if stat.S_ISREG(st.st_mode) and st.st_size <= limit else None
+    except (OSError, ValueError):
+        return None
+
+
+def find_program(name: str) -> str | None:
+    """A program on PATH. Unlike `shutil.which`, never one from the current folder, nor a batch file."""
+    for folder in os.get_exec_path():
+        path = os.path.join(folder, name + ".exe" if WINDOWS else name)
+        if os.path.isabs(folder) and os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
+    return None
