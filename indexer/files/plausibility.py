@@ -56,13 +56,16 @@ _WESTERN_ODDITIES = (
 )
 
 # The commonest characters tell apart the encodings that share their byte ranges.
+_COMMON_TO_BOTH_CHINESE = (
+    "的一是不了在有人中大上我以要用生到作地出就分成可主年同能下子面而方后多定"
+    "行法所得之等部度如自理起小加量都制使本去性好合因由其些然前外文件取回名"
+)
 _COMMONEST = {
     "ja": "のにはをたがでてとしすまるいなかりれンースルトイ、。",
-    "zh": "的一是不了在有人这中大为上个我以要时来用们生到作地于出就分对成会可主发年动同能下过子说种面而方后多定"
-    "行法所得经之进着等部度如自理起小现实加量都体制机当使点从本去性好应开合还因由其些然前外数据文件取回名置",
-    "zh-tw": "的一是不了在有人這中大為上個我以要時來用們生到作地於出就分對成會可主發年動同能下過子說種面而方後"
-    "多定行法所得經之進等部度如自理起小現實加量都體制機當使點從本性好應開合因由其前外數資料檔案取回名設",
-    "ko": "이다는의에을를하가고한지로서기사은리도자정수대시인어으일스나있해적부보것들전아상제라과성용합니습경우드터트",
+    "zh": _COMMON_TO_BOTH_CHINESE + "这为个时来们于对会发动过说种经进现实体机当点从应开数据还着置",
+    "zh-tw": _COMMON_TO_BOTH_CHINESE + "這為個時來們於對會發動過說種經進現實體機當點從應開數資料檔案設",
+    "ko": "이다는의에을를하가고한지로서기사은리도자정수대시인어으일스나있해적부"
+    "보것들전아상제라과성용합니습경우드터트",
 }
 # For each language: its national standard, and the codes at which that lists its everyday characters.
 _EVERYDAY = {

@@ -49,7 +49,9 @@ def field_faults(item: object) -> list[str]:
     if not isinstance(item, RawRow):
         return [f'{_shown(item)} is not a row. Write an object with "id", "title", "file" and "public".']
     counts = Counter(_plain(key) if _plain(key) in FIELDS else key for key, _ in item.pairs)
-    faults = [f"{_shown(key)} is given {count} times. Keep one." for key, count in counts.items() if count > 1]
+    faults = [
+        f"{_shown(key)} is given {count} times. Keep one." for key, count in counts.items() if count > 1
+    ]
     fields = dict(item.pairs)
     return faults + [fault for name in FIELDS if (fault := _field_fault(name, fields))]
 

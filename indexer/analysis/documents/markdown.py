@@ -1,0 +1,115 @@
+"""The headings of Markdown and MDX, as markdown-it-py finds them."""
+
+import re
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markdown_it.utils import EnvType
+
+from indexer.analysis.documents.front_matter import read_front_matter
+from indexer.analysis.documents.headings import LONGEST_HEADING, Heading, Structure, one_line
+from indexer.analysis.documents.markdown_lines import fence_end, markdown_blocks
+
+# markdown-it takes seconds a megabyte, and longer on odd input. Past these sizes a line scan first picks
+# the lines that are headings, missing only those inside lists and quotes.
+_MOST_CHARACTERS = 1_000_000
+_MOST_LINES = 20_000
+
+_HEADING_LINE = re.compile(r" {0,3}(?:#{1,6}(?:[ \t]|$)|(?:=+|-+)[ \t]*$)")
+_MDX_STATEMENT = re.compile(
+    r"import\s+[\w{*'\"]|export\s+(?:const|let|var|default|function|class|async|[{*])"
+)
+_MDX_COMMENTS = {"{/*": "*/}", "<!--": "-->"}
+_ATTRIBUTES = re.compile(r"\{(?::? ?[#.][^\W\d][^{}]*|#[\w-]+|/\*.*\*/)\}$")
+_INLINE_MARKUP = re.compile(r"[\\`*_\[<&~]")
+_BARE_TAG = re.compile(r"<(\w+)>")
+_BREAK = re.compile(r"<br\b", re.IGNORECASE)
+
+
+def read(lines: list[str], *, mdx: bool) -> Structure:
+    start, title = read_front_matter(lines)
+    # Whatever is hidden from the parser becomes a blank line, so that line numbers stay true.
+    source = [""] * start + lines[start:]
+    if mdx:
+        _blank_mdx_code(source)
+        start = next((index for index, line in enumerate(source) if line.strip()), len(source))
+    if len(source) > _MOST_LINES or sum(map(len, source)) > _MOST_CHARACTERS:
+        return Structure(_headings_of_huge(source, mdx), start, title)
+    return Structure(_headings(source, mdx), start, title)
+
+
+@cache
+def _block_parser(mdx: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+    # In MDX, indentation means nothing and Markdown goes on inside tags.
+    return parser.disable(["code", "html_block"]) if mdx else parser
+
+
+@cache
+def _inline_parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").enable("strikethrough")
+
+
+def _headings(source: list[str], mdx: bool) -> list[Heading]:
+    references: EnvType = {}
+    # markdown-it would count a lone CR as a line end.
+    tokens = _block_parser(mdx).parse("\n".join(source).replace("\r", " "), references)
+    return [
+        Heading(int(token.tag[1]), _plain_text(tokens[index + 1].content, references), *token.map)
+        for index, token in enumerate(tokens)
+        if token.type == "heading_open" and token.map
+    ]
+
+
+def _headings_of_huge(source: list[str], mdx: bool) -> list[Heading]:
+    headings = []
+    for start, end in markdown_blocks(source):
+        if end - start <= 2 and _HEADING_LINE.match(source[end - 1]):
+            found = _headings([line[: 2 * LONGEST_HEADING] for line in source[start:end]], mdx)
+            headings += [heading._replace(start=start + heading.start, end=end) for heading in found]
+    return headings
+
+
+def _blank_mdx_code(source: list[str]) -> None:
+    """Blank imports, exports and comments, in which a `#` is no heading."""
+    index = 0
+    while index < len(source):
+        if end := _mdx_code_end(source, index):
+            source[index:end] = [""] * (end - index)
+        index = end or fence_end(source, index) or index + 1
+
+
+def _mdx_code_end(source: list[str], start: int) -> int | None:
+    line = source[start].strip()
+    for opener, closer in _MDX_COMMENTS.items():
+        if line.startswith(opener):
+            return next((i + 1 for i in range(start, len(source)) if closer in source[i]), len(source))
+    if not _MDX_STATEMENT.match(source[start]) or (start and source[start - 1].strip()):
+        return None
+    backticks = 0
+    for index in range(start, len(source)):
+        backticks += source[index].count("`")
+        if backticks % 2 == 0 and (not source[index].strip() or source[index].startswith("# ")):
+            return index
+    return len(source)
+
+
+def _plain_text(content: str, references: EnvType) -> str:
+    content = _ATTRIBUTES.sub("", content[:LONGEST_HEADING]).removesuffix(" \\")
+    if not _INLINE_MARKUP.search(content):
+        return one_line(content)
+    tokens = _inline_parser().parseInline(content, references)[0].children or []
+    text = one_line("".join(_token_text(token, content) for token in tokens))
+    # Beside words an image is a badge; alone, it is a logo that stands for the name.
+    return text or one_line(" ".join(token.content for token in tokens if token.type == "image"))
+
+
+def _token_text(token: Token, heading: str) -> str:
+    if token.type in ("text", "code_inline"):
+        return token.content
+    if token.type in ("softbreak", "hardbreak") or _BREAK.match(token.content):
+        return " "
+    # A tag that is never closed is the author's `List<T>` or `git add <path>`.
+    bare = _BARE_TAG.fullmatch(token.content) if token.type == "html_inline" else None
+    return token.content if bare and f"</{bare[1]}>" not in heading else ""

@@ -1,0 +1,55 @@
+"""A document as its sections."""
+
+from indexer.analysis.documents import asciidoc, plain, rst
+from indexer.analysis.documents.blocks import blocks
+from indexer.analysis.documents.formats import format_of
+from indexer.analysis.documents.headings import Heading, Structure
+from indexer.analysis.model import Document, Section
+
+__all__ = ["blocks", "split_document"]
+
+
+def split_document(path: str, text: str) -> Document:
+    """Split a text with LF line ends at its headings. An unknown kind of file is read as plain text."""
+    lines = text.split("\n")
+    headings, start, title = _structure(path, lines)
+    first_heading = next((heading.text for heading in headings if heading.text), "")
+    return Document(title or first_heading, _preamble(lines, start, headings) + _sections(lines, headings))
+
+
+def _structure(path: str, lines: list[str]) -> Structure:
+    kind = format_of(path) or "text"
+    if kind == "text":
+        kind = plain.markup_of(lines)
+    if kind in ("markdown", "mdx"):
+        # Queries import this module for `blocks`, and should not pay for loading markdown-it.
+        from indexer.analysis.documents import markdown
+
+        return markdown.read(lines, mdx=kind == "mdx")
+    return {"rst": rst.read, "asciidoc": asciidoc.read, "text": plain.read}[kind](lines)
+
+
+def _preamble(lines: list[str], start: int, headings: list[Heading]) -> list[Section]:
+    stop = headings[0].start if headings else len(lines)
+    first = next((index for index in range(start, stop) if lines[index].strip()), None)
+    return [] if first is None else [Section((), 0, first + 1, first + 1, _end_line(lines, first, stop))]
+
+
+def _sections(lines: list[str], headings: list[Heading]) -> list[Section]:
+    sections = []
+    path: list[Heading] = []
+    stops = [heading.start for heading in headings[1:]] + [len(lines)]
+    for heading, stop in zip(headings, stops, strict=False):
+        while path and path[-1].level >= heading.level:
+            path.pop()
+        path.append(heading)
+        names = tuple(outer.text for outer in path)
+        end_line = _end_line(lines, heading.start, stop)
+        sections.append(Section(names, heading.level, heading.start + 1, heading.end + 1, end_line))
+    return sections
+
+
+def _end_line(lines: list[str], start: int, stop: int) -> int:
+    while stop > start + 1 and not lines[stop - 1].strip():
+        stop -= 1
+    return stop
