@@ -1,0 +1,92 @@
+"""From candidates to definitions: nesting gives the qualified name and the kind, and rules out locals."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.analysis.code.findings import Candidate, Findings
+from indexer.analysis.code.headers import Headers
+from indexer.analysis.model import Definition
+
+_FUNCTIONS = frozenset({"function", "method"})
+_VALUES = frozenset({"constant", "variable"})
+_HAS_METHODS = frozenset({"class", "enum", "interface", "module", "scope", "struct", "trait", "type"})
+# Every member repeats its qualifier, so an unbounded one would make the output quadratic.
+_MAX_QUALIFIER = 300
+
+
+class _Placed(NamedTuple):
+    candidate: Candidate
+    name: str
+    kind: str
+    parent: "_Placed | None"
+
+
+def assemble(found: Findings, text: bytes) -> list[Definition]:
+    placed = [entry for entry in _place(found) if entry.kind != "scope"]
+    if not placed:
+        return []
+    headers = Headers(found, text)
+    located = [headers.locate(entry.candidate) for entry in placed]
+    newlines = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+
+    def lines(offsets: list[int]) -> list[int]:
+        numbers: list[int] = (newlines.searchsorted(offsets) + 1).tolist()
+        return numbers
+
+    return [
+        Definition(name, kind, line, start_line, end_line, candidate.name_offset, header[1], header[2])
+        for (candidate, name, kind, _), header, line, start_line, end_line in zip(
+            placed,
+            located,
+            lines([entry.candidate.name_offset for entry in placed]),
+            lines([header[0] for header in located]),
+            lines([entry.candidate.end - 1 for entry in placed]),
+            strict=True,
+        )
+    ]
+
+
+def _place(found: Findings) -> Iterator[_Placed]:
+    imports = {end for _, end in found.imports}
+    last: _Placed | None = None
+    for candidate in sorted(found.candidates.values(), key=lambda c: (c.start, -c.end, c.name_offset)):
+        if candidate.kind == "macro":
+            # A macro ignores the scope that it is written in.
+            yield _Placed(candidate, candidate.name, "macro", None)
+            continue
+        parent = _parent(candidate, last)
+        if candidate.kind in _VALUES and (_is_unwanted(candidate, parent) or candidate.end in imports):
+            continue
+        last = _Placed(candidate, _qualified(candidate, parent), _kind(candidate, parent), parent)
+        yield last
+
+
+def _parent(candidate: Candidate, scope: _Placed | None) -> _Placed | None:
+    """The nearest scope that is open and already named: `typedef struct a {} b` does not define b.a."""
+    while scope and not scope.candidate.name_offset < candidate.start < scope.candidate.end:
+        scope = scope.parent
+    return scope
+
+
+def _is_unwanted(value: Candidate, parent: _Placed | None) -> bool:
+    return value.name == "_" or (parent is not None and parent.kind in _FUNCTIONS)
+
+
+def _qualified(candidate: Candidate, parent: _Placed | None) -> str:
+    if parent is None:
+        return candidate.name
+    qualifier = parent.name
+    if len(qualifier) > _MAX_QUALIFIER:
+        qualifier = qualifier[-_MAX_QUALIFIER:].partition(".")[2]
+    return f"{qualifier}.{candidate.name}" if qualifier else candidate.name
+
+
+def _kind(candidate: Candidate, parent: _Placed | None) -> str:
+    kind = candidate.kind
+    if kind == "function" and ("." in candidate.name or (parent and parent.kind in _HAS_METHODS)):
+        return "method"
+    if kind == "variable" and candidate.name.isupper():
+        return "constant"
+    return kind

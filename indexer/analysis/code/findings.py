@@ -1,0 +1,29 @@
+"""What a pass over a file finds, in no order and before anything is related to its neighbours."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+Range = tuple[int, int]
+
+
+class Candidate(NamedTuple):
+    """A definition, unless it turns out to be a local variable."""
+
+    start: int
+    end: int
+    kind: str
+    name: str  # with the owners that are written beside it: A::b is "A.b"
+    name_offset: int
+    body_start: int | None
+
+
+@dataclass
+class Findings:
+    candidates: dict[int, Candidate] = field(default_factory=dict)  # by name offset
+    calls: list[int] = field(default_factory=list)
+    comments: list[Range] = field(default_factory=list)
+    strings: list[Range] = field(default_factory=list)
+    imports: list[Range] = field(default_factory=list)
+    interpolations: list[Range] = field(default_factory=list)
+    decorators: list[Range] = field(default_factory=list)
+    modifiers: list[Range] = field(default_factory=list)

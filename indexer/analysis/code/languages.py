@@ -1,0 +1,66 @@
+"""The languages that have symbols. To add one, give it an entry here and a file in `queries/`."""
+
+from typing import NamedTuple
+
+
+class Language(NamedTuple):
+    name: str
+    grammar: str  # module:function, from the grammar's wheel
+    queries: str  # files in queries/; where two patterns define one name, the earlier wins
+    extensions: str
+    file_names: str = ""
+    preprocessed: bool = False  # by C's preprocessor
+
+
+# A .h file is listed as C; its text decides whether it is parsed as C++.
+C = Language("c", "tree_sitter_c:language", "c", ".c .h", preprocessed=True)
+CPP = Language(
+    "cpp",
+    "tree_sitter_cpp:language",
+    "cpp c",
+    ".cc .cpp .cxx .c++ .C .hh .hpp .hxx .h++ .H .inl .ipp .tcc .tpp .cu .cuh .ino",
+    preprocessed=True,
+)
+LANGUAGES = (
+    C,
+    CPP,
+    Language("csharp", "tree_sitter_c_sharp:language", "csharp", ".cs .csx"),
+    Language("go", "tree_sitter_go:language", "go", ".go"),
+    Language("java", "tree_sitter_java:language", "java", ".java"),
+    Language(
+        "javascript", "tree_sitter_javascript:language", "javascript ecmascript jsx", ".js .jsx .mjs .cjs"
+    ),
+    Language("kotlin", "tree_sitter_kotlin:language", "kotlin", ".kt .kts"),
+    Language("php", "tree_sitter_php:language_php", "php", ".php .phtml"),
+    Language("python", "tree_sitter_python:language", "python", ".py .pyi .pyw", "SConstruct SConscript"),
+    Language(
+        "ruby",
+        "tree_sitter_ruby:language",
+        "ruby",
+        ".rb .rake .gemspec .ru",
+        "Rakefile Gemfile Guardfile Podfile Vagrantfile",
+    ),
+    Language("rust", "tree_sitter_rust:language", "rust", ".rs"),
+    Language(
+        "shell",
+        "tree_sitter_bash:language",
+        "shell",
+        ".sh .bash .ksh .zsh",
+        ".bashrc .bash_profile .bash_aliases .profile .zshrc PKGBUILD",
+    ),
+    Language("tsx", "tree_sitter_typescript:language_tsx", "typescript ecmascript jsx", ".tsx"),
+    Language(
+        "typescript", "tree_sitter_typescript:language_typescript", "typescript ecmascript", ".ts .mts .cts"
+    ),
+)
+
+_BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions.split()}
+_BY_FILE_NAME = {name: language for language in LANGUAGES for name in language.file_names.split()}
+
+
+def language_of(path: str) -> Language | None:
+    """The language of a path written with "/", by its file name alone."""
+    name = path.rpartition("/")[2]
+    _, dot, ending = name.rpartition(".")
+    extension = dot + ending
+    return _BY_FILE_NAME.get(name) or _BY_EXTENSION.get(extension) or _BY_EXTENSION.get(extension.lower())
