@@ -3,8 +3,9 @@
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 
 WINDOWS = sys.platform == "win32"
 # Whether the usual file system opens a file under any case of its name.
@@ -34,10 +35,10 @@ if sys.platform == "win32":
             yield list(entries)
 
 else:
-
-    def file_identity(st: os.stat_result) -> tuple[int, ...]:
-        """The fields that tell versions of a file apart, and that every kind of stat agrees on."""
-        return st.st_size, st.st_mtime_ns, st.st_ctime_ns, st.st_ino
+    # The same as above, with more to go by. It runs for every file of a walk, so it is not Python code.
+    file_identity: Callable[[os.stat_result], tuple[int, ...]] = attrgetter(
+        "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino"
+    )
 
     def is_folder_entry(entry: os.DirEntry[str]) -> bool:
         """Whether this is a folder itself, not a link to one."""

@@ -22,6 +22,8 @@ class Folder:
     ignored: Ignored | None = None
     # In a linked work tree that repeats the files around it.
     duplicate: bool = False
+    # The pinned files under which it was found to be entered. Any other change makes us forget the folder.
+    entered_with: PathSet | None = None
     children: dict[str, "Folder"] = field(default_factory=dict)
 
     def ignoring(self, name: str, is_folder: bool) -> Ignored | None:

@@ -8,7 +8,7 @@ wildcards or with a final slash also chooses what lies beneath the folder it nam
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, repeat
 
 from indexer.files.glob_syntax import alternatives, escape, split_globs, trimmed
 from indexer.files.wildcards import DEEP, SLASH, STAR, Segment, leading_text, path_regex, segments_of, text_of
@@ -38,9 +38,9 @@ class _Test:
         if regex and not suffixes and not prefixes:
             return [needle in path and regex.fullmatch(path) is not None for path in paths]
         if not regex and not prefixes:
-            return [path.endswith(suffixes) for path in paths]
+            return list(map(str.endswith, paths, repeat(suffixes)))
         if not regex and not suffixes:
-            return [path.startswith(prefixes) for path in paths]
+            return list(map(str.startswith, paths, repeat(prefixes)))
         return list(map(self.one, paths))
 
 
@@ -83,6 +83,7 @@ class _Glob:
         ]
         self.file = _Test(beneath if folders_only else shapes + beneath)
         self.folder = _Test(shapes + beneath)
+        self.takes_all_below = not folders_only and all(shape[-2:] == [DEEP, (STAR,)] for shape in shapes)
         self.starts = [leading_text(tokens) if anchored else "" for tokens in choices]
 
 
@@ -96,7 +97,12 @@ class Globs:
         self.patterns = tuple(patterns)
         self._globs = [_compiled(pattern) for pattern in self.patterns if pattern.strip()]
         self._default = all(glob.negated for glob in self._globs)
-        self._prunes = any(glob.negated for glob in self._globs)
+        # Whether folders need a verdict of their own. `!tests/**` leaves out each file below by itself,
+        # unless a later glob chooses one.
+        self._prunes = any(
+            glob.negated and not (glob.takes_all_below and all(later.negated for later in self._globs[at:]))
+            for at, glob in enumerate(self._globs)
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Globs) and self.patterns == other.patterns
@@ -109,7 +115,9 @@ class Globs:
 
     def matches(self, path: str) -> bool:
         """Whether the file at this relative path is chosen."""
-        return self.select([path])[0]
+        glob = self._last(path, False)
+        chosen = not glob.negated if glob else self._default
+        return chosen and (not self._prunes or self._is_open(path.rpartition("/")[0], {"": True}))
 
     def select(self, paths: Sequence[str]) -> list[bool]:
         """`matches` for each path."""
@@ -135,7 +143,7 @@ class Globs:
 
     def may_choose_below(self, folder: str) -> bool:
         """False only if no file below `folder` is chosen."""
-        if self._prunes and not self._is_open(folder, {"": True}):
+        if not self._is_open(folder, {"": True}):
             return False
         folder += "/"
         starts = (start for glob in self._globs if not glob.negated for start in glob.starts)

@@ -6,35 +6,30 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from indexer.files.ignore_syntax import Rule, as_git_sees, parse_rules
-from indexer.files.wildcards import DEEP, SLASH, STAR, name_regex, path_regex, text_of
+from indexer.files.wildcards import DEEP, SLASH, mark_regex, path_regex, text_of
 
 
 class _Sieve:
-    """Finds the few names that some rule might ignore. It may pass too many, never too few."""
+    """Finds the few names that some rule might ignore. It may pass too many, never too few.
+
+    One search over all of a folder's names costs far less than a test of each name.
+    """
 
     def __init__(self, rules: Sequence[Rule]) -> None:
-        self._names: set[str] = set()
-        suffixes, prefixes, regexes = [], [], []
-        for last in dict.fromkeys(rule.segments[-1] for rule in rules):
-            if (text := text_of(last)) is not None:
-                self._names.add(text)
-            elif last[0] == STAR and (text := text_of(last[1:])) is not None:
-                suffixes.append(text)
-            elif last[-1] == STAR and (text := text_of(last[:-1])) is not None:
-                prefixes.append(text)
-            else:
-                regexes.append(name_regex(last))
-        self._suffixes, self._prefixes = tuple(suffixes), tuple(prefixes)
-        self._regex = re.compile("|".join(regexes)) if regexes else None
+        tests = {rule.segments[-1]: text_of(rule.segments[-1]) for rule in rules}
+        self._names = {text for text in tests.values() if text is not None}
+        marks = sorted({mark_regex(test) for test, text in tests.items() if text is None})
+        self._passes_all = "" in marks
+        self._marks = re.compile("|".join(marks)) if marks else None
 
-    def passed(self, names: Sequence[str]) -> set[str]:
+    def passed(self, names: Sequence[str], listed: str) -> set[str]:
+        """`listed` is the names again, each between two slashes of its own."""
+        if self._passes_all:
+            return set(names)
         found = self._names.intersection(names)
-        if suffixes := self._suffixes:
-            found.update([name for name in names if name.endswith(suffixes)])
-        if prefixes := self._prefixes:
-            found.update([name for name in names if name.startswith(prefixes)])
-        if self._regex:
-            found.update(filter(self._regex.fullmatch, names))
+        for mark in self._marks.finditer(listed) if self._marks else ():
+            start = listed.rfind("/", 0, mark.start() + 1) + 1
+            found.add(listed[start : listed.find("/", start)])
         return found
 
 
@@ -142,12 +137,16 @@ class Rules(NamedTuple):
 
     def suspects(self, names: Sequence[str]) -> set[str]:
         """Those of a folder's names that are worth a call of `ignoring`."""
-        plain = not self.ignore_case and "".join(names).isascii()
-        keys = names if plain else [as_git_sees(name, self.ignore_case) for name in names]
+        keys, listed = names, f"/{'//'.join(names)}/"
+        if self.ignore_case or not listed.isascii():
+            listed = as_git_sees(listed, self.ignore_case)
+            keys = listed[1:-1].split("//")
         found: set[str] = set()
         for _, rules, way in self.levels:
-            found |= rules.sieve(way.count("/")).passed(keys)
-        return found if plain else {name for name, key in zip(names, keys, strict=True) if key in found}
+            found |= rules.sieve(way.count("/")).passed(keys, listed)
+        return (
+            found if keys is names else {name for name, key in zip(names, keys, strict=False) if key in found}
+        )
 
     def ignoring(self, name: str, is_folder: bool) -> Ignored | None:
         """The rule that ignores this entry, if one does."""

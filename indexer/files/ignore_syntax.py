@@ -46,13 +46,13 @@ def as_git_sees(path: str, ignore_case: bool) -> str:
     """`path` in the form that rules are matched against."""
     if path.isascii():
         return path.lower() if ignore_case else path
-    raw = path.encode("utf-8", "surrogateescape" if _is_escaped(path) else "surrogatepass").decode("latin-1")
+    raw = b"".join(map(_bytes_of, path)).decode("latin-1")
     return raw.translate(_ASCII_LOWER) if ignore_case else raw
 
 
-def _is_escaped(path: str) -> bool:
+def _bytes_of(char: str) -> bytes:
     # Windows allows names with any lone surrogate, not only those that stand for bytes.
-    return re.search("[\ud800-\udc7f\udd00-\udfff]", path) is None
+    return char.encode("utf-8", "surrogateescape" if "\udc80" <= char <= "\udcff" else "surrogatepass")
 
 
 def parse_rules(content: bytes, ignore_case: bool) -> list[Rule]:

@@ -10,6 +10,7 @@ from indexer.errors import KartotekaError
 from indexer.system import FOLDS_CASE, WINDOWS
 
 MAX_PATH = 4096
+_MAX_ROUNDS = 8
 
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _SHOWN_BYTE = re.compile(r"%([89A-F][0-9A-F])")
@@ -40,12 +41,9 @@ def inside(root: Path, given: str) -> str:
     """The relative path that `given` means, whether or not it exists. "" is the root itself."""
     path = _plain_path(given)
     # A backslash separates folders, unless a file of that very name is in the project.
-    if "\\" in path and (literal := _under(root, path)) and not WINDOWS and os.path.lexists(root / literal):
-        return literal
-    relative = _under(root, path.replace("\\", "/"))
-    if relative is not None and (respelled := _respelled(root, relative)) != relative:
-        # The other spelling may name a link.
-        relative = _under(root, respelled)
+    relative = _located(root, path) if "\\" in path and not WINDOWS else None
+    if relative is None or not os.path.lexists(root / relative):
+        relative = _located(root, path.replace("\\", "/"))
     if relative is None:
         raise KartotekaError(
             "path_outside_project",
@@ -85,7 +83,11 @@ def _looks_like_home(root: Path) -> bool:
 
 
 def _is_same(one: Path, other: Path) -> bool:
-    return one == other or (FOLDS_CASE and str(one).lower() == str(other).lower())
+    try:
+        # A volume may be case-sensitive where most are not, so the disk has the last word.
+        return one == other or (str(one).lower() == str(other).lower() and os.path.samefile(one, other))
+    except OSError:
+        return False
 
 
 def _plain_path(given: str) -> str:
@@ -112,29 +114,35 @@ def _plain_path(given: str) -> str:
     return path
 
 
+def _located(root: Path, path: str) -> str | None:
+    relative = _under(root, path)
+    if relative is None or (respelled := _respelled(root, relative)) == relative:
+        return relative
+    # The other spelling may name a link.
+    return _under(root, str(root / respelled))
+
+
 def _under(root: Path, path: str) -> str | None:
     """`path` from the root with links resolved, or None if it leads outside."""
     if _is_on_another_machine(root, path):
         return None
     # `..` is taken by its spelling, so that the answer does not tell what exists outside.
-    joined = os.path.normpath(os.path.join(root, path))
-    try:
-        real = Path(os.path.realpath(joined))
-    except (OSError, RecursionError):
-        return None
-    if not _is_same(Path(*real.parts[: len(root.parts)]), root):
-        return None
-    # On Linux `/PROJ` is not `/proj`, and on a case-sensitive volume elsewhere it need not be either.
-    if real.parts[: len(root.parts)] != root.parts and not _is_one_folder(root, real):
+    real = _without_links(os.path.normpath(os.path.join(root, path)))
+    if real is None or not _is_same(Path(*real.parts[: len(root.parts)]), root):
         return None
     return "/".join(real.parts[len(root.parts) :])
 
 
-def _is_one_folder(root: Path, below: Path) -> bool:
-    try:
-        return os.path.samefile(root, Path(*below.parts[: len(root.parts)]))
-    except OSError:
-        return False
+def _without_links(path: str) -> Path | None:
+    # `realpath` gives up at a loop and leaves later links unresolved, so only a result that it keeps is safe.
+    for _ in range(_MAX_ROUNDS):
+        try:
+            before, path = path, os.path.realpath(path)
+        except (OSError, RecursionError):
+            return None
+        if path == before:
+            return Path(path)
+    return None
 
 
 def _is_on_another_machine(root: Path, path: str) -> bool:

@@ -1,9 +1,7 @@
 """Which files hold secrets, going by their names alone."""
 
 import re
-
-# Most files of most projects end like this, which spares them every other test.
-_SOURCE = (".c", ".h", ".py", ".js", ".ts", ".md", ".rst", ".go", ".rs", ".java", ".html", ".cpp", ".po")
+from collections.abc import Iterable
 
 _NAMES = frozenset(
     {
@@ -40,16 +38,24 @@ _PLACES = frozenset(
     }
 )
 _ENV = re.compile(r"\.env[._-]|.+\.env\.(?:local|dev|development|prod|production|stage|staging|test)\Z")
-_SSH_KEY = re.compile(r"(?:id_(?:rsa|dsa|ecdsa|ed25519|xmss)(?:[_.-][^.]*)?|ssh_host_\w+_key)\Z")
-_TEMPLATE = re.compile(r"[._-](?:example|sample|template|tmpl|tpl|dist)(?:\.|\Z)")
+_SSH_KEY = re.compile(r"(?:id_(?:rsa|dsa|ecdsa|ed25519|xmss)(?:[_-][^.]*|\.txt)?|ssh_host_\w+_key)\Z")
+_TEMPLATE = re.compile(r"[._-](?:example|sample|template|tmpl|tpl|dist)(?:[.~ ]|\Z)")
 _BACKUP = re.compile(r"(?:~|\.(?:bak|backup|old|orig|save|tmp|sw[a-p]|un|~?\d+)| copy(?: \d+)?| \(\d+\))\Z")
+# Every secret's name holds one of these.
+_MARKS = (*_NAMES, *_ENDINGS, *(name for _, name in _PLACES), "id_", "ssh_host_")
+_MARK = re.compile("|".join(map(re.escape, sorted(_MARKS))))
+
+
+def may_hold_secret(names: Iterable[str]) -> bool:
+    """False only if none of the names is a secret's. For a folder it is far cheaper than `is_secret`."""
+    return _MARK.search("/".join(names).lower()) is not None
 
 
 def is_secret(path: str) -> bool:
     """Whether the file is named like credentials, a private key, or an editor's copy of one."""
-    if path.endswith(_SOURCE) and ".env" not in path.lower():
-        return False
     above, _, name = path.lower().replace("\\", "/").rpartition("/")
+    if not _MARK.search(name):
+        return False
     folder = above.rpartition("/")[2]
     # Emacs saves `#name#`, and Vim hides its `name.swp` behind a dot.
     name = name.strip("#")

@@ -8,7 +8,7 @@ from pathlib import Path
 from indexer.files.admission import Admission, Selection
 from indexer.files.folders import Folder, Folders
 from indexer.files.pathset import PathSet
-from indexer.files.secrets import is_secret
+from indexer.files.secrets import is_secret, may_hold_secret
 from indexer.files.stamps import SKIP_REASONS, Found, stamp_of
 from indexer.system import is_folder_entry, is_link, is_real_folder, is_spelled_as_on_disk, listing
 
@@ -16,6 +16,7 @@ __all__ = ["Selection", "Tree"]
 
 _VANISHED = (FileNotFoundError, NotADirectoryError)
 _NO_STAT = Found(1, 0, "unreadable")
+_ALL_READ = stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH
 _RULE_NAMES = (".git", ".gitignore")
 
 
@@ -100,6 +101,8 @@ class Tree:
         """
         before, after = self._admission.pinned, PathSet(paths)
         changed = before.differences(after)
+        if not changed:
+            return changed
         self._admission.pinned = PathSet(set(before.paths) & paths)
         self._stale.update(filter(None, map(self._closed_folder, changed)))
         self._admission.pinned = after
@@ -138,27 +141,33 @@ class Tree:
             self._root_fault = ""
             self._folders.forget("")
             return self._folders.top()
-        return self._folders.load(parent, path.rpartition("/")[2], ".git" in names, ".gitignore" in names)
+        folder = self._folders.load(parent, path.rpartition("/")[2], ".git" in names, ".gitignore" in names)
+        folder.entered_with = self._admission.pinned
+        return folder
 
     def _sort_out(
         self, folder: Folder, entries: list[os.DirEntry[str]], names: list[str], found: dict[str, Found]
     ) -> list[tuple[Folder, str]]:
-        doubtful = self._admission.doubtful(folder, names)
+        prefix, doubtful = folder.prefix, self._admission.doubtful(folder, names)
+        # A regular file up to this size needs no closer look. Nearly all files are such.
+        plain_size = -1 if may_hold_secret(names) else self.selection.max_file_size
         subfolders = []
         for name, entry in zip(names, entries, strict=True):
-            is_folder = is_folder_entry(entry)
-            if name in doubtful and self._admission.refusal(folder, name, is_folder):
-                continue
-            path = folder.prefix + name
-            if is_folder:
-                subfolders.append((folder, path))
+            if name in doubtful and self._admission.refusal(folder, name, is_folder_entry(entry)):
                 continue
             try:
-                found[path] = self._found(path, entry.stat(follow_symlinks=False))
+                if entry.is_dir(follow_symlinks=False) and is_folder_entry(entry):
+                    subfolders.append((folder, prefix + name))
+                elif (st := entry.stat(follow_symlinks=False)).st_size <= plain_size and stat.S_ISREG(
+                    st.st_mode
+                ):
+                    found[prefix + name] = tuple.__new__(Found, (stamp_of(st), st.st_size, ""))
+                else:
+                    found[prefix + name] = self._found(prefix + name, st)
             except _VANISHED:
                 continue
             except OSError:
-                found[path] = _NO_STAT
+                found[prefix + name] = _NO_STAT
         return subfolders
 
     def _found(self, path: str, st: os.stat_result) -> Found:
@@ -180,13 +189,26 @@ class Tree:
         """The folder that holds `path`, if a walk from the root lists it."""
         folder = self._folders.top()
         for name in path.split("/")[:-1]:
-            below = folder.prefix + name
-            if not self._is_reachable(below) or not os.access(self._base + below, os.R_OK):
+            if not self._is_listable(self._base + folder.prefix + name):
                 return None
-            if self._admission.refusal(folder, name, True):
-                return None
-            folder = folder.children.get(name) or self._folders.load(folder, name)
+            below = folder.children.get(name)
+            if below is None or below.entered_with is not self._admission.pinned:
+                if name in ("", ".", "..") or self._admission.refusal(folder, name, True):
+                    return None
+                below = below or self._folders.load(folder, name)
+                below.entered_with = self._admission.pinned
+            folder = below
         return folder
+
+    @staticmethod
+    def _is_listable(path: str) -> bool:
+        try:
+            st = os.lstat(path)
+        except (OSError, ValueError):
+            return False
+        if not stat.S_ISDIR(st.st_mode) or is_link(st) or not is_spelled_as_on_disk(path):
+            return False
+        return st.st_mode & _ALL_READ == _ALL_READ or os.access(path, os.R_OK)
 
     def _closed_folder(self, path: str) -> str | None:
         """The outermost folder above `path` that a walk does not enter."""

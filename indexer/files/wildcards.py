@@ -70,6 +70,12 @@ def name_regex(segment: Segment) -> str:
     return first + "".join(f"(?>[^/]*?{run})" for run in rest[:-1] if run) + f"[^/]*{rest[-1]}"
 
 
+def mark_regex(segment: Segment) -> str:
+    """A regex without repetition that is found in `/name/` for every name that matches. "" for `*`."""
+    runs = [run for run in _split([SLASH, *segment, SLASH], STAR) if run != (SLASH,)]
+    return "".join(token.regex for token in max(runs, key=len, default=()))
+
+
 def path_regex(segments: Sequence[Segment]) -> str:
     """The regex for a whole path. Between two `**` the earliest match is final, as between two stars."""
     first, *rest = ("".join(name_regex(part) + "/" for part in run) for run in _split(segments, DEEP))
