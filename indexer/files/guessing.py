@@ -20,6 +20,10 @@ _CANDIDATES: dict[str, tuple[Callable[[str], float], float]] = {
     "cp866": (plausibility.cyrillic, 2),
     "iso8859-5": (plausibility.cyrillic, 6),
     "mac-cyrillic": (plausibility.cyrillic, 6),
+    "cp1250": (plausibility.central_european, 7),
+    "cp1254": (plausibility.turkish, 7),
+    "cp1253": (plausibility.greek, 12),
+    "cp1255": (plausibility.hebrew, 12),
     "cp932": (partial(plausibility.east_asian, language="ja"), 2),
     "euc_jp": (partial(plausibility.east_asian, language="ja"), 4),
     "gb18030": (partial(plausibility.east_asian, language="zh"), 2),
@@ -32,10 +36,10 @@ _HIGH_BYTES = bytes(range(0x80, 0x100))
 # The second byte of a double-byte character may be ASCII from "@" up, so a word ends only below that.
 _WORD_FROM_HIGH_BYTE = re.compile(rb"[\x80-\xff][\x40-\xff]{0,599}")
 # A right reading costs 4 to 8 bits a byte. Below a few dozen bytes the library does no better than chance.
-_UNEXPLAINED_BITS_A_BYTE = 9
+_UNEXPLAINED_BITS_A_BYTE = 8
 _FEWEST_BYTES_FOR_LIBRARY = 24
 _LIBRARY_SAMPLE_BYTES = 16_384
-_OTHER_ENCODINGS = ["cp1250", "iso8859_2", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"]
+_OTHER_ENCODINGS = ["iso8859_2", "mac_roman", "cp850", "cp1256", "cp1257", "cp874"]
 # Legacy text forms valid UTF-8 sequences by chance, but several times fewer than invalid ones.
 _GOOD_CHARACTERS_A_BAD_ONE = 3
 

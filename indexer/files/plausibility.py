@@ -19,6 +19,12 @@ def _prices(*groups: tuple[str, float]) -> dict[str, float]:
 
 _PUNCTUATION = _prices(("«»—–’“”…©°\xa0", 8), ("„‘•·€£®™§±×", 10))
 
+
+def _alphabet(*groups: tuple[str, float]) -> dict[str, float]:
+    capitals = ((letters.upper(), bits + 3) for letters, bits in groups)
+    return {**_PUNCTUATION, **_prices(*capitals, *groups)}
+
+
 # Occurrences in a thousand letters of Russian; the last ones are Ukrainian, Belarusian and Serbian.
 _CYRILLIC_SHARES = (
     ("о", 105), ("еаи", 78), ("нт", 64), ("срвл", 47), ("кмдпу", 30), ("яыьзбг", 18),
@@ -29,6 +35,18 @@ _CYRILLIC = {
     **_prices(("№", 9), ("─│═║", 9), ("┌┐└┘├┤┬┴┼╔╗╚╝╠╣╦╩╬█░▒▓", 13)),
     **_prices(*((letters + letters.upper(), log2(1000 / share)) for letters, share in _CYRILLIC_SHARES)),
 }
+# The letters that commonly follow each letter. Single letters alone cannot tell KOI8-R capitals from
+# windows-1251 lower case, which are the same bytes.
+_FOLLOWERS = (
+    "а:бвгдежзйклмнпрстфхцчшщюя б:аеилнорсуъыя в:аеиклнорстуыя г:аеилору д:аеиклнорсуыья "
+    "е:вгдежзйклмнопрстхцчшщ ё:нмт ж:адеин з:авдеимноруыя и:абвгдезийклмнопрстфхцчюя к:аеилорстуц "
+    "л:аежиноуыьюя м:аеимнопуыя н:агдеиконстуфцыья о:бвгдежзйклмнопрстфхцчшщя п:аеилоруы "
+    "р:авеёимностуыья с:аеиклмнопстучыья т:авеикнорсуыья у:бгдежзклмнпрстчшщю ф:аеиор х:аоир ц:аеиы "
+    "ч:аеёинт ш:аеик щ:аеиё ъ:ея ы:вейлмтх ь:кнзстшю э:клт ю:тчщ я:втезмнц й:длнст"
+)
+_USUAL_PAIRS = frozenset(entry[0] + after for entry in _FOLLOWERS.split() for after in entry[2:])
+_USUAL_PAIR, _UNUSUAL_PAIR = -0.8, 2.5
+_PAIR = re.compile("(?=([а-яё]{2}))")
 _LETTER = "[\u0400-\u04ff]"
 _CYRILLIC_ODDITIES = (
     (re.compile("[а-џ][Ѐ-Я]"), 8),
@@ -37,7 +55,10 @@ _CYRILLIC_ODDITIES = (
     # A letter after a backslash or a percent sign is an escape or a format, and no part of the word.
     (re.compile(rf"(?<![\\%])[A-Za-z](?={_LETTER})|{_LETTER}(?=[A-Za-z])"), 8),
     (re.compile(rf"{_LETTER}[^\x00-\x7f\xa0’\u0400-\u04ff]+(?={_LETTER})"), 8),
-    (re.compile(f"[—–„“«№€•]{_LETTER}(?<![„“«].)|{_LETTER}[„«№€•]"), 4),
+    # What windows-1251 has for punctuation, Mac Cyrillic has for capitals.
+    (re.compile(f"(?<!{_LETTER})[—–‘’”„…•€™\xa0]{_LETTER}|{_LETTER}[„«№€•]"), 6),
+    # A text whose only Russian words have one letter is French or Italian.
+    (re.compile(rf"(?s)\A(?!.*{_LETTER}{{2}})"), 6),
     (re.compile(r"(?i)(?:\b|[аеиоуыэюяьъй])[ьъы]|[бвгджзклмнпрстфхцчшщ]й|\bй[^о]"), 8),
     (re.compile("(?i)[бвгджзклмнпрстфхцчшщ]{4}|[аеиоуыэ]{3}"), 4),
     (re.compile(r"(?i)\b[бвгджзклмнпрстфхцчшщ]{2,}\b|\b[бгджзлмнпртфхцчшщеэюёъыь]\b"), 4),
@@ -48,12 +69,23 @@ _WESTERN = {
     **_prices(("é", 3), ("èàáíóäöüñçãåøæß", 5), ("êâôúîûùëïõòìœ", 7), ("ðþýÿšž", 10)),
     **_prices(("ÉÈÀÁÍÓÄÖÜÑÇÅØÆ", 7), ("ÃÊÂÔÚÎÛÙËÏÕÒÌŒ", 9), ("ÐÞÝŠŽ", 12), ("¿¡ºªµ²³½¼´¥¢", 11)),
 }
-_WESTERN_ODDITIES = (
-    (re.compile("[À-ÿ](?=[À-ÿ])"), 5),
+_CENTRAL_EUROPEAN = (
+    _alphabet(("łęąóż", 3), ("śćńź", 4)),  # Polish
+    _alphabet(("áíéěýřčšž", 3.5), ("ůúňťďľôäóćđ", 6)),  # Czech, Slovak, Croatian
+    _alphabet(("áé", 3), ("öóőüíúű", 4)),  # Hungarian
+)
+_TURKISH = _alphabet(("ı", 2), ("şüçğö", 3.5), ("İâî", 7))
+_LATIN_ODDITIES = (
+    (re.compile("[À-ž](?=[À-ž])"), 4),
     (re.compile("[a-zß-ÿ][À-Þ]"), 6),
-    (re.compile(r"\b[^\W\x00-\x7fàéÀÉèåáµ]\b"), 5),
+    (re.compile(r"\b[^\W\x00-\x7fàéÀÉèåáµº]\b"), 5),
     (re.compile(r"(?<=[A-Za-zÀ-ÿ])[¡-¬®-³¶-¿](?=[A-Za-zÀ-ÿ])"), 8),
 )
+
+_GREEK = _alphabet(("αοτενι", 4), ("σρπκμηυςλ", 4.5), ("άέίόήγδωύχθ", 6), ("ώφβξζψϊ", 7.5))
+_GREEK_ODDITIES = ((re.compile("ς[ά-ώ]|[ά-ώ][Ά-Ω]|σ\\b|[A-Za-z][Ά-ώ]|[Ά-ώ][A-Za-z]"), 8),)
+_HEBREW = _alphabet(("יוהל", 3.5), ("אבמרשתנ", 4.5), ("םעדחכקפן", 5.5), ("סגזטצךףץ", 7))
+_HEBREW_ODDITIES = ((re.compile("[ךםןףץ][א-ת]|[כמנפצ]\\b|\\b[א-ת]\\b|[A-Za-z][א-ת]|[א-ת][A-Za-z]"), 8),)
 
 # The commonest characters tell apart the encodings that share their byte ranges.
 _COMMON_TO_BOTH_CHINESE = (
@@ -80,11 +112,30 @@ _REPEATED_RULE = re.compile(r"([^\w\x00-\x7f\ufffd])\1+")
 
 
 def cyrillic(text: str) -> float:
-    return _alphabetic(text, _CYRILLIC, _CYRILLIC_ODDITIES)
+    pairs = sum(
+        _USUAL_PAIR if pair in _USUAL_PAIRS else _UNUSUAL_PAIR for pair in _PAIR.findall(text.lower())
+    )
+    return pairs + _alphabetic(text, _CYRILLIC, _CYRILLIC_ODDITIES)
 
 
 def western(text: str) -> float:
-    return _alphabetic(text, _WESTERN, _WESTERN_ODDITIES)
+    return _alphabetic(text, _WESTERN, _LATIN_ODDITIES)
+
+
+def central_european(text: str) -> float:
+    return min(_alphabetic(text, prices, _LATIN_ODDITIES) for prices in _CENTRAL_EUROPEAN)
+
+
+def turkish(text: str) -> float:
+    return _alphabetic(text, _TURKISH, _LATIN_ODDITIES)
+
+
+def greek(text: str) -> float:
+    return _alphabetic(text, _GREEK, _GREEK_ODDITIES)
+
+
+def hebrew(text: str) -> float:
+    return _alphabetic(text, _HEBREW, _HEBREW_ODDITIES)
 
 
 def east_asian(text: str, language: str) -> float:

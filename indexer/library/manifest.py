@@ -15,6 +15,7 @@ from indexer.library.fields import FIELDS, RawRow, field_faults, normal_path
 
 _PREFIX = "corpus/"
 _LIST_START = re.compile(r"(?:\s|//[^\n]*+|/\*.*?\*/)*+\[(?:\s|//[^\n]*+|/\*.*?\*/)*+(\{|\]|\Z)", re.DOTALL)
+_CONTROLS = re.compile("[\\x00-\\x1f]")
 _KEY = re.compile(r"""\b(\w++)["'“”»]?\s*+:""")
 _MARKDOWN_FILE = re.compile(r"""\bfile\W{1,9}[^"'\n]{0,300}\.md\b""", re.IGNORECASE)
 
@@ -96,7 +97,11 @@ def file_key(file: str) -> str:
 
 
 def _has_rows_after_junk(text: str) -> bool:
-    return text.lstrip().startswith("[") and '"public"' in text and bool(_MARKDOWN_FILE.search(text))
+    return (
+        text.lstrip().startswith(("[", "```", "#"))
+        and '"public"' in text
+        and bool(_MARKDOWN_FILE.search(text))
+    )
 
 
 def _load(raw: bytes) -> list[object] | str:
@@ -123,6 +128,8 @@ def _syntax_fault(text: str, error: json.JSONDecodeError) -> str:
         remedy = "The file is empty; write [] for a library without documents"
     elif not rest:
         remedy = "The file ends too early; complete it"
+    elif rest.startswith("```"):
+        remedy = "Remove the Markdown fence around the list"
     elif rest.startswith(("//", "/*", "#")):
         remedy = "JSON has no comments; remove this one"
     elif re.match(r",\s*[]}]", before[-1:] + rest) or re.match(r",\s*[]}]", rest):
@@ -154,7 +161,7 @@ def _row(item: RawRow, file: str, number: int) -> Row:
     url = fields.get("url")
     return Row(
         id=compose(str(fields["id"]).strip()),
-        title=compose(str(fields["title"]).strip()),
+        title=compose(" ".join(_CONTROLS.sub(" ", str(fields["title"])).split())),
         url=url if isinstance(url, str) else None,
         file=file,
         public=item.is_public(),

@@ -10,18 +10,22 @@ from markdown_it.utils import EnvType
 from indexer.analysis.documents.front_matter import read_front_matter
 from indexer.analysis.documents.headings import LONGEST_HEADING, Heading, Structure, one_line
 from indexer.analysis.documents.markdown_lines import fence_end, markdown_blocks
+from indexer.analysis.documents.markdown_parser import parse_blocks
 
 # markdown-it takes seconds a megabyte, and longer on odd input. Past these sizes a line scan first picks
 # the lines that are headings, missing only those inside lists and quotes.
 _MOST_CHARACTERS = 1_000_000
 _MOST_LINES = 20_000
+_MOST_QUOTE_STEPS = 500_000
 
 _HEADING_LINE = re.compile(r" {0,3}(?:#{1,6}(?:[ \t]|$)|(?:=+|-+)[ \t]*$)")
 _MDX_STATEMENT = re.compile(
     r"import\s+[\w{*'\"]|export\s+(?:const|let|var|default|function|class|async|[{*])"
 )
 _MDX_COMMENTS = {"{/*": "*/}", "<!--": "-->"}
-_ATTRIBUTES = re.compile(r"\{(?::? ?[#.][^\W\d][^{}]*|#[\w-]+|/\*.*\*/)\}$")
+_ATTRIBUTES = re.compile(r"\\?\{(?::? ?[#.][^\W\d][^{}]*|#[\w-]+|/\*.*\*/)\}$")
+# Generated pages end every heading with one, and without it most need no inline parsing.
+_LAST_ANCHOR = re.compile(r'<a name="[^"<>]*"></a>$')
 _INLINE_MARKUP = re.compile(r"[\\`*_\[<&~]")
 _BARE_TAG = re.compile(r"<(\w+)>")
 _BREAK = re.compile(r"<br\b", re.IGNORECASE)
@@ -30,31 +34,40 @@ _BREAK = re.compile(r"<br\b", re.IGNORECASE)
 def read(lines: list[str], *, mdx: bool) -> Structure:
     start, title = read_front_matter(lines)
     # Whatever is hidden from the parser becomes a blank line, so that line numbers stay true.
-    source = [""] * start + lines[start:]
+    # Where "#" is typed with Option or AltGr, the space after it often comes out as a no-break one.
+    source = [""] * start + [line.replace("#\xa0", "# ") for line in lines[start:]]
     if mdx:
         _blank_mdx_code(source)
+        source = [line.lstrip(" \t") for line in source]  # indentation means nothing in MDX
         start = next((index for index, line in enumerate(source) if line.strip()), len(source))
-    if len(source) > _MOST_LINES or sum(map(len, source)) > _MOST_CHARACTERS:
+    if _is_too_costly(source):
         return Structure(_headings_of_huge(source, mdx), start, title)
     return Structure(_headings(source, mdx), start, title)
 
 
 @cache
-def _block_parser(mdx: bool) -> MarkdownIt:
-    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
-    # In MDX, indentation means nothing and Markdown goes on inside tags.
-    return parser.disable(["code", "html_block"]) if mdx else parser
-
-
-@cache
 def _inline_parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").enable("strikethrough")
+    # The time spent on unclosed brackets grows with the nesting allowed, and headings need little.
+    return MarkdownIt("commonmark", {"maxNesting": 5}).enable("strikethrough")
+
+
+def _is_too_costly(source: list[str]) -> bool:
+    if len(source) > _MOST_LINES or sum(map(len, source)) > _MOST_CHARACTERS:
+        return True
+    # Each quote that a plain line cuts short is first scanned to the next blank line, which is quadratic.
+    steps = open_quotes = 0
+    was_quote = False
+    for line in source:
+        is_quote = ">" in line and line.lstrip(" \t*+-.)0123456789").startswith(">")
+        open_quotes = open_quotes + (was_quote and not is_quote) if line else 0
+        steps += open_quotes
+        was_quote = is_quote
+    return steps > _MOST_QUOTE_STEPS
 
 
 def _headings(source: list[str], mdx: bool) -> list[Heading]:
     references: EnvType = {}
-    # markdown-it would count a lone CR as a line end.
-    tokens = _block_parser(mdx).parse("\n".join(source).replace("\r", " "), references)
+    tokens = parse_blocks(source, references, mdx=mdx)
     return [
         Heading(int(token.tag[1]), _plain_text(tokens[index + 1].content, references), *token.map)
         for index, token in enumerate(tokens)
@@ -96,7 +109,8 @@ def _mdx_code_end(source: list[str], start: int) -> int | None:
 
 
 def _plain_text(content: str, references: EnvType) -> str:
-    content = _ATTRIBUTES.sub("", content[:LONGEST_HEADING]).removesuffix(" \\")
+    content = _LAST_ANCHOR.sub("", content[: 2 * LONGEST_HEADING])[:LONGEST_HEADING]
+    content = _ATTRIBUTES.sub("", content)
     if not _INLINE_MARKUP.search(content):
         return one_line(content)
     tokens = _inline_parser().parseInline(content, references)[0].children or []

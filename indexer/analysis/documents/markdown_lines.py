@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 _FENCE = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?(`{3,}+(?!.*`)|~{3,}+)")
 _ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$)")
-_ATX = re.compile(r" {0,3}#{1,6}(?:[ \t]|$)")
+_ATX = re.compile(r" {0,3}#{1,6}(?:[ \t\xa0]|$)")
 _UNDERLINE = re.compile(r" {0,3}(?:=++|-++)[ \t]*$")
 _VERBATIM = re.compile(r" {0,3}(?:<(pre|script|style|table)\b|(<!--)|(\$\$)[ \t]*$)", re.IGNORECASE)
 _ADMONITION = re.compile(r"(?:!!!|\?\?\?\+?|===) ")

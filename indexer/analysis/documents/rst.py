@@ -18,7 +18,7 @@ _INLINE = re.compile(
     r"``(?P<literal>.+?)``"
     r"|(?::[\w.+-]+){0,3}:?`(?P<target>[^`]+)`(?::[\w.+-]+:|__?)?"
     r"|(?<![\w*])(?P<stars>\*\*?)(?P<stressed>[^\s*](?:[^*]*[^\s*])?)(?P=stars)(?![\w*])"
-    r"|\\(?P<escaped>[\W_])"
+    r"|\\(?P<escaped>.)"
 )
 _TITLED_TARGET = re.compile(r"(.+?) <[^<>]+>$")
 
