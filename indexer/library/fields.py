@@ -44,6 +44,10 @@ def normal_path(file: str) -> str:
     return posixpath.normpath(_with_slashes(file))
 
 
+def may_lead_outside(file: str) -> bool:
+    return bool(_OUTSIDE.match(_with_slashes(file)))
+
+
 def field_faults(item: object) -> list[str]:
     """Return a message for each fault of a row; none if it is sound."""
     if not isinstance(item, RawRow):
@@ -75,7 +79,7 @@ def _field_fault(name: str, fields: dict[str, object]) -> str | None:
 
 
 def _path_fault(file: str) -> str | None:
-    if _OUTSIDE.match(_with_slashes(file)):
+    if may_lead_outside(file):
         return "the path may lead outside corpus/. Give it relative to that folder, without '..'."
     if not file.strip().lower().endswith(".md"):
         return "the file is not Markdown. List only files whose names end in .md."

@@ -11,7 +11,7 @@ import unicodedata
 from dataclasses import dataclass, replace
 
 from indexer.files.decoding import compose, to_text
-from indexer.library.fields import FIELDS, RawRow, field_faults, normal_path
+from indexer.library.fields import FIELDS, RawRow, field_faults, may_lead_outside, normal_path
 
 _PREFIX = "corpus/"
 _LIST_START = re.compile(r"(?:\s|//[^\n]*+|/\*.*?\*/)*+\[(?:\s|//[^\n]*+|/\*.*?\*/)*+(\{|\]|\Z)", re.DOTALL)
@@ -71,7 +71,7 @@ def parse_manifest(raw: bytes, *, inner_corpus: bool | None = None) -> Manifest:
         faults += [Fault(number, file, message) for message in messages]
         if file and isinstance(item, RawRow) and not messages:
             rows.append(_row(item, file, number))
-    rows = _close_disputed(rows, items, faults)
+    rows = _close_disputed(rows, _closed_files(items, bool(inner_corpus)), faults)
     rows = _drop_repeated_ids(rows, faults)
     return Manifest(tuple(rows), tuple(sorted(faults, key=lambda fault: fault.row or 0)))
 
@@ -170,14 +170,18 @@ def _row(item: RawRow, file: str, number: int) -> Row:
     )
 
 
-def _close_disputed(rows: list[Row], items: list[object], faults: list[Fault]) -> list[Row]:
-    """Make private each public row whose file is also named by a row, sound or not, that is not public."""
+def _closed_files(items: list[object], inner_corpus: bool) -> dict[str, int]:
+    """Map each file named by a row, sound or not, that is not public, to that row's number."""
     closed: dict[str, int] = {}
     for number, item in enumerate(items, 1):
         if isinstance(item, RawRow) and not item.is_public():
-            closed.update((key, number) for file in item.files() for key in _may_mean(file))
+            closed.update((key, number) for file in item.files() for key in _may_mean(file, inner_corpus))
         elif isinstance(item, str):
-            closed.update((key, number) for key in _may_mean(item))
+            closed.update((key, number) for key in _may_mean(item, inner_corpus))
+    return closed
+
+
+def _close_disputed(rows: list[Row], closed: dict[str, int], faults: list[Fault]) -> list[Row]:
     result = []
     for row in rows:
         if row.public and (other := closed.get(file_key(row.file))):
@@ -188,9 +192,11 @@ def _close_disputed(rows: list[Row], items: list[object], faults: list[Fault]) -
     return result
 
 
-def _may_mean(file: str) -> set[str]:
+def _may_mean(file: str, inner_corpus: bool) -> set[str]:
     """Every file of the library that a path, even a faulty one, could be meant for."""
     key = file_key(normal_path(file))
+    if not may_lead_outside(file):
+        return {key} if inner_corpus else {key, key.removeprefix(_PREFIX)}
     tails = {key[match.end() :] for match in re.finditer(f"(?:^|/){_PREFIX}", key)}
     return {key, key.lstrip("/"), *tails}
 

@@ -103,6 +103,12 @@ def test_file_is_private_if_any_row_does_not_call_it_public(other):
     assert "row 2 names this file too" in str(manifest.faults[0])
 
 
+@pytest.mark.parametrize("file", ["sub/a.md", "sub/corpus/a.md", "corpus/a.md"])
+def test_private_namesake_in_another_folder_closes_nothing(file):
+    manifest = parse(row("a"), row("b", file=file, public=False), inner_corpus=True)
+    assert [r.file for r in public(manifest)] == ["a.md"] and not manifest.faults
+
+
 def test_repeated_key_is_a_fault():
     manifest = parse_manifest(b'[{"id": "a", "id": "b", "title": "A", "file": "a.md", "public": true}]')
     assert not manifest.rows and '"id" is given 2 times' in str(manifest.faults[0])
