@@ -1,59 +1,64 @@
-"""Rewrites the common macros that C's and C++'s grammars cannot parse. No offset moves."""
+"""Rewrites the common macros that C's and C++'s grammars cannot parse. No offset moves.
+
+Each pattern starts with a literal, because only then does `re` skip quickly through the text between.
+"""
 
 import re
 
 from indexer.analysis.code.findings import Findings
 from indexer.analysis.code.preprocessor import blank
 
-_ARGUMENTS = rb"\((?:[^()/;{}]|\([^()/;{}]{0,200}+\)){0,400}+\)"
+_ARGUMENTS = rb"\((?:[^();{}]|\([^();{}]{0,200}+\)){0,400}+\)"
 
-# Attributes are listed because nothing in its spelling tells `__init` from `__u32`. The first letters come
-# before the look-behind because `re` skips quickly only to a literal.
-_ATTRIBUTE = re.compile(
-    rb"""__(?<!\w__)(?:
-        (?: (?:dev|cpu|mem|net_)?(?:init|exit)(?:data|const|_or_module|_memblock|data_memblock)?
-          | user | iomem | rcu | percpu | force | bitwise | kernel | private | nocast | weak | ref | refdata
-          | (?:maybe_|always_)?unused | used | always_inline | must_check | noreturn | cold | hot | pure
-          | packed | visible | sched | kprobes | read_mostly | ro_after_init | latent_entropy | deprecated
-          | attribute_const__ | malloc | lockfunc | irq_entry | randomize_layout | nonstring | nosavedata
-          | no_sanitize_\w+ | page_aligned_\w+ | _*cacheline_\w*aligned\w* | THROW | wur | (?:BEGIN|END)_DECLS
-        )\b(?!\()
-      | (?: aligned | printf | scanf | section | acquires | releases | must_hold | alloc_size | counted_by
-          | nonnull | attribute__ )\ ?%b
-    )"""
-    % _ARGUMENTS,
-    re.VERBOSE,
-)
-_PLAIN_ATTRIBUTE = re.compile(
-    rb"""(?: asmlinkage | no(?:inline(?:_for_stack)?|trace|instr|kprobe_inline) )(?=\s++[A-Za-z_])
-        | Q_OBJECT\b""",
-    re.VERBOSE,
-)
-_EXPORTED_CLASS = re.compile(rb"(?:class|struct)\ ([A-Z][A-Z\d_]++)\s++(?!final\b)\w++\s*+(?:[:{]|final\b)")
-# A macro in place of a function's header, with the name first: SYSCALL_DEFINE1(close, int, fd) { ... }
+# Attributes are listed because nothing in its spelling tells `__init` from `__u32`.
+_UNDERSCORED = rb"""__(?<!\w__)(?:
+      (?: (?:dev|cpu|mem|net_)?(?:init|exit)(?:data|const|_or_module|_memblock|data_memblock)?
+        | user | iomem | rcu | percpu | force | bitwise | kernel | private | nocast | weak | ref | refdata
+        | (?:maybe_|always_)?unused | used | always_inline | must_check | noreturn | cold | hot | pure
+        | packed | visible | sched | kprobes | read_mostly | ro_after_init | latent_entropy | deprecated
+        | attribute_const__ | malloc | lockfunc | irq_entry | randomize_layout | nonstring | nosavedata
+        | no_sanitize_\w+ | page_aligned_\w+ | _*cacheline_\w*aligned\w* | THROW | wur | (?:BEGIN|END)_DECLS
+      )\b(?!\()
+    | (?: aligned | printf | scanf | section | acquires | releases | must_hold | alloc_size | counted_by
+        | nonnull | attribute__ )\ ?%b
+)"""
+_ATTRIBUTES = [
+    re.compile(_UNDERSCORED % _ARGUMENTS, re.VERBOSE),
+    re.compile(rb"no(?<!\wno)(?:inline(?:_for_stack)?|trace|instr|kprobe_inline)(?=\s++[A-Za-z_])"),
+    *(
+        re.compile(rb"%b(?<!\w%b)(?=\s++[\w*])" % (word, word))
+        for word in (b"asmlinkage", b"WINAPI", b"STDMETHODCALLTYPE", b"Q_OBJECT")
+    ),
+]
+_EXPORTED_CLASS = re.compile(rb"class ([A-Z][A-Z\d_]++)\s++(?!final\b)\w++\s*+(?:[:{]|final\b)")
+# In place of a function's header, with the name first: SYSCALL_DEFINE1(close, int, fd) { ... }
 _DEFINER = re.compile(rb"\n((?:[A-Z\d_]{0,40}DEFINE\d|BPF_CALL_\d)\()\w++([,)][^{};]{1,1000}+)\{")
+# A statement of its own with no semicolon: after the end of another, at the margin, before a blank line.
+_LONE = re.compile(rb"\n([A-Z][A-Z\d]*+_[A-Z\d_]++)(\([^();{}\n]*+\))?(?=[ \t]*+\n[ \t]*+(?:\n|\Z))")
+_LOOK_BEHIND = 400
 
 
 def hide(code: bytearray, found: Findings) -> bytes:
+    """Expects code without comments, directives or the contents of strings."""
     original = bytes(code)
-    for pattern in (_ATTRIBUTE, _PLAIN_ATTRIBUTE):
+    for pattern in _ATTRIBUTES:
         for match in pattern.finditer(original):
-            start, end = match.span()
-            if not _continues_word(original, start):
-                blank(code, start, end)
-                found.modifiers.append((start, end))
+            blank(code, *match.span())
+            found.modifiers.append(match.span())
     for match in _EXPORTED_CLASS.finditer(original):
         blank(code, *match.span(1))
     for match in _DEFINER.finditer(original):
-        _make_header(code, match)
+        code[slice(*match.span(1))] = b"int".ljust(len(match[1]))
+        code[slice(*match.span(2))] = b"()".ljust(len(match[2]))
+        found.calls.append(match.start(1))
+    for match in _LONE.finditer(original):
+        _hide_lone(code, match, found)
     return bytes(code)
 
 
-def _continues_word(code: bytes, offset: int) -> bool:
-    before = code[offset - 1 : offset]
-    return before.isalnum() or before == b"_"
-
-
-def _make_header(code: bytearray, match: re.Match[bytes]) -> None:
-    code[slice(*match.span(1))] = b"int".ljust(len(match[1]))
-    code[slice(*match.span(2))] = b"()".ljust(len(match[2]))
+def _hide_lone(code: bytearray, match: re.Match[bytes], found: Findings) -> None:
+    before = code[max(0, match.start() - _LOOK_BEHIND) : match.start()].rstrip()
+    if before[-1:] in b";}":
+        blank(code, *match.span())
+        if match[2]:
+            found.calls.append(match.start(1))

@@ -4,6 +4,7 @@ A pattern has one capture that gives its role:
 
     @define.KIND     a definition. Beside it: @name; @owner, if its qualifier is written elsewhere; and
                      @body, where the signature ends, if that is not the node's field `body`
+    @not_a_name      beside a definition: a token that later patterns must not take for its name
     @call            a called name, a single token
     @call.path       a called name that may be qualified or generic
     @call.token      a name among unparsed tokens: a call if a bracket follows
@@ -12,8 +13,9 @@ A pattern has one capture that gives its role:
     @decorator       belongs to the definition after it, but not to its signature
     @modifier        belongs to the definition after it, and to its signature
 
-Two kinds are special. `scope` qualifies what is inside it and is not itself reported (Rust's `impl`).
-`open_namespace` is a namespace that lasts until the next one. Captures that start with `_` serve predicates.
+Three kinds are special. `scope` qualifies what is inside it and is not itself reported (Rust's `impl`).
+`open_namespace` is a namespace that lasts until the next one. `member` is a variable of a class that is
+declared inside its constructor. Captures that start with `_` serve predicates.
 """
 
 import re
@@ -60,10 +62,12 @@ def _add_candidates(role: str, matches: list[Match], text: bytes, found: Finding
     for match in matches:
         node = match[role][0]
         name = names.read(match["name"][0], match.get("owner", ()), kind, text)
-        if name is None or name.offset in found.candidates:
+        if name is None or name.offset in found.candidates or name.offset in found.not_names:
             continue
         body = match["body"][0] if "body" in match else node.child_by_field_name("body")
         start, end = node.byte_range
+        if "not_a_name" in match:
+            found.not_names.add(match["not_a_name"][0].start_byte)
         found.candidates[name.offset] = Candidate(
             start, end, kind, name.text, name.offset, body.start_byte if body else None
         )

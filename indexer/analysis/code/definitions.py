@@ -57,6 +57,9 @@ def _place(found: Findings) -> Iterator[_Placed]:
             yield _Placed(candidate, candidate.name, "macro", None)
             continue
         parent = _parent(candidate, last)
+        if candidate.kind == "member":
+            yield _Placed(candidate, _qualified(candidate, parent and parent.parent), "variable", None)
+            continue
         if candidate.kind in _VALUES and (_is_unwanted(candidate, parent) or candidate.end in imports):
             continue
         last = _Placed(candidate, _qualified(candidate, parent), _kind(candidate, parent), parent)

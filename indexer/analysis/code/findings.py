@@ -20,6 +20,7 @@ class Candidate(NamedTuple):
 @dataclass
 class Findings:
     candidates: dict[int, Candidate] = field(default_factory=dict)  # by name offset
+    not_names: set[int] = field(default_factory=set)
     calls: list[int] = field(default_factory=list)
     comments: list[Range] = field(default_factory=list)
     strings: list[Range] = field(default_factory=list)

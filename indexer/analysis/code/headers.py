@@ -19,23 +19,26 @@ class Headers:
         self._modifiers = {end: start for start, end in found.modifiers}
         self._decorators = {end: start for start, end in found.decorators}
         self._ends_by_start = dict(found.decorators + found.comments)
-        self._starts: dict[int, tuple[int, int]] = {}
+        self._lead_ends = {*self._comments, *self._modifiers, *self._decorators}
+        self._last = (-1, -1, -1)
 
     def locate(self, candidate: Candidate) -> tuple[int, int, int]:
         """The start of the whole definition, then the start and end of its signature."""
+        first = signature_start = start = candidate.start
         # The names of `int a, b, c` share one start and one walk over the comments above it.
-        starts = self._starts.get(candidate.start)
-        if starts is None:
-            declared = self._with_modifiers(candidate.start)
-            starts = self._with_preamble(declared), self._past_decorators(declared, candidate.name_offset)
-            self._starts[candidate.start] = starts
-        first, signature_start = starts
+        if start == self._last[0]:
+            _, first, signature_start = self._last
+        elif start in self._ends_by_start or self._before_space(start) in self._lead_ends:
+            declared = self._with_modifiers(start)
+            first = self._with_preamble(declared)
+            signature_start = self._past_decorators(declared, candidate.name_offset)
+            self._last = start, first, signature_start
         if candidate.name_offset - signature_start > _MAX_SIGNATURE // 2:
             signature_start = self._line_start(candidate.name_offset)
         return first, signature_start, self._signature_end(candidate, signature_start)
 
     def _before_space(self, offset: int) -> int:
-        window = max(0, offset - _MAX_GAP)
+        window = offset - _MAX_GAP if offset > _MAX_GAP else 0
         return window + len(self._text[window:offset].rstrip())
 
     def _line_start(self, offset: int) -> int:
@@ -77,7 +80,7 @@ class Headers:
     def _signature_end(self, candidate: Candidate, start: int) -> int:
         text, name_offset = self._text, candidate.name_offset
         end = candidate.body_start or candidate.end
-        if candidate.body_start is None and candidate.kind in _HAS_VALUE or end <= name_offset:
+        if (candidate.body_start is None and candidate.kind in _HAS_VALUE) or end <= name_offset:
             end = min(candidate.end, name_offset + _MAX_VALUE_SIGNATURE)
             if (newline := text.find(b"\n", name_offset, end)) >= 0:
                 end = newline

@@ -12,8 +12,6 @@ class Language(NamedTuple):
     preprocessed: bool = False  # by C's preprocessor
 
 
-# A .h file is listed as C; its text decides whether it is parsed as C++.
-C = Language("c", "tree_sitter_c:language", "c", ".c .h", preprocessed=True)
 CPP = Language(
     "cpp",
     "tree_sitter_cpp:language",
@@ -21,15 +19,18 @@ CPP = Language(
     ".cc .cpp .cxx .c++ .C .hh .hpp .hxx .h++ .H .inl .ipp .tcc .tpp .cu .cuh .ino",
     preprocessed=True,
 )
+JAVASCRIPT = Language(
+    "javascript", "tree_sitter_javascript:language", "javascript ecmascript jsx", ".js .jsx .mjs .cjs"
+)
+TSX = Language("tsx", "tree_sitter_typescript:language_tsx", "typescript ecmascript jsx", ".tsx")
 LANGUAGES = (
-    C,
+    # A .h file is listed as C; its text decides whether it is parsed as C++.
+    Language("c", "tree_sitter_c:language", "c", ".c .h", preprocessed=True),
     CPP,
     Language("csharp", "tree_sitter_c_sharp:language", "csharp", ".cs .csx"),
     Language("go", "tree_sitter_go:language", "go", ".go"),
     Language("java", "tree_sitter_java:language", "java", ".java"),
-    Language(
-        "javascript", "tree_sitter_javascript:language", "javascript ecmascript jsx", ".js .jsx .mjs .cjs"
-    ),
+    JAVASCRIPT,
     Language("kotlin", "tree_sitter_kotlin:language", "kotlin", ".kt .kts"),
     Language("php", "tree_sitter_php:language_php", "php", ".php .phtml"),
     Language("python", "tree_sitter_python:language", "python", ".py .pyi .pyw", "SConstruct SConscript"),
@@ -48,7 +49,7 @@ LANGUAGES = (
         ".sh .bash .ksh .zsh",
         ".bashrc .bash_profile .bash_aliases .profile .zshrc PKGBUILD",
     ),
-    Language("tsx", "tree_sitter_typescript:language_tsx", "typescript ecmascript jsx", ".tsx"),
+    TSX,
     Language(
         "typescript", "tree_sitter_typescript:language_typescript", "typescript ecmascript", ".ts .mts .cts"
     ),

@@ -1,22 +1,12 @@
 """The definitions, calls, comments, strings and imports of a source file."""
 
-import re
-
-from indexer.analysis.code import c_macros, captures, definitions, parsing, preprocessor, spans
+from indexer.analysis.code import c_macros, captures, definitions, dialects, parsing, preprocessor, spans
 from indexer.analysis.code.budget import Budget, Unparsable
 from indexer.analysis.code.findings import Findings
-from indexer.analysis.code.languages import CPP, language_of
+from indexer.analysis.code.languages import language_of
 from indexer.analysis.model import Outline
 
 __all__ = ["Unparsable", "outline"]
-
-# Lines that tell a C++ header from a C one, which may well use `class` or `new` as a name.
-_CPP_ONLY = re.compile(
-    rb"""^[ \t]*+(?: (?:inline\ )?namespace\b[\w:\s]{0,200}+\{ | template\s*+< | using\ \w+[\ :]
-                  | (?:enum\ )?class\s++\w++\s*+(?:[:{;]|final\b) | (?:public|protected|private):\s*+$
-                  | (?:virtual|constexpr)\ \w | struct\ \w++\s*+: | [\w \t]{0,80}+(?<=\w)::\w )""",
-    re.MULTILINE | re.VERBOSE,
-)
 
 
 def outline(path: str, text: bytes) -> Outline:
@@ -27,13 +17,16 @@ def outline(path: str, text: bytes) -> Outline:
     language = language_of(path)
     if language is None:
         return Outline([], [], [])
-    budget = Budget(len(text))
+    size = len(text)
+    # Kotlin's scanner never returns from an annotation that touches the end of the text.
+    if not text.endswith(b"\n"):
+        text += b"\n"
+    budget = Budget(size)
     found = Findings()
     code = text
     if language.preprocessed:
-        code = c_macros.hide(preprocessor.take_directives(text, found), found)
-        if path.endswith(".h") and _CPP_ONLY.search(code):
-            language = CPP
+        code = c_macros.hide(preprocessor.simplify(text, found), found)
+    language = dialects.resolve(language, path, code)
     captures.collect(parsing.matches_by_pattern(language, code, budget), text, found)
     calls = sorted(set(found.calls).difference(found.candidates))
-    return Outline(definitions.assemble(found, text), calls, spans.flatten(found))
+    return Outline(definitions.assemble(found, text), calls, spans.flatten(found, size))

@@ -47,8 +47,7 @@ def matches_by_pattern(language: Language, text: bytes, budget: Budget) -> list[
 
 def _parse(language: Language, text: bytes, budget: Budget) -> tree_sitter.Tree:
     def read(offset: int, _point: tree_sitter.Point) -> bytes:
-        # One token can scan far ahead with no report of progress; an early end of text stops it.
-        return b"" if budget.is_spent() else text[offset : offset + _PIECE_BYTES]
+        return text[offset : offset + _PIECE_BYTES]
 
     try:
         return tree_sitter.Parser(load_grammar(language)).parse(read, progress_callback=budget.is_spent)

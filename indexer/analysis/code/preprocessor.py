@@ -2,7 +2,8 @@
 
 The grammars accept a directive only between whole statements, and lose their way at a comment inside a
 macro. So macros and includes are read here, and every directive is overwritten with spaces: offsets stay
-as they are, and the branches of an #if follow one another as plain code.
+as they are, and the branches of an #if follow one another as plain code. Comments and
+literals are read and emptied too, since a # or a bracket inside them means nothing.
 """
 
 import re
@@ -22,7 +23,6 @@ _REST_OF_LINE = rb"""(?:[^\n\\/"']++|\\.|%b|%b|%b|%b|[/'])*+""" % (
     _CHARACTER,
 )
 _DIRECTIVE = rb"#[ \t]*+(?:define[ \t]++(?P<macro>[\w$]++)|(?P<word>\w*+))" + _REST_OF_LINE
-# Comments and literals are matched only so that a # inside them is passed over.
 _LEXEME = re.compile(
     b"|".join([_DIRECTIVE, _BLOCK_COMMENT, _LINE_COMMENT, _RAW_STRING, _STRING, _CHARACTER]), re.DOTALL
 )
@@ -32,6 +32,9 @@ _MACRO_LEXEME = re.compile(
     re.DOTALL,
 )
 _HAS_LEXEME = re.compile(rb"""[/"'(]""")
+# Dropping a branch reads the branches inside it again, which must not happen at every level.
+_MAX_NESTING = 8
+_INDENTED_LINE = re.compile(rb"\n[ \t][^\n]*+")
 _NOT_CALLS = frozenset(
     b"if for while switch return sizeof defined typeof __typeof__ __attribute__ asm __asm__ volatile "
     b"__volatile__ void int".split()
@@ -50,8 +53,9 @@ class _Conditional:
 class _Branches:
     """Where each branch of an #if opens the same bracket, only the first can stay."""
 
-    def __init__(self, code: bytearray) -> None:
+    def __init__(self, code: bytearray, found: Findings) -> None:
         self._code = code
+        self._found = found
         self._open: list[_Conditional] = []
         self._counted = 0
         self._depth = 0
@@ -73,44 +77,66 @@ class _Branches:
 
     def _end_branch(self, conditional: _Conditional, end: int) -> None:
         if self._depth != conditional.depth:
-            if conditional.is_unbalanced:
-                blank(self._code, conditional.start, end)
+            if conditional.is_unbalanced and len(self._open) <= _MAX_NESTING:
+                self._drop(conditional.start, end)
                 self._depth = conditional.depth
             conditional.is_unbalanced = True
         conditional.start, conditional.depth = end, self._depth
+
+    def _drop(self, start: int, end: int) -> None:
+        # A name before a bracket is a call on an indented line; at the margin it is a function's header.
+        for line in _INDENTED_LINE.finditer(self._code, start, end):
+            _read_tokens(self._code, *line.span(), self._found)
+        blank(self._code, start, end)
 
 
 def blank(code: bytearray, start: int, end: int) -> None:
     code[start:end] = b" " * (end - start)
 
 
-def take_directives(text: bytes, found: Findings) -> bytearray:
-    """Adds what the directives hold to `found`, and returns the text without them."""
+def simplify(text: bytes, found: Findings) -> bytearray:
+    """Adds the directives, comments and literals to `found`, and returns the text emptied of them."""
     code = bytearray(text)
-    branches = _Branches(code)
+    branches = _Branches(code, found)
     for match in _LEXEME.finditer(text):
-        macro, word = match.group("macro", "word")
-        if macro is None and word is None:
-            continue
-        start, end = match.span()
+        start, end = span = match.span()
         blank(code, start, end)
-        if macro:
-            offset = match.start("macro")
-            found.candidates[offset] = Candidate(start, end, "macro", macro.decode(), offset, None)
-        elif word in (b"include", b"include_next", b"import"):
-            found.imports.append((start, end))
-        elif word.startswith((b"if", b"el", b"endif")):
-            branches.meet(word, start)
-        if _HAS_LEXEME.search(text, start, end):
-            _read_tokens(text, match.end("macro" if macro else "word"), end, found)
+        first = text[start : start + 1]
+        if first == b"/":
+            found.comments.append(span)
+        elif first == b"#":
+            _read_directive(match, branches, found)
+        else:
+            found.strings.append(span)
+            _leave_literal(code, match, first)
     return code
 
 
-def _read_tokens(text: bytes, start: int, end: int, found: Findings) -> None:
+def _leave_literal(code: bytearray, match: re.Match[bytes], quote: bytes) -> None:
+    start, end = match.span()
+    # The quote of a raw string moves onto its R, which makes it an ordinary one.
+    code[start if match["fence"] is None else start - 1] = code[end - 1] = quote[0]
+
+
+def _read_directive(match: re.Match[bytes], branches: _Branches, found: Findings) -> None:
+    start, end = match.span()
+    macro, word = match.group("macro", "word")
+    if macro:
+        offset = match.start("macro")
+        found.candidates[offset] = Candidate(start, end, "macro", macro.decode(), offset, None)
+    elif word in (b"include", b"include_next", b"import"):
+        found.imports.append((start, end))
+    elif word.startswith((b"if", b"el", b"endif")):
+        branches.meet(word, start)
+    if _HAS_LEXEME.search(match.string, start, end):
+        _read_tokens(match.string, match.end("macro" if macro else "word"), end, found)
+
+
+def _read_tokens(text: bytes | bytearray, start: int, end: int, found: Findings) -> None:
     for match in _MACRO_LEXEME.finditer(text, start, end):
         if match.lastgroup == "comment":
             found.comments.append(match.span())
         elif match.lastgroup == "string":
             found.strings.append(match.span())
-        elif match[0] not in _NOT_CALLS:
+        elif bytes(match[0]) not in _NOT_CALLS:
             found.calls.append(match.start())

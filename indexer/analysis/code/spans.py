@@ -1,12 +1,14 @@
 """From nested comments, strings and imports to ranges that never overlap."""
 
+from operator import itemgetter
+
 from indexer.analysis.code.findings import Findings
 from indexer.analysis.model import Span, SpanKind
 
 _Region = tuple[int, int, SpanKind | None]  # None is code
 
 
-def flatten(found: Findings) -> list[Span]:
+def flatten(found: Findings, size: int) -> list[Span]:
     """The innermost region decides, except that an import's quoted path is part of the import."""
     spans: list[Span] = []
     enclosing: list[tuple[int, SpanKind | None]] = []
@@ -14,6 +16,8 @@ def flatten(found: Findings) -> list[Span]:
 
     def advance(to: int, kind: SpanKind | None) -> None:
         nonlocal position
+        if to > size:
+            to = size
         if to > position:
             if kind:
                 spans.append(Span(position, to, kind))
@@ -37,5 +41,5 @@ def _regions(found: Findings) -> list[_Region]:
     regions += [(start, -end, "comment") for start, end in found.comments]
     regions += [(start, -end, "string") for start, end in found.strings]
     regions += [(start, -end, None) for start, end in found.interpolations]
-    regions.sort(key=lambda region: region[:2])
+    regions.sort(key=itemgetter(0, 1))
     return regions

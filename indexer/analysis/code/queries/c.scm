@@ -1,4 +1,4 @@
-; Macros and includes are read before parsing, by preprocessor.py. C++ uses these patterns too.
+; C++ uses these patterns too. Macros, includes, comments and strings come from preprocessor.py.
 
 (function_definition declarator: (function_declarator) @name) @define.function
 (function_definition declarator: [(pointer_declarator) (parenthesized_declarator)] @name) @define.function
@@ -7,8 +7,10 @@
 (enum_specifier name: (_) @name body: (_)) @define.enum
 (enumerator name: (_) @name) @define.constant
 (type_definition declarator: (_) @name) @define.type
-(translation_unit (declaration declarator: (_) @name) @define.variable)
-(declaration_list (declaration declarator: (_) @name) @define.variable)
+(translation_unit (declaration . (_) @_first declarator: (_) @name) @define.variable
+  (#not-eq? @_first "extern"))
+(declaration_list (declaration . (_) @_first declarator: (_) @name) @define.variable
+  (#not-eq? @_first "extern"))
 
 "typedef" @modifier
 
@@ -16,6 +18,6 @@
 (call_expression
   function: (parenthesized_expression
     (pointer_expression argument: [(identifier) @call (field_expression field: (_) @call)])))
-
-(comment) @comment
-[(string_literal) (char_literal)] @string
+; A macro with one argument can look like a type and a name in brackets.
+(function_definition type: (type_identifier) @call.token declarator: (parenthesized_declarator))
+(declaration type: (type_identifier) @call.token declarator: (parenthesized_declarator))

@@ -9,17 +9,19 @@
 (function_definition
   !type
   declarator: (function_declarator
-    declarator: (identifier) @_macro
+    declarator: (identifier) @not_a_name
     parameters: (parameter_list
       . (parameter_declaration type: (_) @owner) . (parameter_declaration type: (_) @name) .))
-  (#match? @_macro "^(TYPED_)?TEST(_[FP])?$")) @define.function
+  (#match? @not_a_name "^(TYPED_)?TEST(_[FP])?$")) @define.function
 (function_definition
   declarator: [(reference_declarator) (operator_cast) (qualified_identifier)] @name) @define.function
 (declaration
   declarator: (init_declarator declarator: (identifier) @name value: (lambda_expression body: (_) @body)))
   @define.function
 ; A pure virtual method has no other definition.
-(field_declaration declarator: (_) @name default_value: (number_literal)) @define.method
+(field_declaration
+  declarator: [(function_declarator) (pointer_declarator) (reference_declarator)] @name
+  default_value: (number_literal)) @define.method
 (field_declaration (storage_class_specifier) declarator: (_) @name default_value: (_)) @define.variable
 (template_declaration (declaration declarator: (init_declarator) @name) @define.variable)
 
@@ -33,5 +35,4 @@
   ])
 (new_expression type: [(type_identifier) (qualified_identifier) (template_type)] @call.path)
 
-(raw_string_literal) @string
 (using_declaration) @import

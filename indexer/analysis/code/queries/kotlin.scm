@@ -25,6 +25,9 @@
 (class_parameter ["val" "var"] . (identifier) @name) @define.variable
 
 (annotation) @decorator
+; At the top level the grammar may read `@Name(arguments)` as an expression of its own.
+(source_file (annotated_expression) @decorator)
+(annotated_expression (annotation (user_type (identifier) @call.token)))
 
 (call_expression . [(identifier) @call (navigation_expression (identifier) @call .)])
 (constructor_invocation (user_type) @call.path)

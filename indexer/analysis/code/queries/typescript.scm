@@ -18,6 +18,11 @@
 (type_alias_declaration
   value: (object_type (method_signature name: (property_identifier) @name) @define.method))
 (ambient_declaration (_ (variable_declarator name: (identifier) @name) @define.variable))
+(ambient_declaration (statement_block (_ (variable_declarator name: (identifier) @name) @define.variable)))
+(internal_module body: (_ (_ (variable_declarator name: (identifier) @name) @define.variable)))
+(module body: (_ (_ (variable_declarator name: (identifier) @name) @define.variable)))
+(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name) @define.member
+(optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name) @define.member
 
 (public_field_definition
   name: [(property_identifier) (private_property_identifier)] @name
