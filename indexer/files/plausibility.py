@@ -57,8 +57,6 @@ _CYRILLIC_ODDITIES = (
     (re.compile(rf"{_LETTER}[^\x00-\x7f\xa0’\u0400-\u04ff]+(?={_LETTER})"), 8),
     # What windows-1251 has for punctuation, Mac Cyrillic has for capitals.
     (re.compile(f"(?<!{_LETTER})[—–‘’”„…•€™\xa0]{_LETTER}|{_LETTER}[„«№€•]"), 6),
-    # A text whose only Russian words have one letter is French or Italian.
-    (re.compile(rf"(?s)\A(?!.*{_LETTER}{{2}})"), 6),
     (re.compile(r"(?i)(?:\b|[аеиоуыэюяьъй])[ьъы]|[бвгджзклмнпрстфхцчшщ]й|\bй[^о]"), 8),
     (re.compile("(?i)[бвгджзклмнпрстфхцчшщ]{4}|[аеиоуыэ]{3}"), 4),
     (re.compile(r"(?i)\b[бвгджзклмнпрстфхцчшщ]{2,}\b|\b[бгджзлмнпртфхцчшщеэюёъыь]\b"), 4),
@@ -83,7 +81,9 @@ _LATIN_ODDITIES = (
 )
 
 _GREEK = _alphabet(("αοτενι", 4), ("σρπκμηυςλ", 4.5), ("άέίόήγδωύχθ", 6), ("ώφβξζψϊ", 7.5))
-_GREEK_ODDITIES = ((re.compile("ς[ά-ώ]|[ά-ώ][Ά-Ω]|σ\\b|[A-Za-z][Ά-ώ]|[Ά-ώ][A-Za-z]"), 8),)
+_GREEK_ODDITIES = (
+    (re.compile(r"ς[ά-ώ]|[ά-ώ][Ά-Ω]|σ\b|\b[^\W\x00-\x7fοηήΟΗ]\b|[A-Za-z][Ά-ώ]|[Ά-ώ][A-Za-z]"), 8),
+)
 _HEBREW = _alphabet(("יוהל", 3.5), ("אבמרשתנ", 4.5), ("םעדחכקפן", 5.5), ("סגזטצךףץ", 7))
 _HEBREW_ODDITIES = ((re.compile("[ךםןףץ][א-ת]|[כמנפצ]\\b|\\b[א-ת]\\b|[A-Za-z][א-ת]|[א-ת][A-Za-z]"), 8),)
 
@@ -115,7 +115,9 @@ def cyrillic(text: str) -> float:
     pairs = sum(
         _USUAL_PAIR if pair in _USUAL_PAIRS else _UNUSUAL_PAIR for pair in _PAIR.findall(text.lower())
     )
-    return pairs + _alphabetic(text, _CYRILLIC, _CYRILLIC_ODDITIES)
+    # A text whose only Russian words have one letter is French, Italian or a table of accented letters.
+    lone = 0 if re.search(_LETTER * 2, text) else 6 * len(re.findall(_LETTER, text))
+    return pairs + lone + _alphabetic(text, _CYRILLIC, _CYRILLIC_ODDITIES)
 
 
 def western(text: str) -> float:

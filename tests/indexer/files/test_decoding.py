@@ -41,6 +41,7 @@ def test_one_russian_comment_is_enough(comment, encoding):
         ("café", "cp1252"),
         ("Retour à la liste", "cp1252"),
         ("Größe ändern – “später”", "cp1252"),
+        (" ".join(f"'{letter}'" for letter in "ÀàÁáÂâÃãÄäÅåÆæÇçÈèÉéÊêËëÌìÍíÑñÒòÓóÖöÙùÜü"), "cp1252"),
         ("© 2020, 5 €", "cp1252"),
         ("設定ファイルを読み込む", "shift_jis"),
         ("設定ファイルを読み込む", "euc_jp"),
