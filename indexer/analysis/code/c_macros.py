@@ -1,12 +1,13 @@
 """Rewrites the common macros that C's and C++'s grammars cannot parse. No offset moves.
 
 Each pattern starts with a literal, because only then does `re` skip quickly through the text between.
+For some that is a newline, so they pass over a file's first line.
 """
 
 import re
 
 from indexer.analysis.code.findings import Findings
-from indexer.analysis.code.preprocessor import blank
+from indexer.analysis.code.preprocessor import blank, read_tokens
 
 _ARGUMENTS = rb"\((?:[^();{}]|\([^();{}]{0,200}+\)){0,400}+\)"
 
@@ -31,10 +32,22 @@ _ATTRIBUTES = [
     ),
 ]
 _EXPORTED_CLASS = re.compile(rb"class ([A-Z][A-Z\d_]++)\s++(?!final\b)\w++\s*+(?:[:{]|final\b)")
+# Between a function's type and its name: int ZEXPORT deflate(...)
+_MARKED_FUNCTION = re.compile(
+    rb"\n(?:(?:static|inline|extern|const|constexpr|typedef|struct|enum|union) ){0,4}+"
+    rb"\w++[ *]++([A-Z][A-Z\d_]++)\s++\w++\("
+)
 # In place of a function's header, with the name first: SYSCALL_DEFINE1(close, int, fd) { ... }
 _DEFINER = re.compile(rb"\n((?:[A-Z\d_]{0,40}DEFINE\d|BPF_CALL_\d)\()\w++([,)][^{};]{1,1000}+)\{")
-# A statement of its own with no semicolon: after the end of another, at the margin, before a blank line.
-_LONE = re.compile(rb"\n([A-Z][A-Z\d]*+_[A-Z\d_]++)(\([^();{}\n]*+\))?(?=[ \t]*+\n[ \t]*+(?:\n|\Z))")
+# A statement with no semicolon, at the margin. The look-aheads tell it from a return type on its own line.
+_LONE = re.compile(
+    rb"""\n(?: [A-Z][A-Z\d]*+_[A-Z\d_]++ (?=[ \t]*+\n[ \t]*+(?:\n|\Z))
+            | (?P<called>[A-Za-z\d]*+_\w++)%b (?=[ \t]*+\n(?!\w++%b\s*+\{)\s*+(?:\w|\Z)) )"""
+    % (_ARGUMENTS, _ARGUMENTS),
+    re.VERBOSE,
+)
+# A declaration whose arguments are values, where the grammar expects types: static ATTR(name, 0444, show);
+_DECLARER = re.compile(rb"\nstatic (?:const )?([A-Z][A-Z\d_]++)(?!\(\w++\))%b;" % _ARGUMENTS)
 _LOOK_BEHIND = 400
 
 
@@ -45,12 +58,16 @@ def hide(code: bytearray, found: Findings) -> bytes:
         for match in pattern.finditer(original):
             blank(code, *match.span())
             found.modifiers.append(match.span())
-    for match in _EXPORTED_CLASS.finditer(original):
-        blank(code, *match.span(1))
+    for pattern in (_EXPORTED_CLASS, _MARKED_FUNCTION):
+        for match in pattern.finditer(original):
+            blank(code, *match.span(1))
     for match in _DEFINER.finditer(original):
         code[slice(*match.span(1))] = b"int".ljust(len(match[1]))
         code[slice(*match.span(2))] = b"()".ljust(len(match[2]))
         found.calls.append(match.start(1))
+    for match in _DECLARER.finditer(original):
+        read_tokens(original, match.start(1), match.end(), found)
+        blank(code, *match.span())
     for match in _LONE.finditer(original):
         _hide_lone(code, match, found)
     return bytes(code)
@@ -60,5 +77,5 @@ def _hide_lone(code: bytearray, match: re.Match[bytes], found: Findings) -> None
     before = code[max(0, match.start() - _LOOK_BEHIND) : match.start()].rstrip()
     if before[-1:] in b";}":
         blank(code, *match.span())
-        if match[2]:
-            found.calls.append(match.start(1))
+        if match["called"]:
+            found.calls.append(match.start("called"))

@@ -86,7 +86,7 @@ class _Branches:
     def _drop(self, start: int, end: int) -> None:
         # A name before a bracket is a call on an indented line; at the margin it is a function's header.
         for line in _INDENTED_LINE.finditer(self._code, start, end):
-            _read_tokens(self._code, *line.span(), self._found)
+            read_tokens(self._code, *line.span(), self._found)
         blank(self._code, start, end)
 
 
@@ -129,10 +129,11 @@ def _read_directive(match: re.Match[bytes], branches: _Branches, found: Findings
     elif word.startswith((b"if", b"el", b"endif")):
         branches.meet(word, start)
     if _HAS_LEXEME.search(match.string, start, end):
-        _read_tokens(match.string, match.end("macro" if macro else "word"), end, found)
+        read_tokens(match.string, match.end("macro" if macro else "word"), end, found)
 
 
-def _read_tokens(text: bytes | bytearray, start: int, end: int, found: Findings) -> None:
+def read_tokens(text: bytes | bytearray, start: int, end: int, found: Findings) -> None:
+    """Finds calls, comments and strings in code that is not going to be parsed."""
     for match in _MACRO_LEXEME.finditer(text, start, end):
         if match.lastgroup == "comment":
             found.comments.append(match.span())

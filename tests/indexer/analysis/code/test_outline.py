@@ -29,6 +29,24 @@ def test_flow_annotations_do_not_hide_definitions() -> None:
     assert names("a.js", source) == ["Id", "A", "A.find"]
 
 
+def test_a_macro_between_type_and_name_is_not_the_name() -> None:
+    source = "#include <a.h>\nstatus_t INIT_FUNCTION load(void)\n{\n}\nstatic BOOL ready(void) {}\n"
+    assert names("a.c", source) == ["load", "ready"]
+
+
+def test_macros_without_a_semicolon_do_not_swallow_what_follows() -> None:
+    macros = 'build_read(readb, "b", unsigned char, "=q", :"memory")\n' * 3
+    assert names("a.c", f"int first;\n{macros}static inline void *last(void)\n{{\n}}\n") == ["first", "last"]
+
+
+def test_a_declaring_macro_is_a_call() -> None:
+    text = b'\nstatic ATTR(mode, 0444 | BIT(2), "x", show);\nint last;\n'
+    found = outline("a.c", text)
+    assert found.calls == [text.index(b"ATTR"), text.index(b"BIT")]
+    assert [text[start:end] for start, end, _ in found.spans] == [b'"x"']
+    assert [definition.name for definition in found.definitions] == ["last"]
+
+
 def test_both_branches_of_a_conditional_define() -> None:
     source = "#ifdef A\nint f(void) { return '{'; }\n#else\nint f(void) { return 0; }\n#endif\n"
     assert [definition.line for definition in outline("a.c", source.encode()).definitions] == [2, 4]
