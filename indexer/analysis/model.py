@@ -43,3 +43,30 @@ class Section(NamedTuple):
 class Document(NamedTuple):
     title: str  # from front matter, else the first heading, else empty
     sections: list[Section]
+
+
+PartKind = Literal["docs", "code"]
+PART_KINDS: tuple[PartKind, ...] = ("docs", "code")
+
+FIELDS = ("name", "context", "path", "body")
+"""The ranking fields: a part's own name or heading, the names around it, its file's path, its text."""
+
+
+class Part(NamedTuple):
+    """The unit of ranking: a section, a definition, or the code between definitions."""
+
+    line: int
+    end_line: int
+    start: int
+    end: int
+    label: str  # a qualified name, or headings joined with "\n"
+    tag: int  # 0 to 255; its meaning belongs to the analysis that made the part
+    fields: tuple[list[str], ...]  # terms, in the order of FIELDS
+
+
+class Analysis(NamedTuple):
+    """All that the index keeps of one file's structure."""
+
+    parts: list[Part]
+    symbols: set[str]  # the unqualified names that it defines
+    structure: bytes  # its packed outline or sections; empty if it could not be parsed

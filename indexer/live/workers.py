@@ -1,0 +1,209 @@
+"""Worker processes for building and parsing.
+
+A worker takes pickled calls on stdin and exits when stdin closes, so none outlives its parent.
+A parser that crashes or hangs takes down one worker and one call.
+"""
+
+import contextlib
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
+
+from indexer.system import NO_WINDOW, cores, widen_pipe
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Each worker holds a segment while it builds, so their number bounds the memory of a build.
+_MOST_WORKERS = 4
+_IDLE_SECONDS = 2.0
+_LAST_IDLE_SECONDS = 300.0  # one worker stays ready to parse the next edit
+
+# -I keeps the current folder and PYTHONPATH off the path; the parent's own path replaces it.
+_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from indexer.live.workers import serve; serve()"
+
+
+class WorkerError(Exception):
+    """The worker died, ran out of time or could not start."""
+
+
+class ClosedError(Exception):
+    """The pool was closed while work was under way."""
+
+
+class _Worker:
+    def __init__(self) -> None:
+        command = [
+            sys.executable,
+            "-I",
+            "-X",
+            f"utf8={sys.flags.utf8_mode}",
+            "-c",
+            _BOOT,
+            *filter(None, sys.path),
+        ]
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=NO_WINDOW
+        )
+        self.retirement: threading.Timer | None = None
+        # A segment crosses in dozens of reads, not in hundreds that each wait for the GIL.
+        for pipe in filter(None, (self._process.stdin, self._process.stdout)):
+            widen_pipe(pipe.fileno())
+
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def call(self, request: object) -> tuple[bool, Any]:
+        assert self._process.stdin
+        assert self._process.stdout
+        pickle.dump(request, self._process.stdin, pickle.HIGHEST_PROTOCOL)
+        self._process.stdin.flush()
+        succeeded, value = pickle.load(self._process.stdout)
+        return succeeded, value
+
+    def kill(self) -> None:
+        self._process.kill()
+
+    def end(self) -> None:
+        self.kill()
+        with contextlib.suppress(OSError, ValueError), self._process:
+            pass
+
+
+class Workers:
+    def __init__(self) -> None:
+        self.count = min(cores(), _MOST_WORKERS)
+        self._slots = threading.Semaphore(self.count)
+        self._urgent_slot = threading.Semaphore(self.count)
+        self._lock = threading.Lock()
+        self._idle: list[_Worker] = []
+        self._all: set[_Worker] = set()
+        self._closed = False
+
+    def run(self, function: Callable[..., R], *args: object, timeout: float = 600, urgent: bool = False) -> R:
+        """Calls a module-level function in a worker. An urgent call does not queue behind the others."""
+        with self._urgent_slot if urgent else self._slots:
+            worker = self._take()
+            limit = _timer(timeout, worker.kill)
+            try:
+                succeeded, value = worker.call((function, args))
+            except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
+                self._end(worker)
+                raise ClosedError if self._closed else WorkerError("a worker process ended") from error
+            finally:
+                limit.cancel()
+            self._release(worker)
+        if not succeeded:
+            raise WorkerError(value)
+        result: R = value
+        return result
+
+    def each(self, task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """Runs a task that uses a worker on each item, as many at once as there are workers."""
+        with ThreadPoolExecutor(self.count) as threads:
+            running: set[Future[R]] = set()
+            for item in items:
+                running.add(threads.submit(task, item))
+                if len(running) > self.count:
+                    done, running = wait(running, return_when=FIRST_COMPLETED)
+                    yield from (future.result() for future in done)
+            while running:
+                done, running = wait(running, return_when=FIRST_COMPLETED)
+                yield from (future.result() for future in done)
+
+    def _take(self) -> _Worker:
+        with self._lock:
+            if self._closed:
+                raise ClosedError
+            while self._idle:
+                worker = self._idle.pop()
+                if worker.retirement:
+                    worker.retirement.cancel()
+                if worker.alive():
+                    return worker
+                self._all.discard(worker)
+                worker.end()
+            try:
+                worker = _Worker()
+            except OSError as error:
+                raise WorkerError(f"cannot start a worker process: {error}") from error
+            self._all.add(worker)
+            return worker
+
+    def _release(self, worker: _Worker, seconds: float = _IDLE_SECONDS) -> None:
+        with self._lock:
+            self._idle.append(worker)
+            worker.retirement = _timer(seconds, lambda: self._retire(worker, seconds))
+
+    def _retire(self, worker: _Worker, idle: float) -> None:
+        with self._lock:
+            if worker not in self._idle:
+                return
+            self._idle.remove(worker)
+            last = len(self._all) == 1
+            if not last:
+                self._all.discard(worker)
+        if last and idle < _LAST_IDLE_SECONDS:
+            self._release(worker, _LAST_IDLE_SECONDS)
+        else:
+            self._end(worker)
+
+    def _end(self, worker: _Worker) -> None:
+        with self._lock:
+            self._all.discard(worker)
+        worker.end()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            idle, self._idle = self._idle, []
+            for worker in self._all:
+                worker.kill()
+        for worker in idle:
+            if worker.retirement:
+                worker.retirement.cancel()
+            worker.end()
+
+
+def _timer(seconds: float, action: Callable[[], None]) -> threading.Timer:
+    timer = threading.Timer(seconds, action)
+    timer.daemon = True
+    timer.start()
+    return timer
+
+
+def serve() -> None:
+    """The worker's side."""
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                requests.put(pickle.load(sys.stdin.buffer))
+        finally:
+            os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    with contextlib.suppress(OSError):
+        while True:
+            pickle.dump(_answer(*requests.get()), replies, pickle.HIGHEST_PROTOCOL)
+            replies.flush()
+    os._exit(0)
+
+
+def _answer(function: Callable[..., object], args: tuple[object, ...]) -> tuple[bool, object]:
+    try:
+        return True, function(*args)
+    except Exception as error:
+        return False, f"{type(error).__name__}: {error}"

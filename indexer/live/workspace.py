@@ -1,0 +1,196 @@
+"""One folder's live index, as queries use it."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from indexer.analysis.model import PART_KINDS, PartKind
+from indexer.files.tree import Selection, Tree
+from indexer.library.access import Access, ManifestSetting, Role
+from indexer.live.keeper import MOST_RAW_SEGMENTS, Keeper
+from indexer.live.mirror import POLL_SECONDS, SWEPT_WITHOUT_EVENTS, Mirror
+from indexer.live.views import View
+from indexer.live.watcher import Watcher, start_watcher
+from indexer.live.workers import Workers
+from indexer.store.folder import IndexFolder
+from indexer.store.location import index_path
+from indexer.store.snapshot import Shard
+
+# A segment up to this size is parsed by the query that needs it, ahead of the background work.
+_URGENT_BYTES = 2 * 1024 * 1024
+_WAIT_STEP_SECONDS = 0.2
+_SWEEP_WAKE_SECONDS = 600.0
+
+Waiting = Callable[[str, float], bool]
+"""Told what is awaited and the share of it that is done; returns whether to go on waiting."""
+
+
+@dataclass(frozen=True)
+class IndexOptions:
+    index_dir: Path
+    notes_dir: Path  # where libraries are remembered
+    selection: Selection
+    manifest: ManifestSetting = None
+    own_files: Sequence[Path] = ()  # never indexed, wherever they lie
+    watch: bool = True  # off for a command that answers once
+    rebuild: bool = False
+
+
+class Workspace:
+    def __init__(
+        self, root: Path, options: IndexOptions, workers: Workers, prefix: str = "", *, external: bool = False
+    ) -> None:
+        self.root, self.prefix, self.external = root, prefix, external
+        self._watch = options.watch
+        settings = (options.selection, str(options.manifest), external)
+        self.folder = IndexFolder(index_path(options.index_dir, root, *settings), root)
+        own = [self.folder.path, options.index_dir, options.notes_dir, *options.own_files]
+        tree = Tree(
+            root,
+            options.selection,
+            [path for path in own if not root.is_relative_to(path)],
+            ignore_rules=not external,
+        )
+        self.access = Access(root, options.manifest, options.notes_dir)
+        self._mirror = mirror = Mirror(root, options.selection, tree, self.access, self.folder)
+        roles: tuple[Role, ...] = ("reader", "editor")
+        self._views = {role: View(mirror.catalog, self.access, role, prefix, external) for role in roles}
+        self._keeper = Keeper(mirror, workers, PART_KINDS if options.watch else ())
+        self.analyst = self._keeper.analyst
+        self._keeper.start(self._start_watcher, rebuild=options.rebuild)
+
+    def _start_watcher(self) -> Watcher:
+        return start_watcher(self.root, self.folder.path, self._keeper.wake) if self._watch else Watcher()
+
+    def shards(
+        self, role: Role, kinds: Sequence[PartKind], waiting: Waiting
+    ) -> tuple[list[Shard], str | None]:
+        """The role's shards with every finished change applied, and what they do not cover yet."""
+        if not self._wait_for_text(waiting):
+            return self._current(role), "The index is still being built, so some files are not covered yet."
+        while True:
+            shards = self._current(role)
+            lacking = [(shard, kind) for kind in kinds for shard in shards if kind not in shard.segment.parts]
+            for shard, kind in lacking:
+                if shard.files.offsets[-1] <= _URGENT_BYTES or shard.files.grams is None:
+                    self.analyst.add_parts(shard.segment, kind, urgent=True)
+                    self._mirror.unsaved = True
+            kind_due = next((kind for shard, kind in lacking if kind not in shard.segment.parts), None)
+            if kind_due is None:
+                return shards, None
+            what = "documents" if kind_due == "docs" else "symbols"
+            self._keeper.kinds = tuple({*self._keeper.kinds, *kinds})
+            if not self._wait(partial(self._has_all, kind_due), f"Indexing {what}", waiting):
+                return self._current(
+                    role
+                ), f"The {what} are still being indexed, so some files are not covered yet."
+
+    def _has_all(self, kind: PartKind) -> bool:
+        return not self._keeper.lacking(kind)
+
+    def _current(self, role: Role) -> list[Shard]:
+        if not self._mirror.rounds:  # the first walk holds the lock
+            return []
+        with self._mirror.lock:
+            return self._views[role].shards()
+
+    def _wait_for_text(self, waiting: Waiting) -> bool:
+        mirror, keeper = self._mirror, self._keeper
+        begun = keeper.built_round > 0 or self._wait(
+            lambda: keeper.built_round > 0, "Indexing files", waiting
+        )
+        if not mirror.rounds:
+            return False
+        with mirror.lock:
+            mirror.catch_up(sweep=self._watch and begun and mirror.needs_sweep())
+            due = mirror.rounds if mirror.pending else 0
+            keeper.queried_at = time.monotonic()
+            if mirror.unsaved and keeper.raw_segments() > MOST_RAW_SEGMENTS:
+                keeper.hurry()
+            elif mirror.unsaved or keeper.queried_at - mirror.swept_at > _SWEEP_WAKE_SECONDS:
+                keeper.wake()
+        return not due or self._wait(lambda: keeper.built_round >= due, "Indexing files", waiting)
+
+    def _wait(self, done: Callable[[], bool], what: str, waiting: Waiting) -> bool:
+        keeper = self._keeper
+        while not done():
+            keeper.hurry()
+            if keeper.closed or keeper.failure or not waiting(what, keeper.share_done):
+                return False
+            with keeper.news:
+                keeper.news.wait_for(done, _WAIT_STEP_SECONDS)
+        return True
+
+    @property
+    def prompt(self) -> bool:
+        """Whether a snapshot is known to hold every change that finished before it was asked for."""
+        return not self._watch or self._mirror.watcher.barrier
+
+    def recheck(self, paths: Iterable[str]) -> bool:
+        """Looks at these files on disk. True if any had changed."""
+        mirror = self._mirror
+        with mirror.lock:
+            version = mirror.catalog.version
+            stale = [
+                path
+                for path in paths
+                if (entry := mirror.tree.look(path)) is None or entry.stamp != mirror.catalog.stamp(path)
+            ]
+            if stale:
+                mirror.catch_up(also=stale)
+            return mirror.catalog.version != version
+
+    def hides(self, role: Role, path: str) -> bool:
+        """For a path that is not in the role's snapshot: whether the role must not learn if it exists."""
+        if role == "editor":
+            return False
+        with self._mirror.lock:
+            return self.access.hides(path) or path in self._mirror.catalog.places
+
+    def why_not(self, path: str) -> str | None:
+        """The rule that keeps a path out of the index, if there is one."""
+        with self._mirror.lock:
+            return self._mirror.tree.why(path)
+
+    @property
+    def building(self) -> bool:
+        """Parts of a few edited files are made on demand, so only larger arrears count."""
+        keeper = self._keeper
+        arrears = sum(segment.files.offsets[-1] for kind in keeper.kinds for segment in keeper.lacking(kind))
+        return not keeper.built_round or bool(self._mirror.pending) or arrears > _URGENT_BYTES
+
+    def problems(self, role: Role) -> list[str]:
+        mirror = self._mirror
+        polled = mirror.watcher.problem
+        if polled and len(mirror.catalog.places) > SWEPT_WITHOUT_EVENTS:
+            polled += f" A change may take {POLL_SECONDS:g} s to show."
+        gone = (
+            None
+            if mirror.root_exists
+            else f"The folder {self.root.name} is gone. It is served again when it is back."
+        )
+        problems = [gone, polled, self._keeper.failure, self._keeper.sharing.problem, *mirror.tree.problems]
+        return [self.prefix + problem for problem in [*filter(None, problems), *self.access.problems(role)]]
+
+    @property
+    def freshness(self) -> str:
+        mirror = self._mirror
+        method = (
+            "events"
+            if mirror.watcher.reports and not mirror.watcher.problem
+            else "polling"
+            if self._watch
+            else "scan"
+        )
+        return f"{method}; rescanned after lost events" if mirror.rescans else method
+
+    def save(self) -> None:
+        """Writes down what is only in memory."""
+        if self._keeper.built_round and (self._mirror.unsaved or not self.folder.generations()):
+            self._keeper.tidy()
+
+    def close(self) -> None:
+        self._keeper.close()
+        self._mirror.watcher.close()

@@ -1,0 +1,1 @@
+"""A search pattern: its syntax tree, its trigram plan, and its form for RE2."""

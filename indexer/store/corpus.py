@@ -1,0 +1,96 @@
+"""The visible parts of one kind across a snapshot, numbered as one collection for ranking."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.analysis.model import FIELDS, PartKind
+from indexer.files.globs import Globs
+from indexer.store.arrays import Array, Mask
+from indexer.store.parts import COUNT_BITS, MAX_COUNT
+from indexer.store.snapshot import File, Snapshot
+
+
+class Postings(NamedTuple):
+    """One row for each visible part and field that holds a term, by part and then by field."""
+
+    parts: Array
+    fields: Array
+    counts: Array
+    lengths: Array  # of that field in that part
+
+
+class StoredPart(NamedTuple):
+    file: File
+    line: int
+    end_line: int
+    start: int
+    end: int
+    label: str
+    tag: int
+
+    def text(self) -> str:
+        return self.file.between(self.start, self.end)
+
+
+class Corpus:
+    """Numbers depend on the segments' layout, so they never decide an order or reach an answer."""
+
+    def __init__(self, snapshot: Snapshot, kind: PartKind) -> None:
+        shards = [*snapshot.shards, *(snapshot.library_shards if kind == "docs" else ())]
+        self._shards = [shard for shard in shards if len(shard.segment.parts.get(kind, ()))]
+        self._parts = [shard.segment.parts[kind] for shard in self._shards]
+        visible = [shard.visible_parts(kind) for shard in self._shards]
+        self._masks = [mask if count < len(mask) else None for mask, count, _ in visible]
+        self._bases = [0, *accumulate(map(len, self._parts))]
+        self._file_bases = [0, *accumulate(len(shard.files) for shard in self._shards)]
+        self.size = self._bases[-1]  # one more than the highest number of a part
+        self.count = sum(count for _, count, _ in visible)
+        total = sum((lengths for _, _, lengths in visible), np.zeros(len(FIELDS), np.int64))
+        self.average_lengths: Array = total / max(1, self.count)
+
+    def postings(self, term: str) -> Postings:
+        key = term.encode()
+        pieces = [(np.empty(0, np.intp), np.empty(0, np.uint8), np.empty(0, np.uint16))]
+        for parts, mask, base in zip(self._parts, self._masks, self._bases, strict=False):
+            if found := parts.postings(key):
+                numbers, packed = found[0].astype(np.intp), found[1]
+                if mask is not None:
+                    visible = mask[numbers]
+                    numbers, packed = numbers[visible], packed[visible]
+                lengths = parts.lengths.take(numbers * len(FIELDS) + (packed >> COUNT_BITS))
+                pieces.append((numbers + base, packed, lengths))
+        numbers, packed, lengths = map(np.concatenate, zip(*pieces, strict=True))
+        return Postings(numbers, packed >> COUNT_BITS, packed & MAX_COUNT, lengths)
+
+    def part(self, number: int) -> StoredPart:
+        place = bisect_right(self._bases, number) - 1
+        parts, own = self._parts[place], number - self._bases[place]
+        line, end_line, start, end = parts.places[own].tolist()
+        file = File(self._shards[place], int(parts.files[own]))
+        return StoredPart(file, line, end_line, start, end, parts.labels[own].decode(), int(parts.tags[own]))
+
+    def files_of(self, numbers: Array) -> Array:
+        """For sorted part numbers, a number that parts share only if they share a file."""
+        pieces = [
+            self._parts[place].files[own] + np.intp(self._file_bases[place])
+            for place, own in self._split(numbers)
+        ]
+        return np.concatenate([np.empty(0, np.intp), *pieces])
+
+    def selected(self, numbers: Array, globs: Globs) -> Mask:
+        """For sorted part numbers, whether the globs select each one's file."""
+        pieces = [
+            self._shards[place].matching(globs)[self._parts[place].files[own]]
+            for place, own in self._split(numbers)
+        ]
+        return np.concatenate([np.empty(0, np.bool_), *pieces])
+
+    def _split(self, numbers: Array) -> Iterator[tuple[int, Array]]:
+        cuts = numbers.searchsorted(self._bases).tolist()
+        for place, base in enumerate(self._bases[:-1]):
+            if cuts[place] < cuts[place + 1]:
+                yield place, numbers[cuts[place] : cuts[place + 1]] - base

@@ -1,0 +1,147 @@
+"""The files of a segment: their text, what is known of each, and the trigram index.
+
+The lead of the buffer is every file's text in the fixed order, each ending with a line end. The
+text is cut at line ends into blocks, which never span files. The trigram index names blocks, so a
+match in a very large file costs one block, and a line number is counted from the block's start.
+
+    per file    paths (joined with NUL), tiers, stamps, digests, inodes, linked, skips,
+                unended (we added the last line end), line_counts, offsets, first_blocks
+    per block   block_offsets, block_files, block_lines (its first line), block_ascii
+    gram_*      see grams.py; absent from a raw segment, which is scanned instead
+"""
+
+import os
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from indexer.files.reading import FileRecord
+from indexer.files.stamps import SKIP_REASONS
+from indexer.files.tiers import order_key
+from indexer.store.arrays import Array, Arrays, Buffer, ends_of, pack
+from indexer.store.grams import Grams, build_grams
+
+SKIPS = ("", *sorted(SKIP_REASONS))
+
+# Halving it makes the index 6% of the text larger; doubling it doubles the cost of each false candidate.
+BLOCK_BYTES = 16 * 1024
+
+
+def build_files(name: str, records: Iterable[FileRecord], *, raw: bool = False) -> bytes:
+    keyed = sorted((order_key(record.path), record) for record in records)
+    ordered = [record for _, record in keyed]
+    unended = [record.text[-1:] not in (b"", b"\n") for record in ordered]
+    texts = [
+        record.text + b"\n" if add else record.text for record, add in zip(ordered, unended, strict=True)
+    ]
+    blocks, arrays = _cut(texts)
+    arrays |= {
+        "paths": np.frombuffer(os.fsencode("".join(record.path + "\0" for record in ordered)), np.uint8),
+        "tiers": np.array([tier for (tier, _), _ in keyed], np.uint8),
+        "stamps": np.array([record.stamp for record in ordered], np.int64),
+        "digests": np.array([record.digest for record in ordered], np.uint64),
+        "inodes": np.array([record.inode for record in ordered], np.uint64),
+        "linked": np.array([record.linked for record in ordered], np.bool_),
+        "skips": np.array([SKIPS.index(record.skip) for record in ordered], np.uint8),
+        "unended": np.array(unended, np.bool_),
+    }
+    return pack(name, arrays if raw else arrays | build_grams(blocks), blocks)
+
+
+def _cut(texts: list[bytes]) -> tuple[list[bytes], dict[str, Array]]:
+    blocks: list[bytes] = []
+    first_blocks, block_files, block_lines, line_counts = [0], [], [], []
+    for number, text in enumerate(texts):
+        lines = 0
+        for block in _blocks_of(text):
+            blocks.append(block)
+            block_files.append(number)
+            block_lines.append(lines + 1)
+            lines += block.count(b"\n")
+        first_blocks.append(len(blocks))
+        line_counts.append(lines)
+    block_offsets = ends_of(list(map(len, blocks)))
+    return blocks, {
+        "line_counts": np.array(line_counts, np.uint32),
+        "offsets": block_offsets[first_blocks],
+        "first_blocks": np.array(first_blocks, np.uint32),
+        "block_offsets": block_offsets,
+        "block_files": np.array(block_files, np.intp),
+        "block_lines": np.array(block_lines, np.uint32),
+        "block_ascii": np.array([block.isascii() for block in blocks], np.bool_),
+    }
+
+
+def _blocks_of(text: bytes) -> Iterator[bytes]:
+    start = 0
+    while start < len(text):
+        end = text.find(b"\n", start + BLOCK_BYTES) + 1 or len(text)
+        yield text[start:end]
+        start = end
+
+
+class Files:
+    def __init__(self, buffer: Buffer) -> None:
+        self.arrays = arrays = Arrays(buffer)
+        self.text = buffer
+        self.paths = os.fsdecode(arrays["paths"].tobytes()).split("\0")[:-1]
+        self.tiers = arrays.ints("tiers")
+        self.stamps = arrays.ints("stamps")
+        self.digests = arrays.ints("digests")
+        self.inodes = arrays["inodes"]
+        self.linked = arrays["linked"]
+        self.skips = arrays["skips"]
+        self.unended = arrays["unended"]
+        self.line_counts = arrays.ints("line_counts")
+        self.offsets = arrays.ints("offsets")
+        self.first_blocks = arrays.ints("first_blocks")
+        self.block_offsets = arrays.ints("block_offsets")
+        self.block_files = arrays["block_files"]
+        self.block_lines = arrays.ints("block_lines")
+        self.block_ascii = arrays["block_ascii"]
+        self.grams = Grams(arrays, len(self.block_files)) if "gram_keys" in arrays else None
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {path: number for number, path in enumerate(self.paths)}
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.diff(self.arrays["offsets"]).astype(np.int64)
+
+    @cached_property
+    def has_links(self) -> bool:
+        """Whether any file is a symbolic link or has a hard one."""
+        return bool(self.linked.any() or (self.skips == SKIPS.index("link")).any())
+
+    def text_of(self, number: int) -> bytes:
+        return self.text[self.offsets[number] : self.offsets[number + 1] - int(self.unended[number])]
+
+    def identity(self, number: int) -> tuple[int, ...]:
+        """Equal for two readings of a path that give the same answers."""
+        return self.digests[number], self.skips[number], self.inodes[number], self.linked[number]
+
+    def record(self, number: int) -> FileRecord:
+        return FileRecord(
+            self.paths[number],
+            self.stamps[number],
+            SKIPS[self.skips[number]],
+            self.text_of(number),
+            self.digests[number],
+            int(self.inodes[number]),
+            bool(self.linked[number]),
+        )
+
+    def line_offset(self, number: int, line: int) -> int:
+        """Where a line of a file starts in the segment's text; the file's end for a line past it."""
+        if line > self.line_counts[number]:
+            return self.offsets[number + 1]
+        block = bisect_right(self.block_lines, line, *self.first_blocks[number : number + 2]) - 1
+        end = self.block_offsets[block + 1]
+        rest = self.text[self.block_offsets[block] : end].split(b"\n", line - self.block_lines[block])[-1]
+        return end - len(rest)

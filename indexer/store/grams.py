@@ -1,0 +1,118 @@
+"""The trigram index of a segment: which blocks of text hold each three bytes, case folded.
+
+gram_keys     sorted trigrams, each a 24-bit number; none holds a line end
+gram_rows     for a frequent trigram its row in gram_bitmaps, else -1
+gram_bitmaps  one bit a block
+gram_blocks   for the other trigrams, block numbers; gram_ends says whose they are
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from indexer.store.arrays import Array, Arrays, Mask, ends_of, run_starts
+
+MAX_BLOCKS = 2**16
+_BITS_PER_NUMBER = 16
+_BATCH_BYTES = 256 * 1024  # sorts within the processor's cache
+_BATCH_BLOCKS = 256  # a block's place in its batch takes the byte that the trigram leaves free
+
+
+def fold(text: bytes) -> bytes:
+    """Folds each character on its own, so a fragment of a text folds to a fragment of the folded text."""
+    return text.lower() if text.isascii() else text.decode().casefold().encode()
+
+
+def grams_of(literal: str) -> Array:
+    """The trigrams that any text holding the literal, in either case, must have."""
+    folded = fold(literal.encode())
+    grams = {folded[i : i + 3] for i in range(len(folded) - 2)}
+    return np.array([int.from_bytes(gram, "big") for gram in grams if b"\n" not in gram], np.uint32)
+
+
+def build_grams(blocks: Sequence[bytes]) -> dict[str, Array]:
+    """Each block ends with a line end, so no kept trigram spans two."""
+    pairs = np.concatenate([np.empty(0, np.uint64), *_batch_pairs(blocks)])
+    pairs.sort()
+    numbers = pairs.astype(np.uint16)
+    pairs >>= _BITS_PER_NUMBER
+    starts = np.flatnonzero(run_starts(pairs))
+    keys = pairs[starts].astype(np.uint32)
+    del pairs
+    counts = np.diff(starts, append=len(numbers))
+    kept = (keys.view(np.uint8).reshape(-1, 4) != ord("\n")).all(axis=1)
+    frequent = kept & (counts * _BITS_PER_NUMBER > len(blocks))
+    rare = kept & ~frequent
+    return {
+        "gram_keys": keys[kept],
+        "gram_rows": np.where(frequent, np.cumsum(frequent) - 1, -1)[kept].astype(np.int32),
+        "gram_bitmaps": _bitmaps(numbers[np.repeat(frequent, counts)], counts[frequent], len(blocks)),
+        "gram_blocks": numbers[np.repeat(rare, counts)],
+        "gram_ends": ends_of(np.where(rare, counts, 0)[kept]),
+    }
+
+
+def _batch_pairs(blocks: Sequence[bytes]) -> Iterator[Array]:
+    batch: list[bytes] = []
+    size = 0
+    for number, block in enumerate(blocks, 1):
+        batch.append(fold(block))
+        size += len(block)
+        if size >= _BATCH_BYTES or len(batch) == _BATCH_BLOCKS or number == len(blocks):
+            yield _distinct_pairs(batch, number - len(batch))
+            batch, size = [], 0
+
+
+def _distinct_pairs(batch: list[bytes], first: int) -> Array:
+    text = b"".join([*batch, b"\n\n\n"])
+    keys: Array = np.ndarray((len(text) - 3,), ">u4", text, 0, (1,)).astype(np.uint32)
+    keys &= 0xFFFFFF00
+    keys |= np.repeat(np.arange(len(batch), dtype=np.uint8), list(map(len, batch)))
+    keys.sort()
+    keys = keys.compress(run_starts(keys))
+    pairs: Array = (keys >> 8).astype(np.uint64) << _BITS_PER_NUMBER
+    pairs |= (keys & 0xFF) + first
+    return pairs
+
+
+def _bitmaps(numbers: Array, counts: Array, blocks: int) -> Array:
+    width = -(-blocks // 8) * 8
+    bits = np.zeros(len(counts) * width, np.bool_)
+    places = np.repeat(np.arange(len(counts)) * width, counts)
+    places += numbers
+    bits[places] = True
+    return np.packbits(bits)
+
+
+class Grams:
+    def __init__(self, arrays: Arrays, blocks: int) -> None:
+        self.keys = arrays["gram_keys"]
+        self._blocks = blocks
+        self._rows = arrays["gram_rows"]
+        self._bitmaps = arrays["gram_bitmaps"].reshape(-1, max(1, -(-blocks // 8)))
+        self._numbers = arrays["gram_blocks"]
+        self._ends = arrays.ints("gram_ends")
+
+    def blocks_with(self, grams: Array) -> Mask | None:
+        """The blocks that hold all these trigrams, or None if there is none."""
+        places = self.keys.searchsorted(grams)
+        if not len(self.keys) or self.keys.take(places, mode="clip").tobytes() != grams.tobytes():
+            return None
+        rows = self._rows[places].tolist()
+        frequent = [row for row in rows if row >= 0]
+        ends = self._ends
+        rare = [
+            self._numbers[ends[p] : ends[p + 1]]
+            for p, row in zip(places.tolist(), rows, strict=True)
+            if row < 0
+        ]
+        mask: Mask | None = None
+        if rare:
+            mask = np.bincount(np.concatenate(rare), minlength=self._blocks) == len(rare)
+            if not np.count_nonzero(mask):
+                return None
+        if frequent:
+            packed = np.bitwise_and.reduce(self._bitmaps.take(frequent, axis=0))
+            bits = np.unpackbits(packed, count=self._blocks).view(np.bool_)
+            mask = bits if mask is None else mask & bits
+        return mask

@@ -1,0 +1,36 @@
+"""Where an index lives, and clearing the indexes of projects that are gone."""
+
+import hashlib
+import os
+import re
+import shutil
+import sys
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+FORMAT = 1
+"""Raise it whenever the layout of a segment, decoding or analysis changes what is stored."""
+
+ROOT_NOTE = "root"
+_NAME = re.compile(r".*-[0-9a-f]{16}")
+
+
+def index_path(index_dir: Path, root: Path, *settings: object) -> Path:
+    """Servers share a folder only if they would store the same bytes in it.
+
+    The settings are those that choose or decode files.
+    """
+    identity = (FORMAT, str(root), settings, unicodedata.unidata_version, sys.hash_info.width)
+    digest = hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]
+    return index_dir / f"{re.sub(r'[^A-Za-z0-9_]+', '_', root.name)[:40]}-{digest}"
+
+
+def prune(index_dir: Path) -> Iterator[Path]:
+    """Removes each index whose root no longer exists, and yields that root."""
+    for note in sorted(index_dir.glob(f"*/{ROOT_NOTE}")):
+        if _NAME.fullmatch(note.parent.name) and note.is_file():
+            root = Path(os.fsdecode(note.read_bytes()))
+            if not root.is_dir():
+                shutil.rmtree(note.parent)
+                yield root

@@ -1,0 +1,262 @@
+"""What a query sees: the index at one moment, through one role's mask.
+
+Everything a query learns comes through `Shard.visible`, so that no tool can forget the role.
+"""
+
+import sys
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from heapq import merge
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.analysis.model import PartKind
+from indexer.files.globs import Globs
+from indexer.files.sandbox import shown
+from indexer.files.tiers import GENERATED, SOURCE, TESTS, FileKey
+from indexer.library.manifest import Row
+from indexer.store.arrays import Array, Mask
+from indexer.store.files import SKIPS, Files
+from indexer.store.segment import Holding
+
+_SMALL_BYTES = 2 * 1024 * 1024
+_CACHED_GLOBS = 16
+_FEW = 4  # under a quarter of the files are matched one by one, not all at once and cached
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """The folder that a shard's files come from, as one role knows it."""
+
+    prefix: str = ""  # "name/" when several roots are served
+    external: bool = False  # a library outside the root: its files have no path
+    rows: Mapping[str, Row] = field(default_factory=dict)  # library documents by path, in manifest order
+
+
+class Shard:
+    """One segment's files that are current and that the role may see."""
+
+    def __init__(self, holding: Holding, hidden: Mask | None, origin: Origin) -> None:
+        self.holding = holding
+        self.segment = holding.segment
+        self.origin = origin
+        self.hidden = hidden
+        self.known = holding.live if hidden is None else holding.live & ~hidden
+        self.visible: Mask = self.known & (self.files.skips == 0)
+        self._selected: dict[Globs, Mask] = {}
+        self._parts: dict[PartKind, tuple[Mask, int, Array]] = {}
+
+    @property
+    def files(self) -> Files:
+        return self.segment.files
+
+    @cached_property
+    def paths(self) -> Sequence[str]:
+        """As users see them."""
+        paths, prefix = self.files.paths, self.origin.prefix
+        if not prefix and "".join(paths).isascii():
+            return paths
+        return [prefix + shown(path) for path in paths]
+
+    def key(self, number: int) -> FileKey:
+        return self.files.tiers[number], self.origin.prefix + self.files.paths[number]
+
+    @cached_property
+    def first_key(self) -> FileKey:
+        return self.key(0)
+
+    def first_from(self, key: FileKey) -> int:
+        """The number of the first file at or after a place in the fixed order."""
+        return bisect_left(range(len(self.files)), key, key=self.key)
+
+    @cached_property
+    def visible_bytes(self) -> int:
+        return int(self.files.sizes[self.visible].sum())
+
+    @cached_property
+    def skipped(self) -> Array:
+        """The numbers of the files that the role knows of but that have no text."""
+        return np.flatnonzero(self.known & ~self.visible)
+
+    @cached_property
+    def visible_blocks(self) -> Mask:
+        return self.visible[self.files.block_files]
+
+    def matching(self, globs: Globs) -> Mask:
+        """The files that the globs select, visible or not."""
+        if (mask := self._selected.get(globs)) is None:
+            if len(self._selected) >= _CACHED_GLOBS:
+                self._selected.clear()
+            mask = self._selected[globs] = np.array(globs.select(self.paths), np.bool_)
+        return mask
+
+    def chosen(self, globs: Globs, numbers: Array) -> Mask:
+        """Whether the globs select each of these files."""
+        if globs in self._selected or len(numbers) * _FEW > len(self.files):
+            mask: Mask = self.matching(globs)[numbers]
+            return mask
+        return np.array(globs.select([self.paths[number] for number in numbers.tolist()]), np.bool_)
+
+    def select(self, *filters: Globs | None) -> Mask:
+        """The visible files that every filter selects."""
+        mask = self.visible
+        for globs in filter(None, filters):
+            mask = mask & self.matching(globs)
+        return mask
+
+    def visible_parts(self, kind: PartKind) -> tuple[Mask, int, Array]:
+        """The mask of the parts of visible files, their count, and their total length in each field."""
+        if kind not in self._parts:
+            parts = self.segment.parts[kind]
+            mask = self.visible[parts.files]
+            lengths = parts.lengths.compress(mask, axis=0).sum(axis=0, dtype=np.int64)
+            self._parts[kind] = mask, int(np.count_nonzero(mask)), lengths
+        return self._parts[kind]
+
+
+class File(NamedTuple):
+    shard: Shard
+    number: int
+
+    @property
+    def path(self) -> str:
+        return self.shard.paths[self.number]
+
+    @property
+    def key(self) -> FileKey:
+        """Its place in the fixed order."""
+        return self.shard.key(self.number)
+
+    @property
+    def tier(self) -> int:
+        return self.shard.files.tiers[self.number]
+
+    @property
+    def digest(self) -> int:
+        """Of its text: a key for caches."""
+        return self.shard.files.digests[self.number]
+
+    @property
+    def offset(self) -> int:
+        """Where its text starts in the shard's."""
+        return self.shard.files.offsets[self.number]
+
+    @property
+    def size(self) -> int:
+        return self.shard.files.offsets[self.number + 1] - self.offset
+
+    @property
+    def line_count(self) -> int:
+        return self.shard.files.line_counts[self.number]
+
+    @property
+    def row(self) -> Row | None:
+        """Its manifest row, if it is a library document."""
+        return self.shard.origin.rows.get(self.shard.files.paths[self.number])
+
+    def text(self) -> bytes:
+        return self.shard.files.text_of(self.number)
+
+    def between(self, start: int, end: int) -> str:
+        """The text between two of its byte offsets."""
+        return self.shard.files.text[self.offset + start : self.offset + min(end, self.size)].decode(
+            errors="ignore"
+        )
+
+    def lines(self, first: int, last: int) -> list[str]:
+        """Lines `first` to `last`, both included, as far as the file has them."""
+        files = self.shard.files
+        start, end = files.line_offset(self.number, first), files.line_offset(self.number, last + 1)
+        return files.text[start:end].decode().split("\n")[:-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    shards: Sequence[Shard]  # of the roots
+    library_shards: Sequence[Shard]  # of libraries outside the roots; for the docs toolset alone
+    analyse: Callable[[PartKind, Sequence[File]], list[bytes]]  # parses files that have no parts yet
+
+    def file(self, path: str) -> File | None:
+        """The visible file at a path that starts with its root's prefix."""
+        for shard in self.shards:
+            if path.startswith(shard.origin.prefix):
+                number = shard.files.numbers.get(path[len(shard.origin.prefix) :])
+                if number is not None and shard.visible[number]:
+                    return File(shard, number)
+        return None
+
+    @cached_property
+    def is_small(self) -> bool:
+        """Whether scanning all of its text takes only milliseconds."""
+        return sum(shard.visible_bytes for shard in self.shards) <= _SMALL_BYTES
+
+    def has_folder(self, path: str) -> bool:
+        """Whether any visible file lies below a path."""
+        start = path.rstrip("/") + "/" if path else ""
+        for shard in self.shards:
+            for tier in (SOURCE, TESTS, GENERATED):
+                first, end = (
+                    shard.first_from((tier, start)),
+                    shard.first_from((tier, start + chr(sys.maxunicode))),
+                )
+                if shard.visible[first:end].any():
+                    return True
+        return False
+
+    def files(self, *filters: Globs | None, after: FileKey | None = None) -> Iterator[File]:
+        """The visible files in the fixed order."""
+
+        def of(shard: Shard) -> Iterator[File]:
+            first = 0 if after is None else shard.first_from((after[0], after[1] + "\0"))
+            return (File(shard, first + int(n)) for n in np.flatnonzero(shard.select(*filters)[first:]))
+
+        return merge(*map(of, self.shards), key=lambda file: file.key)
+
+    def count(self, *filters: Globs | None) -> int:
+        return sum(int(np.count_nonzero(shard.select(*filters))) for shard in self.shards)
+
+    def skipped(self, globs: Globs | None = None) -> dict[str, int]:
+        counts: Counter[int] = Counter()
+        for shard in self.shards:
+            if len(numbers := shard.skipped):
+                counts.update(
+                    shard.files.skips[
+                        numbers if globs is None else numbers[shard.chosen(globs, numbers)]
+                    ].tolist()
+                )
+        return {SKIPS[code]: counts[code] for code in sorted(counts)}
+
+    def skip_reason(self, path: str) -> str | None:
+        for shard in self.shards:
+            if path.startswith(shard.origin.prefix):
+                number = shard.files.numbers.get(path[len(shard.origin.prefix) :])
+                if number is not None and shard.known[number]:
+                    return SKIPS[shard.files.skips[number]] or None
+        return None
+
+    @cached_property
+    def documents(self) -> dict[str, File]:
+        """The visible library documents by id, in manifest order."""
+        shards = [*self.shards, *self.library_shards]
+        found = {}
+        for origin in dict.fromkeys(shard.origin for shard in shards):
+            own = [shard for shard in shards if shard.origin is origin]
+            for path, row in origin.rows.items():
+                for shard in own:
+                    if (number := shard.files.numbers.get(path)) is not None and shard.visible[number]:
+                        found[origin.prefix + row.id] = File(shard, number)
+        return found
+
+    def structures(self, kind: PartKind, files: Sequence[File]) -> list[bytes]:
+        """Each file's packed outline or sections: from the index, or parsed now if it has none yet."""
+        stored = [file.shard.segment.parts.get(kind) for file in files]
+        missing = [file for file, parts in zip(files, stored, strict=True) if parts is None]
+        parsed = iter(self.analyse(kind, missing) if missing else ())
+        return [
+            next(parsed) if parts is None else parts.structures[file.number]
+            for file, parts in zip(files, stored, strict=True)
+        ]

@@ -1,0 +1,64 @@
+"""What a tool is given: the served project, who is asking, and the limits of this call."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from indexer.analysis.model import PartKind
+from indexer.deadline import Deadline
+from indexer.library.access import Role
+from indexer.live.project import Project
+from indexer.live.workspace import IndexOptions
+from indexer.store.snapshot import File, Snapshot
+from indexer.system import allow_many_open_files
+from server.settings import Settings
+
+INDEX_WAIT_SECONDS = 10.0
+CALL_SECONDS = 10.0
+
+
+def open_project(settings: Settings, *, watch: bool, rebuild: bool = False) -> Project:
+    allow_many_open_files()
+    own = [settings.data_dir, settings.memory_file, settings.log_file, *filter(None, [settings.tokens])]
+    notes = settings.data_dir / "libraries"
+    return Project(
+        settings.roots,
+        IndexOptions(settings.index_dir, notes, settings.selection, settings.manifest, own, watch, rebuild),
+    )
+
+
+@dataclass(frozen=True)
+class Caller:
+    role: Role
+    toolsets: frozenset[str]
+    name: str | None = None  # of the token, for the log
+
+
+@dataclass
+class Call:
+    project: Project
+    settings: Settings
+    caller: Caller
+    progress: Callable[[str, float], None] | None = None  # what is awaited, and the share that is done
+    patience: float = INDEX_WAIT_SECONDS
+    deadline: Deadline = field(default_factory=lambda: Deadline(CALL_SECONDS))
+    question: object = None  # the tool and its arguments, less those of paging: what a cursor is good for
+    incomplete: str | None = None  # goes into the answer
+    _began: float = field(default_factory=time.monotonic)
+
+    def snapshot(self, *kinds: PartKind) -> Snapshot:
+        """The index now, for the caller's role. Name the kinds of parts that the tool ranks."""
+        snapshot, self.incomplete = self.project.snapshot(self.caller.role, kinds, self._waiting)
+        self.deadline.restart()
+        return snapshot
+
+    def file(self, snapshot: Snapshot, path: str) -> File:
+        """The indexed file at a user's path, or an error that says why there is none."""
+        return self.project.file(snapshot, self.caller.role, path, complete=self.incomplete is None)
+
+    def _waiting(self, what: str, share: float) -> bool:
+        if self.deadline.cancelled or time.monotonic() - self._began >= self.patience:
+            return False
+        if self.progress:
+            self.progress(what, share)
+        return True

@@ -1,0 +1,96 @@
+"""Running a tool: arguments, errors, the call log and the envelope, once for all of them."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from indexer.errors import KartotekaError
+from server.call import Call
+from server.log import log, params_for_log
+from server.tools.answers import CUT, Answer, files_in
+from server.tools.registry import Tool
+
+Envelope = dict[str, Any]
+
+# Clients check every result against this, item by item, so `data` is described and not spelt out:
+# a schema of each match would cost a Python client more time than the search.
+OUTPUT_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "status": {"type": "string", "enum": ["success", "error"]},
+        "data": {
+            "description": "The tool's answer; null on an error",
+            "anyOf": [{"type": kind} for kind in ("object", "null", "boolean")]
+            + [{"type": "array", "items": {"anyOf": [{"type": "string"}, {"type": "object"}]}}],
+        },
+        "error": {
+            "description": "code and message; null on success",
+            "anyOf": [{"type": "null"}, {"type": "object"}],
+        },
+    },
+    "required": ["status", "data", "error"],
+}
+
+_PAGING = ("cursor", "max_results")
+_LONGEST_MESSAGE = 4000
+
+
+def invoke(tool: Tool, call: Call, arguments: Mapping[str, object]) -> Envelope:
+    """Never raises."""
+    began = time.perf_counter()
+    token = f" token={call.caller.name}" if call.caller.name else ""
+    log.info("tool_call name=%s params=%s%s", tool.name, params_for_log(arguments, tool.logged), token)
+    try:
+        envelope = {"status": "success", "data": _run(tool, call, arguments), "error": None}
+        outcome = "success"
+    except Exception as error:
+        if not isinstance(error, KartotekaError):
+            log.exception("tool_failure name=%s", tool.name)
+            error = KartotekaError(
+                "internal", f"{tool.name} failed unexpectedly. The server's log has the details."
+            )
+        envelope, outcome = failure(error), f"error code={error.code}"
+    log.info(
+        "tool_result name=%s status=%s ms=%d", tool.name, outcome, round((time.perf_counter() - began) * 1000)
+    )
+    return envelope
+
+
+def failure(error: KartotekaError) -> Envelope:
+    message = error.message.encode(errors="backslashreplace").decode()
+    if len(message) > _LONGEST_MESSAGE:
+        message = message[: _LONGEST_MESSAGE // 2] + CUT + message[-_LONGEST_MESSAGE // 2 :]
+    return {"status": "error", "data": None, "error": {"code": error.code, "message": message}}
+
+
+def _run(tool: Tool, call: Call, arguments: Mapping[str, object]) -> object:
+    if not tool.toolsets & call.caller.toolsets:
+        raise KartotekaError("forbidden", f"{tool.name} is not in your toolsets. Ask for it with --toolsets.")
+    values = tool.validate(arguments)
+    call.question = tool.name, [value for name, value in values.items() if name not in _PAGING]
+    result = tool.function(call, **values)
+    if (
+        isinstance(result, Answer)
+        and not call.project.prompt
+        and call.project.recheck(files_in(result.model_dump()))
+    ):
+        result = tool.function(call, **values)
+    if isinstance(result, Answer):
+        result.incomplete = result.incomplete or call.incomplete
+        return _notes_last(result.model_dump())
+    return _plain(result)
+
+
+def _notes_last(data: dict[str, Any]) -> dict[str, Any]:
+    for key in Answer.model_fields:
+        if key in data:
+            data[key] = data.pop(key)
+    return data
+
+
+def _plain(result: object) -> object:
+    if isinstance(result, list):
+        return list(map(_plain, result))
+    return result.model_dump() if isinstance(result, BaseModel) else result

@@ -1,0 +1,9 @@
+"""The MCP app and its transports. Nothing else imports fastmcp."""
+
+import os
+
+# On import fastmcp reads `.env` from the current folder, which is the served project's.
+os.environ["FASTMCP_ENV_FILE"] = ""
+os.environ["FASTMCP_CHECK_FOR_UPDATES"] = "off"
+# Its own handler would write lines of another form beside our log.
+os.environ["FASTMCP_LOG_ENABLED"] = "false"

@@ -1,0 +1,197 @@
+"""Settings from flags, the environment and the env file, in that order of strength.
+
+Nothing is ever read from a served project: a cloned repository must not grant itself anything.
+"""
+
+import hashlib
+import io
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from indexer.errors import KartotekaError
+from indexer.files.charsets import check_encoding
+from indexer.files.decoding import decode
+from indexer.files.globs import Globs, split_globs
+from indexer.files.sandbox import resolve_root
+from indexer.files.tree import Selection
+from indexer.library.access import ManifestSetting, Role
+from server.options import OPTIONS
+
+APP = "kartoteka"
+TOOLSETS = ("code", "docs", "memory", "ops")
+DEFAULT_TOOLSETS = "code,docs"
+
+_CHECKOUT = Path(__file__).resolve().parents[1]
+_LARGEST_FILE_SIZE = 2**30  # offsets in a segment have 32 bits
+_SIZE = re.compile(r"(\d+(?:[.,]\d+)?)\s*([kmg]?)i?b?", re.IGNORECASE)
+_SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
+    ("", "0", "false", "no", "off"), False
+)
+
+Flags = Mapping[str, str | Sequence[str] | bool | None]
+"""By option name; what is absent or empty was not given."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    roots: tuple[Path, ...]
+    role: Role
+    toolsets: frozenset[str]
+    manifest: ManifestSetting
+    index_dir: Path
+    data_dir: Path
+    selection: Selection
+    memory_file: Path
+    log_file: Path
+    tokens: Path | None
+    commands: Path | None
+
+
+def load_settings(flags: Flags, default_root: str = os.curdir) -> Settings:
+    given = Sources(flags)
+    broad = _switch(given.text("allow_broad_root"))
+    named = given.roots() or [os.environ.get("CLAUDE_PROJECT_DIR") or default_root]
+    roots = tuple(dict.fromkeys(resolve_root(root, broad) for root in named))
+    role = parse_role(given.text("role") or "reader")
+    data_dir = platformdirs.user_data_path(APP, appauthor=False).resolve()
+    own_memory = (
+        data_dir / "memory" / hashlib.sha256(os.fsencode(roots[0])).hexdigest()[:16] / "memory_data.json"
+    )
+    return Settings(
+        roots=roots,
+        role=role,
+        toolsets=parse_toolsets(given.text("toolsets") or DEFAULT_TOOLSETS, role),
+        manifest="none" if given.text("manifest").lower() == "none" else _manifest(given.path("manifest")),
+        index_dir=given.path("index_dir") or platformdirs.user_cache_path(APP, appauthor=False).resolve(),
+        data_dir=data_dir,
+        selection=Selection(
+            include=given.globs("include"),
+            exclude=given.globs("exclude"),
+            max_file_size=_size(given.text("max_file_size") or "32MB"),
+            encoding=check_encoding(name) if (name := given.text("encoding")) else None,
+        ),
+        memory_file=given.path("memory_file") or own_memory,
+        log_file=given.path("log_file")
+        or platformdirs.user_log_path(APP, appauthor=False).resolve() / "mcp-server.log",
+        tokens=given.path("tokens"),
+        commands=given.path("commands"),
+    )
+
+
+class Sources:
+    """Each option's strongest value, and the folder that a relative path in it starts from."""
+
+    def __init__(self, flags: Flags) -> None:
+        env_file = _env_file(flags.get("env_file"))
+        in_file = _read_env_file(env_file) if env_file else {}
+        self._values: dict[str, tuple[list[str], Path]] = {}
+        self._flagged = {name for name, value in flags.items() if value}
+        for option in OPTIONS:
+            if flag := flags.get(option.name):
+                self._values[option.name] = (
+                    [str(flag)] if isinstance(flag, str | bool) else list(flag),
+                    Path(),
+                )
+            elif value := os.environ.get(option.variable, "").strip():
+                self._values[option.name] = [value], Path()
+            elif env_file and (value := (in_file.get(option.variable) or "").strip()):
+                self._values[option.name] = [value], env_file.parent
+
+    def text(self, name: str) -> str:
+        return self._values[name][0][-1].strip() if name in self._values else ""
+
+    def path(self, name: str) -> Path | None:
+        if name not in self._values:
+            return None
+        path = self._values[name][1] / os.path.expanduser(self.text(name))
+        # A manifest's own name is kept, since its corpus lies beside the link and not beside the target.
+        return path.parent.resolve() / path.name if name == "manifest" else path.resolve()
+
+    def globs(self, name: str) -> tuple[str, ...]:
+        values = self._values[name][0] if name in self._values else []
+        return Globs([glob for value in values for glob in split_globs(value)]).patterns
+
+    def roots(self) -> list[str]:
+        values, base = self._values.get("root", ([], Path()))
+        if (
+            values
+            and "root" not in self._flagged
+            and not values[0].startswith("file:")
+            and not (base / values[0]).is_dir()
+        ):
+            values = list(filter(None, values[0].split(os.pathsep)))
+        return [value if value.startswith(("file:", "~")) else str(base / value) for value in values]
+
+
+def _invalid(message: str) -> KartotekaError:
+    return KartotekaError("invalid_argument", message)
+
+
+def _env_file(flag: object) -> Path | None:
+    if flag:
+        return Path(str(flag)).expanduser().absolute()
+    from_checkout = (_CHECKOUT / "pyproject.toml").is_file() and (_CHECKOUT / ".env.example").is_file()
+    return _CHECKOUT / ".env" if from_checkout and (_CHECKOUT / ".env").is_file() else None
+
+
+def _read_env_file(path: Path) -> Mapping[str, str | None]:
+    from dotenv import dotenv_values
+
+    try:
+        text = decode(path.read_bytes())
+    except OSError as error:
+        raise _invalid(f"Cannot read the env file {path}: {error.strerror}. Correct --env-file.") from error
+    if text is None:
+        raise _invalid(f"The env file {path} is not text. Write it as NAME=value lines.")
+    return dotenv_values(stream=io.StringIO(text.decode()))
+
+
+def parse_role(text: str) -> Role:
+    if text.lower() not in ("reader", "editor"):
+        raise _invalid(f"The role {text!r} is not known. Use reader or editor.")
+    return "editor" if text.lower() == "editor" else "reader"
+
+
+def parse_toolsets(text: str, role: Role) -> frozenset[str]:
+    """`all` means all that the role may have."""
+    names = set(text.lower().replace(",", " ").split())
+    if not names or names - {*TOOLSETS, "all"}:
+        raise _invalid(f"The toolsets {text!r} are not known. Use any of {', '.join(TOOLSETS)}, or all.")
+    if "ops" in names and role != "editor":
+        raise KartotekaError(
+            "forbidden",
+            "The ops toolset is for the editor role only, since git diff can show private notes. "
+            "Add --role editor, or leave ops out.",
+        )
+    return frozenset(
+        name for name in TOOLSETS if name in names or ("all" in names and (name != "ops" or role == "editor"))
+    )
+
+
+def _manifest(path: Path | None) -> Path | None:
+    if path is not None and not path.parent.is_dir():
+        raise _invalid(f"The manifest's folder {path.parent} does not exist. Correct --manifest.")
+    if path is not None and path.is_dir():
+        raise _invalid(f"{path} is a folder. Give --manifest the manifest.json in it or beside it.")
+    return path
+
+
+def _switch(text: str) -> bool:
+    if text.lower() not in _SWITCH:
+        raise _invalid(f"KARTOTEKA_ALLOW_BROAD_ROOT is {text!r}. Use true or false.")
+    return _SWITCH[text.lower()]
+
+
+def _size(text: str) -> int:
+    match = _SIZE.fullmatch(text)
+    size = (
+        int(float(match[1].replace(",", ".")) * 1024 ** " kmg".index(match[2].lower() or " ")) if match else 0
+    )
+    if not 0 < size <= _LARGEST_FILE_SIZE:
+        raise _invalid(f"--max-file-size is {text!r}. Give a size up to 1GB, such as 500KB or 64MB.")
+    return size

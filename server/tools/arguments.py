@@ -1,0 +1,29 @@
+"""Arguments that several tools take. Their descriptions are what an agent reads."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from indexer.files.globs import Globs, split_globs
+
+MAX_RESULTS = 1000
+_LONGEST_GLOB = 4000
+
+
+def _one_glob(value: object) -> object:
+    return (
+        ",".join(value) if isinstance(value, list) and all(isinstance(item, str) for item in value) else value
+    )
+
+
+FileGlob = Annotated[
+    str | None,
+    BeforeValidator(_one_glob),
+    Field(max_length=_LONGEST_GLOB, description="Only these files: *.py, src/**, *.{ts,tsx}, !tests/**"),
+]
+MaxResults = Annotated[int, Field(ge=1, le=MAX_RESULTS)]
+Cursor = Annotated[str | None, Field(description="next_cursor of the previous page")]
+
+
+def globs_of(file_glob: str | None) -> Globs | None:
+    return Globs(split_globs(file_glob)) if file_glob and file_glob.strip() else None

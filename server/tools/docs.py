@@ -1,0 +1,1 @@
+"""Ranked answers from the documents."""

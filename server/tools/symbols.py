@@ -1,0 +1,1 @@
+"""Definitions, usages, outlines and ranked code search."""

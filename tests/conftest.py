@@ -1,0 +1,54 @@
+import pytest
+
+from server.options import OPTIONS
+from tests.support import Client, Local
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """No test reads or writes the real user's cache, data, log or git settings."""
+    home = tmp_path_factory.mktemp("home")
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    for name in (
+        "XDG_CACHE_HOME",
+        "XDG_DATA_HOME",
+        "XDG_STATE_HOME",
+        "XDG_CONFIG_HOME",
+        "WIN_PD_OVERRIDE_LOCAL_APPDATA",
+    ):
+        monkeypatch.setenv(name, str(home / name.lower()))
+    for name in filter(None, ["CLAUDE_PROJECT_DIR", *(option.variable for option in OPTIONS)]):
+        monkeypatch.delenv(name, raising=False)
+    return home
+
+
+@pytest.fixture
+def root(tmp_path):
+    folder = tmp_path.resolve() / "project"
+    folder.mkdir()
+    return folder
+
+
+def _opener(kind):
+    opened = []
+
+    def open_(*args, **kwargs):
+        opened.append(kind(*args, **kwargs))
+        return opened[-1]
+
+    yield open_
+    for each in opened:
+        each.close()
+
+
+@pytest.fixture
+def local():
+    """Opens a live project in this process: `local(root, role="editor")`."""
+    yield from _opener(Local)
+
+
+@pytest.fixture
+def serve():
+    """Starts a real server and a real MCP client: `serve(root, "--role", "editor")`."""
+    yield from _opener(Client)
