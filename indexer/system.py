@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from operator import attrgetter
@@ -130,3 +131,35 @@ def allow_many_open_files() -> None:
             resource.setrlimit(
                 resource.RLIMIT_NOFILE, (max(soft, 4096 if hard < 0 else min(hard, 4096)), hard)
             )
+
+
+def flush_file(descriptor: int) -> None:
+    """Returns once the file's content is on the disk."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There `fsync` stops at the drive's cache. Some file systems offer nothing more.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def flush_folder(folder: str | os.PathLike[str]) -> None:
+    """Puts a folder's names on the disk, where the system and the file system can be asked to."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                flush_file(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+def replace_file(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
+    """`os.replace`. Windows refuses it while a reader or a virus scanner has the target open, so it waits."""
+    for _ in range(100 if WINDOWS else 0):
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(0.02)
+    return os.replace(source, target)
