@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
@@ -12,12 +13,24 @@ from fastmcp.server.dependencies import get_context
 from indexer.errors import KartotekaError
 from indexer.live.project import Project
 from server.call import Call, Caller
+from server.log import log
 from server.settings import Settings
+from server.stopping import run_stoppably
 
 R = TypeVar("R")
 
-MAX_CALLS = 128
+MAX_CALLS = 256
+MAX_CALLS_PER_TOKEN = 64
+# A token's further calls wait their turn, which leaves processor time for everyone else.
+RUNNING_PER_TOKEN = 16
+_TURN_SECONDS = 15.0
 _PROGRESS_SECONDS = 0.5
+
+
+class _Share:
+    def __init__(self, calls: int, running: int) -> None:
+        self.limit, self.under_way = calls, 0
+        self.turns = asyncio.Semaphore(running)
 
 
 class Service:
@@ -26,24 +39,57 @@ class Service:
     def __init__(self, project: Project, settings: Settings, caller: Callable[[], Caller]) -> None:
         self._project, self._settings = project, settings
         self.caller = caller  # asked on every request
+        self.under_way = 0
         self._threads = ThreadPoolExecutor(MAX_CALLS, "call")
-        self._under_way = 0
+        # Callers without a token cannot be told apart, so together they have the whole server.
+        self._shares: dict[str | None, _Share] = defaultdict(
+            lambda: _Share(MAX_CALLS_PER_TOKEN, RUNNING_PER_TOKEN), {None: _Share(MAX_CALLS, MAX_CALLS)}
+        )
 
     async def run(self, work: Callable[[Call], R]) -> R:
-        if self._under_way >= MAX_CALLS:
-            raise KartotekaError(
-                "unavailable", f"{MAX_CALLS} calls are already under way. Try again in a moment."
-            )
+        caller = self.caller()
+        share = self._shares[caller.name]
+        await self._enter(share)
         loop = asyncio.get_running_loop()
-        call = Call(self._project, self._settings, self.caller(), _progress(loop))
-        self._under_way += 1
+        call = Call(self._project, self._settings, caller, _progress(loop))
+        running = loop.run_in_executor(self._threads, run_stoppably, work, call)
+        # A cancelled call counts until its thread ends, or cancelling would get round the limits.
+        running.add_done_callback(lambda _: self._leave(share))
         try:
-            return await loop.run_in_executor(self._threads, work, call)
+            return await asyncio.shield(running)
         except asyncio.CancelledError:
             call.deadline.cancel()
             raise
-        finally:
-            self._under_way -= 1
+
+    async def _enter(self, share: _Share) -> None:
+        if self.under_way >= MAX_CALLS:
+            raise _busy(f"{MAX_CALLS} calls are already under way.")
+        if share.under_way >= share.limit:
+            raise _busy(f"Your token already has {share.limit} calls under way.")
+        self._count(share, 1)
+        try:
+            async with asyncio.timeout(_TURN_SECONDS if share.turns.locked() else None):
+                await share.turns.acquire()
+        except BaseException as error:
+            self._count(share, -1)
+            if isinstance(error, TimeoutError):
+                raise _busy(
+                    f"Your token's other calls kept this one waiting for {_TURN_SECONDS:g} s."
+                ) from None
+            raise
+
+    def _leave(self, share: _Share) -> None:
+        share.turns.release()
+        self._count(share, -1)
+
+    def _count(self, share: _Share, change: int) -> None:
+        share.under_way += change
+        self.under_way += change
+
+
+def _busy(cause: str) -> KartotekaError:
+    log.warning("call_refused %s", cause)
+    return KartotekaError("unavailable", f"{cause} Try again in a moment.")
 
 
 def _progress(loop: asyncio.AbstractEventLoop) -> Callable[[str, float], None]:

@@ -1,0 +1,62 @@
+"""One MCP app for each transport and choice of toolsets.
+
+A request reaches an app that holds only what its caller may use, so no listing, call, resource,
+prompt or completion needs a filter.
+"""
+
+from collections.abc import Collection
+from typing import Literal
+
+import anyio
+from anyio.abc import TaskGroup, TaskStatus
+from fastmcp.server.http import StarletteWithLifespan, create_sse_app, create_streamable_http_app
+from starlette.types import ASGIApp
+
+from server.mcp.app import build_app
+from server.mcp.gate import MAX_REQUEST_BYTES, Refusal
+from server.mcp.service import Service
+
+Transport = Literal["http", "sse"]
+
+PATHS: dict[Transport, str] = {"http": "/mcp", "sse": "/sse"}
+
+_MESSAGES_PATH = "/messages/"
+_TRANSPORT_AT: dict[str, Transport] = {"/mcp": "http", "/sse": "sse", "/messages": "sse"}
+_IDLE_SESSION_SECONDS = 3600
+
+
+class Apps:
+    """Each starts on first use and lives until `tasks` is cancelled."""
+
+    def __init__(self, service: Service, transports: Collection[Transport], tasks: TaskGroup) -> None:
+        self._service, self._transports, self._tasks = service, transports, tasks
+        self._apps: dict[tuple[Transport, frozenset[str]], ASGIApp] = {}
+        self._starting = anyio.Lock()
+
+    async def route(self, path: str, toolsets: frozenset[str]) -> ASGIApp:
+        transport = _TRANSPORT_AT.get(path.rstrip("/"))
+        if transport is None or transport not in self._transports:
+            paths = " or ".join(PATHS[each] for each in self._transports)
+            raise Refusal(404, f"Nothing is served at this path. Connect to {paths}.")
+        if (key := (transport, toolsets)) not in self._apps:
+            async with self._starting:
+                if key not in self._apps:
+                    self._apps[key] = await self._tasks.start(_keep_running, self._build(*key))
+        return self._apps[key]
+
+    def _build(self, transport: Transport, toolsets: frozenset[str]) -> StarletteWithLifespan:
+        app = build_app(self._service, toolsets)
+        if transport == "sse":
+            return create_sse_app(app, _MESSAGES_PATH, PATHS["sse"])
+        return create_streamable_http_app(
+            app,
+            PATHS["http"],
+            session_idle_timeout=_IDLE_SESSION_SECONDS,
+            max_request_body_size=MAX_REQUEST_BYTES,
+        )
+
+
+async def _keep_running(app: StarletteWithLifespan, *, task_status: TaskStatus[ASGIApp]) -> None:
+    async with app.lifespan(app):
+        task_status.started(app)
+        await anyio.sleep_forever()

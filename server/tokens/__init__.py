@@ -1,0 +1,1 @@
+"""The tokens that may use the HTTP server."""

@@ -1,0 +1,75 @@
+"""Adding and revoking tokens. A broken file is never overwritten."""
+
+import secrets
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from indexer.errors import KartotekaError
+from indexer.library.access import Role
+from server.private_file import make_private_folder, write_private
+from server.tokens.file import Token, digest, dump_tokens, is_name, read_tokens
+
+PREFIX = "kartoteka_"  # the log masks whatever starts with it
+
+_RANDOM_BYTES = 32
+_LOCK_SECONDS = 10
+
+
+def add_token(path: Path, name: str, role: Role, toolsets: frozenset[str]) -> str:
+    """Returns the token's value, which is stored nowhere."""
+    name = unicodedata.normalize("NFC", name)
+    if not is_name(name):
+        raise KartotekaError(
+            "invalid_argument",
+            f"{name!r} cannot name a token. Use up to 64 letters, digits and . _ - + @, such as ann-laptop.",
+        )
+    value = PREFIX + secrets.token_hex(_RANDOM_BYTES)
+    created = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    with _edited(path) as tokens:
+        if _named(tokens, name):
+            raise KartotekaError(
+                "invalid_argument", f"There is already a token {name}. Revoke it, or choose another name."
+            )
+        tokens.append(Token(name, role, toolsets, digest(value.encode()), created))
+    return value
+
+
+def revoke_token(path: Path, name: str) -> None:
+    read_tokens(path)  # a mistyped path leaves no folder or lock behind
+    with _edited(path) as tokens:
+        if not (token := _named(tokens, unicodedata.normalize("NFC", name))):
+            raise KartotekaError(
+                "not_found", f"{path} has no token of that name. See the names with `kartoteka token list`."
+            )
+        tokens.remove(token)
+
+
+def _named(tokens: list[Token], name: str) -> Token | None:
+    return next((token for token in tokens if token.name.casefold() == name.casefold()), None)
+
+
+@contextmanager
+def _edited(path: Path) -> Iterator[list[Token]]:
+    """The lock keeps a simultaneous `add` from writing a revoked token back."""
+    try:
+        make_private_folder(path.parent)
+        with FileLock(f"{path}.lock", timeout=_LOCK_SECONDS, mode=0o600):
+            # An empty file is what `touch` or `mktemp` leaves, and has nothing to lose.
+            tokens = read_tokens(path) if path.exists() and path.stat().st_size else []
+            yield tokens
+            write_private(path, dump_tokens(tokens))
+    except Timeout:
+        raise KartotekaError(
+            "unavailable", f"Another command is changing {path}. Try again when it has finished."
+        ) from None
+    except OSError as error:
+        raise KartotekaError(
+            "unavailable",
+            f"Cannot write the tokens file {path}: {error.strerror}. "
+            "Correct --tokens, or run this as the user who owns its folder.",
+        ) from None
