@@ -1,23 +1,68 @@
 """The `kartoteka` command. Each command imports what it needs when it runs, so that start-up is quick."""
 
+import errno
+import io
+import os
 import sys
+from typing import Any
 
 import click
 
 from indexer.errors import KartotekaError
 from server import __version__
+from server.cli.completion import completion
+from server.cli.index import index
+from server.cli.search import search
 from server.cli.serve import serve
+from server.cli.status import status
+from server.cli.terminal import tell
+
+_INTERRUPTED = 130  # as a shell reports SIGINT
+# Windows reports a closed pipe as an invalid argument.
+_PIPE_CLOSED = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
-@click.group(commands=[serve])
-@click.version_option(__version__, prog_name="kartoteka")
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Status 1 means "nothing found", so no failure may end with it, as click's and Python's do."""
+        try:
+            return super().invoke(ctx)
+        except KartotekaError as error:
+            tell(error.message)
+            sys.exit(2)
+        except KeyboardInterrupt:
+            os._exit(_INTERRUPTED)
+        except OSError as error:
+            if error.errno in _PIPE_CLOSED:
+                os._exit(0)  # an ordinary exit would try to flush stdout again, and complain
+            tell(str(error))
+            os._exit(2)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[serve, search, index, status, completion],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, "-V", "--version", message="kartoteka %(version)s")
 def cli() -> None:
-    """Indexed documentation and code search, for agents and for people."""
+    """Indexed documentation and code search, for agents and for people.
+
+    \b
+    Examples, in a project's folder:
+      kartoteka install vscode
+      kartoteka search -w TODO
+      kartoteka docs how to configure logging
+    """
 
 
 def run() -> None:
-    try:
-        cli(prog_name="kartoteka")
-    except KartotekaError as error:
-        click.echo(f"kartoteka: {error.message}", err=True)
-        sys.exit(2)
+    # Output is UTF-8 whatever the locale, as ripgrep's is.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # On Windows click would expand a pattern or a glob into file names.
+    cli(prog_name="kartoteka", windows_expand_args=False)

@@ -1,0 +1,68 @@
+"""`kartoteka index`."""
+
+import time
+from typing import Any
+
+import click
+
+from indexer.errors import KartotekaError
+from server.cli.options import Command, with_settings
+from server.cli.terminal import Printer, counted, harmless, tell
+
+
+@click.command(cls=Command)
+@click.option("--rebuild", is_flag=True, help="Build the index anew.")
+@click.option("--prune", is_flag=True, help="Only remove the indexes of projects that are gone.")
+@with_settings
+def index(rebuild: bool, prune: bool, **flags: Any) -> None:
+    """Bring the index up to date.
+
+    The server and the other commands do this by themselves; run it to have a large project ready.
+
+    \b
+    Examples:
+      kartoteka index
+      kartoteka index --rebuild
+      kartoteka index --prune
+    """
+    if prune and rebuild:
+        raise click.UsageError("--prune builds nothing. Run it and --rebuild one after the other.")
+    if prune:
+        _prune(flags)
+    else:
+        _build(flags, rebuild)
+
+
+def _build(flags: dict[str, Any], rebuild: bool) -> None:
+    from server.cli.calling import opened
+    from server.cli.place import find_place
+    from server.cli.report import index_rows, status_rows, table
+
+    began, printer = time.monotonic(), Printer()
+    with opened(find_place(flags), rebuild=rebuild) as call:
+        files = counted(call.snapshot().count(), "file")
+        if not call.incomplete:
+            printer.print([f"Exact search is ready: {files} in {time.monotonic() - began:.1f} s"])
+            call.snapshot("docs", "code")
+        if call.incomplete:
+            raise KartotekaError("unavailable", "Indexing failed. Mend the cause above and run it again.")
+        call.project.save()
+        printer.print([f"Documents and symbols are ready: {time.monotonic() - began:.1f} s"])
+        printer.print(table(printer, [*status_rows(call.data("index_status")), *index_rows(call.project)]))
+
+
+def _prune(flags: dict[str, Any]) -> None:
+    from indexer.store.location import prune
+    from server.settings import load_settings
+
+    # No root is served, so it may be run from the home folder.
+    index_dir = load_settings(flags | {"allow_broad_root": True}).index_dir
+    try:
+        gone = list(prune(index_dir))
+    except OSError as error:
+        raise KartotekaError(
+            "unavailable", f"Cannot remove {error.filename}: {error.strerror}. Remove it by hand."
+        ) from error
+    Printer().print(harmless(f"Removed the index of {root}") for root in gone)
+    if not gone:
+        tell(f"Nothing to remove in {index_dir}.")
