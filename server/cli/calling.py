@@ -67,14 +67,12 @@ class CommandCall(Call):
 
         return invoke(tools_of(_TOOLSETS)[tool], self, arguments)
 
-    def data(self, tool: str, **arguments: object) -> dict[str, Any]:
-        return data_of(self.envelope(tool, **arguments))
-
-    def pages(self, tool: str, **arguments: object) -> Iterator[dict[str, Any]]:
-        cursor = None
+    def pages(self, tool: str, arguments: dict[str, Any], cursor: str | None) -> Iterator[dict[str, Any]]:
+        """The envelope of each page in turn."""
         while True:
-            yield (data := self.data(tool, **arguments, cursor=cursor))
-            if not (cursor := data.get("next_cursor")):
+            envelope = self.envelope(tool, **arguments, **({"cursor": cursor} if cursor else {}))
+            yield envelope
+            if not (cursor := data_of(envelope).get("next_cursor")):
                 return
 
 

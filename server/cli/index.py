@@ -34,7 +34,7 @@ def index(rebuild: bool, prune: bool, **flags: Any) -> None:
 
 
 def _build(flags: dict[str, Any], rebuild: bool) -> None:
-    from server.cli.calling import opened
+    from server.cli.calling import data_of, opened
     from server.cli.place import find_place
     from server.cli.report import index_rows, status_rows, table
 
@@ -48,7 +48,8 @@ def _build(flags: dict[str, Any], rebuild: bool) -> None:
             raise KartotekaError("unavailable", "Indexing failed. Mend the cause above and run it again.")
         call.project.save()
         printer.print([f"Documents and symbols are ready: {time.monotonic() - began:.1f} s"])
-        printer.print(table(printer, [*status_rows(call.data("index_status")), *index_rows(call.project)]))
+        status = data_of(call.envelope("index_status"))
+        printer.print(table(printer, [*status_rows(status), *index_rows(call.project)]))
 
 
 def _prune(flags: dict[str, Any]) -> None:

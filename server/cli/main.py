@@ -10,12 +10,17 @@ import click
 
 from indexer.errors import KartotekaError
 from server import __version__
+from server.cli.check import check
 from server.cli.completion import completion
 from server.cli.index import index
+from server.cli.install import install
+from server.cli.queries import docs, find, outline, symbol
 from server.cli.search import search
 from server.cli.serve import serve
 from server.cli.status import status
 from server.cli.terminal import tell
+from server.cli.token import token
+from server.cli.verify.command import verify
 
 _INTERRUPTED = 130  # as a shell reports SIGINT
 # Windows reports a closed pipe as an invalid argument.
@@ -44,7 +49,21 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[serve, search, index, status, completion],
+    commands=[
+        install,
+        serve,
+        search,
+        find,
+        docs,
+        symbol,
+        outline,
+        index,
+        status,
+        check,
+        verify,
+        token,
+        completion,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, "-V", "--version", message="kartoteka %(version)s")

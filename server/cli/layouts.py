@@ -1,0 +1,51 @@
+"""The ranked and the structural tools' answers as lines for people. An empty answer has no lines."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from server.cli.terminal import Printer, harmless
+
+Data = Mapping[str, Any]
+Paths = Callable[[str], str]
+Layout = Callable[[Data, Printer, Paths], Iterator[str]]
+
+
+def ranked_code(data: Data, printer: Printer, here: Paths) -> Iterator[str]:
+    for number, result in enumerate(data["results"]):
+        if number:
+            yield ""
+        place = printer.place(here(result["file"]), result["line"])
+        yield f"{place}: {printer.paint('strong', result['symbol'] or '')}".rstrip()
+        yield from (f"    {harmless(line)}".rstrip() for line in result["content"].split("\n"))
+
+
+def doc_context(data: Data, printer: Printer, here: Paths) -> Iterator[str]:
+    if not data["found"]:
+        return
+    yield from map(harmless, data["content"].rstrip().split("\n"))
+    yield from ("", printer.paint("strong", "Sources"))
+    for source in data["sources"]:
+        place = printer.place(here(source["file"]) if source["file"] else source["id"], source["line"])
+        yield f"{place}: " + harmless("  ".join(filter(None, [source["heading"], source.get("url")])))
+
+
+def usages(data: Data, printer: Printer, here: Paths) -> Iterator[str]:
+    def line(item: Data, style: str, label: str) -> str:
+        place = printer.place(here(item["file"]), item["line"])
+        return f"{place}: {printer.paint(style, f'[{label}]')} {harmless(item['content'])}"
+
+    for item in data["definitions"]:
+        yield line(item, "strong", f"{item['kind']} {item['name']}")
+    for item in data["usages"]:
+        yield line(item, "faint", " in ".join(filter(None, [item["kind"], item["within"]])))
+
+
+def outline(data: Data, printer: Printer, here: Paths) -> Iterator[str]:
+    """A definition is indented below those that hold it."""
+    holders: list[tuple[str, int]] = []  # each one's file and last line
+    for item in data["symbols"]:
+        file = item.get("file") or data["file"]
+        holders = [(other, end) for other, end in holders if other == file and end >= item["end_line"]]
+        text = item["signature"] or f"{item['kind']} {item['name']}"
+        yield f"{printer.place(here(file), item['line'])}: {'  ' * len(holders)}{harmless(text)}"
+        holders.append((file, item["end_line"]))

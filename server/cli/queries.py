@@ -1,0 +1,114 @@
+"""`kartoteka find`, `docs`, `symbol` and `outline`: each asks one tool, and lays its answer out."""
+
+import sys
+from typing import Any
+
+import click
+
+from server.cli import layouts
+from server.cli.options import Command, colour_option, complete_path, glob_option, json_option, with_settings
+from server.cli.terminal import Printer, print_json, tell
+
+# Without --json every page is printed, so the pages are as large as they come.
+_LARGEST_PAGE = 1000
+
+_cursor_option = click.option("--cursor", help="next_cursor of a page that --json printed.")
+
+
+@click.command(cls=Command)
+@click.argument("question", nargs=-1, required=True)
+@glob_option
+@click.option("-m", "--max-results", type=int, metavar="N", help="How many results. Default: 10.")
+@json_option
+@colour_option
+@with_settings
+def find(question: tuple[str, ...], max_results: int | None, **flags: Any) -> None:
+    """Find code by what it does, best first.
+
+    \b
+    Examples:
+      kartoteka find where are passwords hashed
+      kartoteka find 'retry with backoff' -g '*.go' -m 3
+    """
+    _ask("search_code", layouts.ranked_code, flags, query=" ".join(question), max_results=max_results)
+
+
+@click.command(cls=Command)
+@click.argument("topic", nargs=-1, required=True)
+@click.option("--max-chars", type=int, metavar="N", help="The longest answer. Default: 5000.")
+@json_option
+@colour_option
+@with_settings
+def docs(topic: tuple[str, ...], max_chars: int | None, **flags: Any) -> None:
+    """Print the sections of the documents that answer a question.
+
+    \b
+    Examples:
+      kartoteka docs how to write a management command
+      kartoteka docs caching --max-chars 2000
+    """
+    _ask("get_doc_context", layouts.doc_context, flags, topic=" ".join(topic), max_chars=max_chars)
+
+
+@click.command(cls=Command)
+@click.argument("name")
+@glob_option
+@click.option("--kind", metavar="KIND", help="Only usages of one kind, such as call or import.")
+@json_option
+@_cursor_option
+@colour_option
+@with_settings
+def symbol(name: str, kind: str | None, **flags: Any) -> None:
+    """Print a name's definitions, then its usages.
+
+    \b
+    Examples:
+      kartoteka symbol QuerySet.filter
+      kartoteka symbol load_settings --kind call
+    """
+    most = None if flags["as_json"] else _LARGEST_PAGE
+    _ask("find_symbol_usages", layouts.usages, flags, symbol=name, kind=kind, max_results=most)
+
+
+@click.command(cls=Command)
+@click.argument("path", default=".", shell_complete=complete_path)
+@json_option
+@_cursor_option
+@colour_option
+@with_settings
+def outline(path: str, **flags: Any) -> None:
+    """Print what a file defines, or a map of a folder.
+
+    \b
+    Examples:
+      kartoteka outline src/app.py
+      kartoteka outline src
+    """
+    _ask("get_file_outline", layouts.outline, flags, path=path)
+
+
+def _ask(tool: str, layout: layouts.Layout, flags: dict[str, Any], **arguments: Any) -> None:
+    """Exits as `search` does: 0 if something was found, 1 if not, 2 on an error."""
+    from server.cli.calling import data_of, errors_as_envelope, opened
+    from server.cli.place import find_place
+
+    printer, found = Printer(flags["color"]), False
+    with errors_as_envelope(flags["as_json"]), opened(place := find_place(flags)) as call:
+        if "path" in arguments:
+            arguments["path"] = place.from_root(arguments["path"])
+        elif place.folder:
+            call.within = [place.folder]
+        if flags.get("globs"):
+            arguments["file_glob"] = place.globs(flags["globs"])
+        for envelope in call.pages(tool, arguments, flags.get("cursor")):
+            lines = list(layout(data := data_of(envelope), printer, place.from_here))
+            found = found or bool(lines)
+            if flags["as_json"]:
+                print_json(envelope)
+                break
+            printer.print(lines)
+        else:
+            tell(data.get("hint"))
+            if call.within and not found:
+                tell(f"Only {place.folder}/ was searched. Run it in {place.settings.roots[0]} to search all.")
+    sys.exit(2 if call.incomplete else 0 if found else 1)

@@ -1,0 +1,1 @@
+"""`kartoteka verify`: a real MCP client that tries every tool of a real server."""

@@ -1,0 +1,97 @@
+"""Making each call, judging its answer, and printing one line on it."""
+
+import json
+import time
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from server.cli.terminal import Printer, counted, harmless
+from server.cli.verify.connection import Connection, cause_of
+
+_SHOWN_CHARS = 100
+
+
+class _WrongAnswerError(Exception):
+    pass
+
+
+class Trace:
+    def __init__(self, connection: Connection, printer: Printer) -> None:
+        self._connection, self._printer = connection, printer
+        self.offered = connection.tools
+        self.called: set[str] = set()
+        self._calls = self._failures = 0
+        printer.print([f"Connected. The server offers {counted(len(self.offered), 'tool')}."])
+
+    def call(
+        self,
+        tool: str,
+        arguments: Mapping[str, object],
+        holds: Callable[[Any], object] | None = None,
+        *,
+        refusals: Collection[str] = (),
+    ) -> Any:
+        """The answer's data, or None. `holds` judges the data; `refusals` are codes that are right too."""
+        if tool not in self.offered:
+            return None
+        self.called.add(tool)
+        self._calls += 1
+        began, data = time.monotonic(), None
+        try:
+            data, shown = self._judged(tool, arguments, holds, refusals)
+            verdict = self._printer.paint("number", "ok  ")
+        except Exception as error:  # whatever a broken server causes, the other tools are still tried
+            self._failures += 1
+            verdict, shown = self._printer.paint("fault", "FAIL"), cause_of(error)
+        request = harmless(f"{tool} {_short(arguments)} ({(time.monotonic() - began) * 1000:.0f} ms)")
+        self._printer.print([f"{verdict} {request}", f"     {self._printer.paint('faint', shown)}"])
+        return data
+
+    def _judged(
+        self,
+        tool: str,
+        arguments: Mapping[str, object],
+        holds: Callable[[Any], object] | None,
+        refusals: Collection[str],
+    ) -> tuple[Any, str]:
+        envelope = self._envelope(tool, arguments)
+        if error := envelope["error"]:
+            if error["code"] not in refusals:
+                raise _WrongAnswerError(f"{error['code']}: {error['message']}")
+            return None, f"refused, rightly: {error['code']}"
+        if holds and not holds(envelope["data"]):
+            raise _WrongAnswerError(f"a wrong answer: {_short(envelope['data'])}")
+        return envelope["data"], _short(envelope["data"])
+
+    def _envelope(self, tool: str, arguments: Mapping[str, object]) -> dict[str, Any]:
+        result = self._connection.call(tool, arguments)
+        envelope, text = (
+            result.structured_content,
+            "".join(getattr(part, "text", "") for part in result.content),
+        )
+        if not isinstance(envelope, dict) or envelope.keys() != {"status", "data", "error"}:
+            raise _WrongAnswerError(f"not an envelope: {_short(text)}")
+        if json.loads(text) != envelope or result.is_error != (envelope["status"] == "error"):
+            raise _WrongAnswerError("the text, the structured content and isError do not agree")
+        return envelope
+
+    def note(self, text: str) -> None:
+        self._printer.print([harmless(f"note {text}")])
+
+    def conclude(self) -> bool:
+        """Prints the verdict. True if all is well."""
+        if untried := [tool for tool in self.offered if tool not in self.called]:
+            self.note(f"Unknown to this version, so not called: {', '.join(untried)}")
+        if not self._calls:
+            verdict = "Failed: the server offers none of Kartoteka's tools."
+        elif self._failures:
+            verdict = f"Failed: {self._failures} of {counted(self._calls, 'call')}."
+        else:
+            verdict = f"Passed: {counted(self._calls, 'call')} to {counted(len(self.called), 'tool')}."
+        self._printer.print([verdict])
+        return bool(self._calls) and not self._failures
+
+
+def _short(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _SHOWN_CHARS else text[:_SHOWN_CHARS] + "…"

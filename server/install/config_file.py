@@ -1,0 +1,94 @@
+"""Reading and replacing a client's config file, in the encoding that it has."""
+
+import codecs
+import contextlib
+import errno
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from indexer.errors import KartotekaError
+from indexer.files.git import GitError, layout_around, run_git
+from server.install import json_config, toml_config
+from server.install.clients import Client
+
+NAME = "kartoteka"
+
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_BY_HAND = "add the entry from --print by hand"
+
+
+class ConfigFile:
+    def __init__(self, client: Client, root: Path, command: Sequence[str]) -> None:
+        self._client, self._root = client, root
+        self.path = client.config_file(root)
+        self._target = Path(os.path.realpath(self.path))
+        transport = {"type": "stdio"} if client.typed else {}
+        self._entry: dict[str, object] = {**transport, "command": command[0], "args": list(command[1:])}
+
+    def with_entry(self, text: str) -> str:
+        form = toml_config if self.path.suffix == ".toml" else json_config
+        edited: str = form.with_entry(text, self._client.section, NAME, self._entry)
+        return edited
+
+    def new_content(self) -> bytes | None:
+        """The file with our entry in it, or None if it has that entry already."""
+        old = self._read()
+        mark = next(filter(old.startswith, _MARKS), b"")
+        encoding = _MARKS.get(mark, "utf-8")
+        try:
+            # Bytes of a legacy encoding pass through as they are.
+            text = self.with_entry(old[len(mark) :].decode(encoding, "surrogateescape"))
+            new = mark + text.encode(encoding, "surrogateescape")
+        except (ValueError, RecursionError) as error:
+            raise KartotekaError(
+                "invalid_argument",
+                f"Cannot parse {self.path}, so it is left untouched: {error}. Correct it, or {_BY_HAND}.",
+            ) from error
+        return None if new == old else new
+
+    def _read(self) -> bytes:
+        # A cloned project must not steer our write to a file of its choice.
+        if self._client.project_file and not self._target.is_relative_to(self._root):
+            raise KartotekaError(
+                "path_outside_project",
+                f"{self.path} is a link to {self._target}, outside the project. Remove it, or {_BY_HAND}.",
+            )
+        try:
+            return self._target.read_bytes()
+        except FileNotFoundError:
+            return b""
+        except OSError as error:
+            raise self._unavailable("read", error) from error
+
+    def write(self, content: bytes) -> None:
+        """All or nothing. The file keeps its permissions, since it may hold other servers' secrets."""
+        target = self._target
+        temporary = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if target.exists() and not os.access(target, os.W_OK):
+                raise PermissionError(errno.EACCES, "it is read-only")
+            with open(temporary, "xb") as file:
+                if target.exists():
+                    shutil.copymode(target, temporary)
+                file.write(content)
+            temporary.replace(target)
+        except OSError as error:
+            with contextlib.suppress(OSError):
+                temporary.unlink()
+            raise self._unavailable("write", error) from error
+
+    def is_tracked(self) -> bool:
+        if (layout := layout_around(str(self._target.parent))) is None:
+            return False
+        try:
+            return bool(run_git(layout.top, "--literal-pathspecs", "ls-files", "--", str(self._target)))
+        except GitError:
+            return False
+
+    def _unavailable(self, action: str, error: OSError) -> KartotekaError:
+        return KartotekaError(
+            "unavailable", f"Cannot {action} {self.path}: {error.strerror}. Mend that, or {_BY_HAND}."
+        )

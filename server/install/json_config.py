@@ -1,0 +1,78 @@
+"""Setting one server's entry in a JSON config by splicing its text, so that all else stays as typed."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from server.install.jsonc import Node, parse, skip_gap
+
+_INDENTED_KEY = re.compile(r'^([ \t]+)"', re.MULTILINE)
+
+
+def with_entry(text: str, section: str, name: str, entry: Mapping[str, object]) -> str:
+    """Raises ValueError if the text is not a config."""
+    if skip_gap(text, 0) == len(text):
+        text = (text.rstrip() + _newline(text) if text.strip() else "") + "{}" + _newline(text)
+    top = parse(text)
+    if not isinstance(top.value, dict):
+        raise ValueError("it is not a JSON object")
+    if top.value.get(section) is None:
+        return _set(text, top, section, {name: entry})
+    servers = top.members[section].node
+    if not isinstance(servers.value, dict):
+        raise ValueError(f'"{section}" is not a JSON object')
+    old = servers.value.get(name)
+    if not isinstance(old, dict) or "url" in old:
+        return _set(text, servers, name, entry)
+    # The user's additions to a local entry, such as `env`, are kept.
+    for key, value in entry.items():
+        text = _set(text, parse(text).members[section].node.members[name].node, key, value)
+    return text
+
+
+def _set(text: str, holder: Node, key: str, value: object) -> str:
+    if key not in holder.members:
+        return _append(text, holder, key, value)
+    start, old = holder.members[key]
+    if old.value == value:
+        return text
+    return text[: old.start] + _written(value, text, _indent_at(text, start)) + text[old.end :]
+
+
+def _append(text: str, holder: Node, key: str, value: object) -> str:
+    newline, outer = _newline(text), _indent_at(text, holder.start)
+    indent = outer + _step(text)
+    member = f"{newline}{indent}{json.dumps(key)}: {_written(value, text, indent)}"
+    # It goes after the last comment, which belongs to the member before it.
+    head, closer = text[: holder.end - 1].rstrip(), text[holder.end - 1 :]
+    if holder.members:
+        end = max(each.node.end for each in holder.members.values())
+        if text[skip_gap(text, end)] == ",":
+            member += ","
+        else:
+            head = f"{head[:end]},{head[end:]}"
+    return head + member + newline + outer + closer
+
+
+def _written(value: object, text: str, indent: str) -> str:
+    """A list stays on one line, so that a flag stands beside its value."""
+    if not isinstance(value, Mapping):
+        # Escapes are right in every encoding that the file may have.
+        return json.dumps(value)
+    inner, newline = indent + _step(text), _newline(text)
+    members = (f"{newline}{inner}{json.dumps(key)}: {_written(value[key], text, inner)}" for key in value)
+    return f"{{{','.join(members)}{newline}{indent}}}"
+
+
+def _indent_at(text: str, position: int) -> str:
+    line = text[text.rfind("\n", 0, position) + 1 : position]
+    return line[: len(line) - len(line.lstrip())]
+
+
+def _step(text: str) -> str:
+    first = _INDENTED_KEY.search(text)
+    return first[1] if first else "  "
+
+
+def _newline(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
