@@ -1,17 +1,21 @@
 """The visible parts of one kind across a snapshot, numbered as one collection for ranking."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from indexer.analysis.model import FIELDS, PartKind
 from indexer.files.globs import Globs
-from indexer.store.arrays import Array, Mask
-from indexer.store.parts import COUNT_BITS, MAX_COUNT
+from indexer.store.arrays import Array, Mask, run_starts
+from indexer.store.parts import COUNT_BITS, MAX_COUNT, Parts
 from indexer.store.snapshot import File, Snapshot
+
+_vocabularies: WeakKeyDictionary[Parts, dict[str, frozenset[str]]] = WeakKeyDictionary()
+_firsts: WeakKeyDictionary[Parts, Array] = WeakKeyDictionary()
 
 
 class Postings(NamedTuple):
@@ -21,6 +25,13 @@ class Postings(NamedTuple):
     fields: Array
     counts: Array
     lengths: Array  # of that field in that part
+
+
+class Columns(NamedTuple):
+    visible: Mask
+    tiers: Array  # of its file
+    tags: Array
+    lengths: Array  # one a field
 
 
 class StoredPart(NamedTuple):
@@ -89,8 +100,47 @@ class Corpus:
         ]
         return np.concatenate([np.empty(0, np.bool_), *pieces])
 
+    def columns(self) -> Columns:
+        """What is known of every part, visible or not, by number."""
+        pieces = [(np.empty(0, np.bool_), *np.empty((2, 0), np.uint8), np.empty((0, len(FIELDS)), np.uint16))]
+        pieces += [
+            (shard.visible[parts.files], shard.files.arrays["tiers"][parts.files], parts.tags, parts.lengths)
+            for shard, parts in zip(self._shards, self._parts, strict=True)
+        ]
+        return Columns(*map(np.concatenate, zip(*pieces, strict=True)))
+
+    def first_part(self, file: File) -> int | None:
+        if file.shard not in self._shards:
+            return None
+        place = self._shards.index(file.shard)
+        own = int(_first_parts(self._parts[place], len(file.shard.files))[file.number])
+        return None if own < 0 else self._bases[place] + own
+
+    def vocabularies(self, initial: str) -> list[frozenset[str]]:
+        """Each segment's terms that start with a letter. Some are not visible: `postings` tells which."""
+        return [_terms_starting(parts, initial) for parts in self._parts]
+
     def _split(self, numbers: Array) -> Iterator[tuple[int, Array]]:
         cuts = numbers.searchsorted(self._bases).tolist()
         for place, base in enumerate(self._bases[:-1]):
             if cuts[place] < cuts[place + 1]:
                 yield place, numbers[cuts[place] : cuts[place + 1]] - base
+
+
+def _terms_starting(parts: Parts, initial: str) -> frozenset[str]:
+    known = _vocabularies.setdefault(parts, {})
+    if initial not in known:
+        # No UTF-8 text holds the byte 0xFF.
+        first, end = (bisect_left(parts.terms, initial.encode() + tail) for tail in (b"", b"\xff"))
+        known[initial] = frozenset(parts.terms[number].decode() for number in range(first, end))
+    return known[initial]
+
+
+def _first_parts(parts: Parts, file_count: int) -> Array:
+    """For each file of a segment, the number of its first part, or -1."""
+    if (firsts := _firsts.get(parts)) is None:
+        firsts = np.full(file_count, -1)
+        starts = np.flatnonzero(run_starts(parts.files))
+        firsts[parts.files[starts]] = starts
+        _firsts[parts] = firsts
+    return firsts

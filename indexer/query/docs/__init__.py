@@ -1,0 +1,1 @@
+"""Ranking documents, judging whether they cover a question, and packing the answer."""

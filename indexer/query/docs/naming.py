@@ -1,0 +1,86 @@
+"""The page that a topic names: by its id, its path, its file's name or its title."""
+
+import numpy as np
+
+from indexer.analysis.documents.formats import is_document
+from indexer.analysis.documents.parts import without_extension
+from indexer.analysis.terms import terms, word_terms, words
+from indexer.query.docs.question import Question
+from indexer.query.docs.scoring import Scores
+from indexer.query.docs.shelf import PATH, Shelf
+from indexer.query.docs.wordlists import FUNCTION_WORDS
+
+LEAST_SHARE = 0.5  # of a name's words: `architecture` names mcp_architecture.md
+LEAST_STANDING = 0.4  # the share times the page's prior: half a name does not name a fixture or a changelog
+MOST_CANDIDATES = 24
+_FOLDER_PAGES = ("index", "readme", "_index")
+
+
+def named_page(shelf: Shelf, question: Question, scores: Scores) -> int | None:
+    topic = question.text.strip()
+    if file := shelf.documents.get(topic):
+        return shelf.page(file)
+    if (page := _page_at(shelf, topic)) is not None:
+        return page
+    core = _core(topic)
+    asked = {text for text, term in question.terms.items() if text in core or term.typed}
+    subject = {text for text in asked if question.terms[text].subject}
+    if not subject:
+        return None
+    named = np.logical_and.reduce([scores.evidence[text].in_name for text in subject])
+    if not named.any():
+        return None
+    pages = np.flatnonzero(named)
+    openings = np.zeros(len(scores.passages))
+    openings[shelf.page_starts[pages]] = np.maximum.reduceat(scores.passages, shelf.page_starts[:-1])[pages]
+    best, best_share = None, 0.0
+    for opening in shelf.best(openings, MOST_CANDIDATES):
+        page = int(shelf.page_of[opening])
+        if _folded(shelf.title(page)) == _folded(topic):
+            share = 1.0
+        else:
+            share = 0 if question.asks else _share(shelf, page, subject, asked)
+        if share >= LEAST_SHARE and (share := share * _standing(shelf, question, opening)) > best_share:
+            best, best_share = page, share
+    return best if best_share >= LEAST_STANDING else None
+
+
+def _page_at(shelf: Shelf, path: str) -> int | None:
+    """The page with this path, or the least deep one whose path ends with it."""
+    path = path.strip().replace("\\", "/").removeprefix("./")
+    name, path = terms(without_extension(path.rpartition("/")[2])), path.lower()
+    if not name or not (is_document(f"docs/{path}") or "/" in path):
+        return None
+    postings = shelf.corpus.postings(name[-1])
+    pages = shelf.page_of[postings.parts[postings.fields == PATH]].tolist()
+    matches = [
+        (own.count("/"), file.key, page)
+        for page, file in zip(pages, map(shelf.file, pages), strict=True)
+        if (own := f"/{file.path.lower()}").endswith(f"/{path}")
+        or without_extension(own).endswith(f"/{path}")
+    ]
+    return min(matches)[-1] if matches else None
+
+
+def _standing(shelf: Shelf, question: Question, opening: int) -> float:
+    return float((shelf.priors_with_history if question.about_history else shelf.priors)[opening])
+
+
+def _share(shelf: Shelf, page: int, required: set[str], asked: set[str]) -> float:
+    """The largest share of one of the page's names that the topic gives, if it has no other words."""
+    file = shelf.file(page)
+    *folders, name = without_extension(file.path).split("/")
+    names = [name, shelf.title(page), *([file.row.id] if file.row else [])]
+    names += folders[-1:] if name.lower() in _FOLDER_PAGES else []
+    cores = [core for core in map(_core, names) if core and required <= core]
+    return max((len(core & asked) / len(core) for core in cores), default=0.0)
+
+
+def _core(name: str) -> set[str]:
+    """One term for each word that carries meaning; an identifier counts as its pieces."""
+    found = (word_terms(word) for word in words(name) if word.casefold() not in FUNCTION_WORDS)
+    return {term for own in found for term in own[len(own) > 1 :]}
+
+
+def _folded(text: str) -> list[str]:
+    return words(text.casefold().replace("ё", "е"))

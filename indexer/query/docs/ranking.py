@@ -1,0 +1,126 @@
+"""A question to the best sections, and whether they cover it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from indexer.analysis.terms import word_terms, words
+from indexer.files.globs import Globs
+from indexer.query.docs.closeness import Closeness, closeness, shares
+from indexer.query.docs.naming import named_page
+from indexer.query.docs.question import Term, read_question
+from indexer.query.docs.scoring import score
+from indexer.query.docs.shelf import shelf_of
+from indexer.store.corpus import StoredPart
+from indexer.store.snapshot import Snapshot
+
+POOL = 100  # passages taken from the postings' scores, or more if more results are wanted
+READ_CLOSELY = 12  # of them, those whose text is read for closeness
+READ_IN_ONE_PAGE = 3  # so that one long page leaves room for its rivals
+WINDOW_BONUS = 0.3  # for the whole question within one sentence
+PAIRS_BONUS = 0.3  # for the whole question in its own order
+
+LEAST_COVERAGE = 0.5  # an answer has at least half of what the question is about
+ELSEWHERE_CREDIT = 0.5  # for a word that the page has, but not this passage
+CORRECTED_CREDIT = 0.7  # a word that the docs lack is as often foreign to them as misspelt
+JUDGED = 3  # the best hits, one of which must cover the question
+
+
+@dataclass
+class Hit:
+    """A section, by its best passage."""
+
+    passage: int
+    page: int
+    score: float
+    near: Closeness | None = None
+
+
+class Ranking:
+    def __init__(self, snapshot: Snapshot, text: str, count: int, globs: Globs | None = None) -> None:
+        self.shelf = shelf_of(snapshot)
+        self.question = read_question(self.shelf, text)
+        self.weights = shares(self.question)
+        self._scores = score(self.shelf, self.question)
+        self._narrow(globs)
+        self.named = named_page(self.shelf, self.question, self._scores)
+        if self.named is not None and globs and not self._selected(self.named, globs):
+            self.named = None
+        hits = self._sections(max(POOL, 3 * count))
+        self._read_closely(hits)
+        hits.sort(key=lambda hit: -hit.score)
+        self.hits = self._named_first(hits)[:count]
+
+    def part(self, hit: Hit) -> StoredPart:
+        return self.shelf.corpus.part(hit.passage)
+
+    @cached_property
+    def found(self) -> bool:
+        return self.named is not None or any(
+            self.coverage(hit) >= LEAST_COVERAGE for hit in self.hits[:JUDGED]
+        )
+
+    def coverage(self, hit: Hit) -> float:
+        """The share of the question's subject, by rarity, that a hit has. Unknown words are the rarest."""
+        subject = [term for term in self.question.terms.values() if term.subject]
+        total = sum(self.weights[term.text] for term in subject)
+        return sum(self.weights[term.text] * self._credit(term, hit) for term in subject) / total
+
+    def corrections(self) -> dict[str, str]:
+        """Each misspelt word, and the word that was searched for as the documents spell it."""
+        return {term.typed: self._spelling(term) for term in self.question.terms.values() if term.typed}
+
+    def _credit(self, term: Term, hit: Hit) -> float:
+        parts, evidence = term.postings.parts, self._scores.evidence[term.text]
+        place = parts.searchsorted(hit.passage)
+        here = evidence.in_name[hit.page] or (place < len(parts) and parts[place] == hit.passage)
+        credit = 1.0 if here else ELSEWHERE_CREDIT * bool(evidence.in_text[hit.page])
+        return credit * CORRECTED_CREDIT if term.typed else credit
+
+    def _spelling(self, term: Term) -> str:
+        holders = np.zeros(self.shelf.corpus.size)
+        holders[term.postings.parts] = 1 + self._scores.passages[term.postings.parts]
+        part = self.shelf.corpus.part(self.shelf.best(holders, 1)[0])
+        spellings = (
+            word for word in words(f"{part.label} {part.text()}") if word_terms(word) == (term.text,)
+        )
+        return next(spellings, term.text).lower()
+
+    def _narrow(self, globs: Globs | None) -> None:
+        if globs:
+            scores = self._scores.passages
+            numbers = np.flatnonzero(scores)
+            scores[numbers[~self.shelf.corpus.selected(numbers, globs)]] = 0
+
+    def _selected(self, page: int, globs: Globs) -> bool:
+        return bool(self.shelf.corpus.selected(self.shelf.page_starts[page : page + 1], globs)[0])
+
+    def _sections(self, pool: int) -> list[Hit]:
+        scores = self._scores.passages
+        best = np.array(self.shelf.best(scores, pool), np.intp)
+        best = best[np.sort(np.unique(self.shelf.sections_of(best), return_index=True)[1])]
+        return list(map(Hit, best.tolist(), self.shelf.page_of[best].tolist(), scores[best].tolist()))
+
+    def _read_closely(self, hits: list[Hit]) -> None:
+        if len(self.weights) < 2:
+            return
+        read: Counter[int] = Counter()
+        for hit in hits:
+            if read[hit.page] < READ_IN_ONE_PAGE:
+                read[hit.page] += 1
+                part = self.part(hit)
+                near = closeness(self.question, self.weights, part.label.rpartition("\n")[2], part.text())
+                hit.near = near
+                hit.score *= 1 + WINDOW_BONUS * near.window + PAIRS_BONUS * near.pairs
+                if read.total() == READ_CLOSELY:
+                    return
+
+    def _named_first(self, hits: list[Hit]) -> list[Hit]:
+        if self.named is None:
+            return hits
+        opening = Hit(self.shelf.passages(self.named)[0], self.named, 0)
+        first = next((hit for hit in hits if hit.page == self.named), opening)
+        first.score = hits[0].score if hits else 1
+        return [first, *(hit for hit in hits if hit is not first)]
