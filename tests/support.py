@@ -110,6 +110,10 @@ class Client(Tools):
         """Any method of the MCP client, such as `ask("list_tools")`."""
         return self._portal.call(lambda: getattr(self.mcp, method)(*args, **kwargs))
 
+    def await_(self, function):
+        """Runs an async function where `self.mcp` can be used."""
+        return self._portal.call(function)
+
     def call(self, name, /, **arguments):
         result = self.ask("call_tool_mcp", name, arguments)
         assert json.loads(result.content[0].text) == result.structured_content

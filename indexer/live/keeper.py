@@ -20,16 +20,21 @@ log = logging.getLogger(__name__)
 _QUIET_SECONDS = 0.5  # after the last change, before parsing and saving
 _LONGEST_UNSAVED_SECONDS = 30.0
 _REST_FACTOR = 10  # following changes that nobody asks about takes at most a tenth of a core
-_SWEEP_SECONDS = 600.0  # between comparisons with the disk, while queries come
+SWEEP_SECONDS = 600.0  # between comparisons with the disk, while queries come
 _TEXT_PATIENCE, _PARTS_PATIENCE = 8.0, 90.0  # several times what a segment takes
 _RETRY_SECONDS = 5.0
 MOST_RAW_SEGMENTS = 16
+SMALL_BYTES = 2 * 1024 * 1024  # parsed in about a second
+
+
+def is_small(segment: Segment) -> bool:
+    return segment.files.offsets[-1] <= SMALL_BYTES
 
 
 class Keeper:
     """Two threads: one for text, and one for parts, so that exact search never waits for parsing."""
 
-    def __init__(self, mirror: Mirror, workers: Workers, kinds: tuple[PartKind, ...]) -> None:
+    def __init__(self, mirror: Mirror, workers: Workers, kinds: frozenset[PartKind]) -> None:
         self._mirror, self._workers = mirror, workers
         self.kinds = kinds  # the parts that are built without being asked for
         self.analyst = Analyst(workers)
@@ -42,7 +47,9 @@ class Keeper:
         self._closed = threading.Event()
         self._text_wake, self._parts_wake, self._hurry = (threading.Event() for _ in range(3))
         self._parsing: set[str] = set()
+        self._parsing_now: set[str] = set()
         self._merging: set[str] = set()
+        self._urgent = threading.Lock()
         self._tidying = threading.Lock()
         self._saved_at = time.monotonic()
 
@@ -53,6 +60,7 @@ class Keeper:
             with self._mirror.lock:
                 self._mirror.begin(watcher())
             self.sharing.adopt()
+            self._mirror.unsaved |= self.sharing.lists_others()
 
         self._text_wake.set()
         for name, first, step, wake in (
@@ -112,7 +120,7 @@ class Keeper:
         mirror, began = self._mirror, time.monotonic()
         self._hurry.clear()
         with mirror.lock:
-            mirror.catch_up(sweep=self.queried_at - mirror.swept_at > _SWEEP_SECONDS)
+            mirror.catch_up(sweep=self.queried_at - mirror.swept_at > SWEEP_SECONDS)
             store_changed, mirror.store_changed = mirror.store_changed, False
         if store_changed:
             self.sharing.adopt()
@@ -152,8 +160,9 @@ class Keeper:
                 return bool(mirror.pending) and not self.closed
 
         def done() -> None:
-            if not needed():
-                self.built_round = mirror.rounds if not mirror.pending else self.built_round
+            with mirror.lock:
+                if not needed() and not self.closed:
+                    self.built_round = mirror.rounds
             self._announce()
             self.sharing.save()
 
@@ -175,13 +184,40 @@ class Keeper:
         self.sharing.save()
         self._saved_at = time.monotonic()
 
+    def finish(self) -> None:
+        """Returns once all that is in memory is saved, with the parts that were asked for."""
+        if not self.built_round:
+            return
+        with self._tidying, self.sharing.busy:  # lets the background finish what it is at
+            due = self._mirror.unsaved or not self._mirror.folder.generations()
+        if due:
+            self._merge()
+            for kind in self.kinds:
+                for segment in filter(is_small, self.lacking(kind)):
+                    self.parse_now(segment, kind)
+            self.tidy()
+
+    def parse_now(self, segment: Segment, kind: PartKind) -> None:
+        """For a query that needs a small segment's parts, ahead of the background work."""
+        with self._urgent:
+            if kind not in segment.parts:
+                self._parsing_now = {segment.id}
+                try:
+                    self.analyst.add_parts(segment, kind, urgent=True)
+                finally:
+                    self._parsing_now = set()
+                self._mirror.unsaved = True
+                self.wake()
+
     def _merge(self) -> None:
         mirror = self._mirror
         with self._tidying:
             # New raw segments may come as fast as we merge, so the rounds are counted.
             for _ in range(len(mirror.catalog.holdings)):
                 with mirror.lock:
-                    group = merging.choose(mirror.catalog.holdings.values(), self._parsing)
+                    group = merging.choose(
+                        mirror.catalog.holdings.values(), self._parsing | self._parsing_now
+                    )
                     self._merging = {holding.segment.id for holding in group}
                 if not group:
                     return

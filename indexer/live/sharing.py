@@ -10,6 +10,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from indexer.analysis.model import PART_KINDS
 from indexer.live.mirror import Mirror
 from indexer.store.files import Files
@@ -26,8 +28,9 @@ class Sharing:
         self._mirror, self._folder = mirror, mirror.folder
         self._announce = announce
         self._adopted: dict[str, int] | None = None
+        self._listed: Listing = {FILES: {}}
         self._ignored: set[str] = set()
-        self._busy = threading.RLock()
+        self.busy = threading.RLock()
         self.problem: str | None = None
 
     def ignore_saved(self) -> None:
@@ -36,14 +39,24 @@ class Sharing:
 
     def adopt(self) -> bool:
         """Takes over what others have saved since we last looked. True if there was a new commit."""
-        with self._busy:
+        with self.busy:
             generations = self._folder.generations()
             if generations == self._adopted:
                 return False
             self._adopted = generations
-            self._adopt(self._folder.listing())
+            self._listed = self._folder.listing()
+            self._adopt(self._listed)
         self._announce()
         return True
+
+    def lists_others(self) -> bool:
+        """Whether the last commit that we adopted has files live that we do not."""
+        with self._mirror.lock:
+            holdings = self._mirror.catalog.holdings
+            return any(
+                segment_id not in holdings or len(deleted) != np.count_nonzero(~holdings[segment_id].live)
+                for segment_id, deleted in self._listed[FILES].items()
+            )
 
     def _adopt(self, listing: Listing) -> None:
         mirror = self._mirror
@@ -84,7 +97,7 @@ class Sharing:
         mirror = self._mirror
         try:
             self._folder.prepare()
-            with self._busy, self._folder.lock("write").acquire(_WRITE_WAIT_SECONDS):
+            with self.busy, self._folder.lock("write").acquire(_WRITE_WAIT_SECONDS):
                 self.adopt()
                 with mirror.lock:
                     holdings = [h for h in mirror.catalog.holdings.values() if h.segment.files.grams]

@@ -9,7 +9,7 @@ from pathlib import Path
 from indexer.analysis.model import PART_KINDS, PartKind
 from indexer.files.tree import Selection, Tree
 from indexer.library.access import Access, ManifestSetting, Role
-from indexer.live.keeper import MOST_RAW_SEGMENTS, Keeper
+from indexer.live.keeper import MOST_RAW_SEGMENTS, SMALL_BYTES, SWEEP_SECONDS, Keeper, is_small
 from indexer.live.mirror import POLL_SECONDS, SWEPT_WITHOUT_EVENTS, Mirror
 from indexer.live.views import View
 from indexer.live.watcher import Watcher, start_watcher
@@ -18,10 +18,7 @@ from indexer.store.folder import IndexFolder
 from indexer.store.location import index_path
 from indexer.store.snapshot import Shard
 
-# A segment up to this size is parsed by the query that needs it, ahead of the background work.
-_URGENT_BYTES = 2 * 1024 * 1024
 _WAIT_STEP_SECONDS = 0.2
-_SWEEP_WAKE_SECONDS = 600.0
 
 Waiting = Callable[[str, float], bool]
 """Told what is awaited and the share of it that is done; returns whether to go on waiting."""
@@ -57,7 +54,7 @@ class Workspace:
         self._mirror = mirror = Mirror(root, options.selection, tree, self.access, self.folder)
         roles: tuple[Role, ...] = ("reader", "editor")
         self._views = {role: View(mirror.catalog, self.access, role, prefix, external) for role in roles}
-        self._keeper = Keeper(mirror, workers, PART_KINDS if options.watch else ())
+        self._keeper = Keeper(mirror, workers, frozenset(PART_KINDS if options.watch else ()))
         self.analyst = self._keeper.analyst
         self._keeper.start(self._start_watcher, rebuild=options.rebuild)
 
@@ -70,25 +67,25 @@ class Workspace:
         """The role's shards with every finished change applied, and what they do not cover yet."""
         if not self._wait_for_text(waiting):
             return self._current(role), "The index is still being built, so some files are not covered yet."
-        while True:
-            shards = self._current(role)
-            lacking = [(shard, kind) for kind in kinds for shard in shards if kind not in shard.segment.parts]
-            for shard, kind in lacking:
-                if shard.files.offsets[-1] <= _URGENT_BYTES or shard.files.grams is None:
-                    self.analyst.add_parts(shard.segment, kind, urgent=True)
-                    self._mirror.unsaved = True
-            kind_due = next((kind for shard, kind in lacking if kind not in shard.segment.parts), None)
-            if kind_due is None:
-                return shards, None
-            what = "documents" if kind_due == "docs" else "symbols"
-            self._keeper.kinds = tuple({*self._keeper.kinds, *kinds})
-            if not self._wait(partial(self._has_all, kind_due), f"Indexing {what}", waiting):
-                return self._current(
-                    role
-                ), f"The {what} are still being indexed, so some files are not covered yet."
+        gap = None
+        for kind in kinds:
+            self._keeper.kinds |= {kind}
+            what = "documents" if kind == "docs" else "symbols"
+            if not self._wait(partial(self._has_large_parts, kind), f"Indexing {what}", waiting):
+                gap = f"The {what} are still being indexed, so some files are not covered yet."
+        shards = self._current(role)
+        lacking = [
+            (shard.segment, kind) for kind in kinds for shard in shards if kind not in shard.segment.parts
+        ]
+        for segment, kind in lacking:
+            if is_small(segment):
+                self._keeper.parse_now(segment, kind)
+        if gap or all(kind in segment.parts for segment, kind in lacking):
+            return shards, gap
+        return self.shards(role, kinds, waiting)  # a merge has just made a large segment out of small ones
 
-    def _has_all(self, kind: PartKind) -> bool:
-        return not self._keeper.lacking(kind)
+    def _has_large_parts(self, kind: PartKind) -> bool:
+        return all(map(is_small, self._keeper.lacking(kind)))
 
     def _current(self, role: Role) -> list[Shard]:
         if not self._mirror.rounds:  # the first walk holds the lock
@@ -109,7 +106,7 @@ class Workspace:
             keeper.queried_at = time.monotonic()
             if mirror.unsaved and keeper.raw_segments() > MOST_RAW_SEGMENTS:
                 keeper.hurry()
-            elif mirror.unsaved or keeper.queried_at - mirror.swept_at > _SWEEP_WAKE_SECONDS:
+            elif mirror.unsaved or keeper.queried_at - mirror.swept_at > SWEEP_SECONDS:
                 keeper.wake()
         return not due or self._wait(lambda: keeper.built_round >= due, "Indexing files", waiting)
 
@@ -159,7 +156,7 @@ class Workspace:
         """Parts of a few edited files are made on demand, so only larger arrears count."""
         keeper = self._keeper
         arrears = sum(segment.files.offsets[-1] for kind in keeper.kinds for segment in keeper.lacking(kind))
-        return not keeper.built_round or bool(self._mirror.pending) or arrears > _URGENT_BYTES
+        return not keeper.built_round or bool(self._mirror.pending) or arrears > SMALL_BYTES
 
     def problems(self, role: Role) -> list[str]:
         mirror = self._mirror
@@ -188,8 +185,7 @@ class Workspace:
 
     def save(self) -> None:
         """Writes down what is only in memory."""
-        if self._keeper.built_round and (self._mirror.unsaved or not self.folder.generations()):
-            self._keeper.tidy()
+        self._keeper.finish()
 
     def close(self) -> None:
         self._keeper.close()

@@ -1,0 +1,111 @@
+"""Random file operations, restarts and kills, checked against a plain scan and a rebuilt index."""
+
+import os
+import random
+import shutil
+
+import psutil
+import pytest
+
+from indexer.files.tiers import order_key
+from tests.support import Client, Local, write
+
+SEEDS = int(os.environ.get("KARTOTEKA_TEST_SEEDS", "2"))
+WORDS = ["alpha", "beta", "gamma", "delta", "омега", "сигма"]
+FOLDERS = ["", "src/", "src/deep/", "docs/", "tests/", "build/"]
+
+
+def content(rng, path):
+    words = rng.choices(WORDS, k=8)
+    if path.endswith(".md"):
+        return f"# {words[0]}\n\n{' '.join(words[1:5])}\n\n## {words[5]}\n\n{words[6]} {rng.random()}\n"
+    return f"def {words[0]}():\n    # {words[1]} {rng.random()}\n    return {words[2]}({words[3]})\n"
+
+
+def change(rng, root, outside):
+    files = sorted(path for path in root.rglob("*.*") if path.is_file() and path.name != ".gitignore")
+    folders = sorted(path for path in root.rglob("*") if path.is_dir())
+    name = f"{rng.choice(FOLDERS)}f{rng.randrange(8)}{rng.choice(['.py', '.md'])}"
+    free = root / f"moved{rng.randrange(10**6)}"
+    match rng.choice(["write"] * 4 + ["edit", "edit", "delete", "rename", "folder", "out", "in", "ignore"]):
+        case "edit" if files:
+            path = rng.choice(files)
+            path.write_bytes(content(rng, path.name).encode())
+        case "delete" if files:
+            rng.choice(files).unlink()
+        case "rename" if files:
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            rng.choice(files).replace(root / name)
+        case "folder" if folders:
+            rng.choice(folders).rename(free)
+        case "out" if folders:
+            shutil.move(rng.choice(folders), outside / free.name)
+        case "in" if any(outside.iterdir()):
+            min(outside.iterdir()).rename(free)
+        case "ignore":
+            write(root, {".gitignore": rng.choice(["", "build/\n"])})
+        case _:
+            write(root, {name: content(rng, name)})
+
+
+def plain_scan(root, word):
+    ignoring = (root / ".gitignore").exists() and (root / ".gitignore").read_text()
+    paths = [path.relative_to(root) for path in root.rglob("*") if path.is_file()]
+    kept = sorted((p.as_posix() for p in paths if not (ignoring and "build" in p.parts)), key=order_key)
+    return [
+        (path, number)
+        for path in kept
+        for number, line in enumerate((root / path).read_text("utf-8").splitlines(), 1)
+        if word in line
+    ]
+
+
+def answers(tools, word):
+    return [
+        tools.call("list_project_files"),
+        tools.call("search_in_files", query=word, max_results=5),
+        tools.call("find_symbol_usages", symbol=word),
+        tools.call("search_code", query=word),
+        tools.call("get_file_outline", path="."),
+        tools.call("search_docs", query=f"{word} beta"),
+        tools.call("get_doc_context", topic=word),
+    ]
+
+
+def kill_server_of(root):
+    for child in psutil.Process().children():
+        if child.status() != psutil.STATUS_ZOMBIE and str(root) in child.cmdline():
+            child.kill()
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_index_follows_random_changes(seed, root, tmp_path):
+    rng = random.Random(seed)
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    process, twin = Client(root), Local(root)  # two servers on one index
+    try:
+        for step in range(24):
+            for _ in range(rng.choice([1, 1, 2, 6])):
+                change(rng, root, outside)
+            if step % 12 == 7:
+                kill_server_of(root)
+                change(rng, root, outside)
+                process.close()
+                process = Client(root)
+            if rng.random() < 0.2:
+                twin.project.save()
+            if rng.random() < 0.15:
+                twin.close()
+                change(rng, root, outside)
+                twin = Local(root)
+            word = rng.choice(WORDS)
+            assert process.grep(word) == twin.grep(word) == plain_scan(root, word)
+            rebuilt = Local(root, watch=False, index_dir=tmp_path / f"fresh{step}")
+            try:
+                assert answers(process, word) == answers(twin, word) == answers(rebuilt, word)
+            finally:
+                rebuilt.close()
+    finally:
+        process.close()
+        twin.close()

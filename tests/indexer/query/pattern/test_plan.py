@@ -1,0 +1,62 @@
+import pytest
+import regex
+
+from indexer.query.pattern.plan import _FOLDED_ALIKE, describe, needle_of, plan_of
+from indexer.query.pattern.syntax import parse
+
+
+@pytest.mark.parametrize(
+    ("pattern", "plan"),
+    [
+        ("hello", "'hello'"),
+        ("ab", "ANYTHING"),
+        ("я", "ANYTHING"),
+        ("да", "'да'"),
+        (r"foo.*bar", "('foo' AND 'bar')"),
+        (r"fo.bar", "'bar'"),
+        (r"\bfoo\b", "'foo'"),
+        (r"^def \w+\(self", "('def ' AND '(self')"),
+        ("foo|bar", "('foo' OR 'bar')"),
+        (r"foo|\d", "ANYTHING"),
+        ("foo|", "ANYTHING"),
+        ("(get|set)_name", "('get_name' OR 'set_name')"),
+        ("colou?r", "('colour' OR 'color')"),
+        ("[Gg]r[ae]y", "('gray' OR 'grey')"),
+        ("abc+def", "('abc' AND 'cdef')"),
+        ("(abc)*def", "'def'"),
+        ("x{5}", "'xxx'"),
+        ("ab{2}c", "'abbc'"),
+        (r"(foo\d|bar\d)baz", "(('foo' OR 'bar') AND 'baz')"),
+        ("foo(?!bar)", "'foo'"),
+        ("(?<=foo)bar", "'bar'"),
+        (r"(foo)\1bar", "('foo' AND 'bar')"),
+        (r"foo\nbar", "('foo' AND 'bar')"),
+        ("(?x) foo \\  bar # note", "'foo bar'"),
+        ("->>", "'->>'"),
+    ],
+)
+def test_plan(pattern, plan):
+    assert describe(plan_of(parse(pattern, False).tree)) == plan
+
+
+@pytest.mark.parametrize(
+    ("pattern", "needle"),
+    [
+        (r"def \w+_display\(", "_display("),
+        ("(?i)word", ""),
+        ("one|two", ""),
+        ("(?i:ab)CDE", "CDE"),
+        ("ab?c", "a"),
+    ],
+)
+def test_needle_is_the_longest_text_that_every_match_holds(pattern, needle):
+    assert needle_of(parse(pattern, False).tree) == needle
+
+
+def test_the_index_folds_case_at_least_as_widely_as_the_engine():
+    cased = "".join(regex.findall(r"\p{Cased}|\p{CWCM}", "".join(map(chr, range(0x20000)))))
+    trusted = list(filter(_FOLDED_ALIKE.match, cased))
+    assert len(trusted) > 500
+    for char in trusted:
+        alike = regex.findall(parse(char, True).source, cased)
+        assert {other.casefold() for other in alike} == {char.casefold()}, char

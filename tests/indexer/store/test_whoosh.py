@@ -1,0 +1,81 @@
+"""The saved index is a real Whoosh index: Whoosh's own `Searcher` answers on it as we do."""
+
+import random
+
+import pytest
+from whoosh import index, query, scoring
+
+from indexer.analysis.model import FIELDS
+from indexer.query.bm25 import bm25f
+from indexer.store.corpus import Corpus
+from tests.support import write
+
+WORDS = ["cache", "index", "token", "адрес", "ссылка", "request", "session", "widget", "parser", "engine"]
+WEIGHTS = (3.0, 2.0, 1.5, 1.0)
+
+
+def fill(root, rng, folder):
+    def text(count):
+        return " ".join(rng.choices(WORDS, k=count))
+
+    for n in range(12):
+        sections = "".join(
+            f"## {text(2)}\n\n{text(rng.randint(1, 40))}\n\n" for _ in range(rng.randint(1, 4))
+        )
+        function = f"def {rng.choice(WORDS[:3])}_{n}():\n    return '{text(rng.randint(1, 30))}'\n"
+        write(
+            root,
+            {
+                f"{folder}/{rng.choice(WORDS)}{n}.md": f"# {text(2)}\n\n{sections}",
+                f"{folder}/m{n}.py": function,
+            },
+        )
+
+
+@pytest.fixture
+def editor(root, local):
+    fill(root, random.Random(1), "docs")
+    write(root, {"corpus/secret.md": "# cache\n\ntoken token адрес\n"})
+    write(root, {"corpus/manifest.json": '[{"id": "s", "title": "S", "file": "secret.md", "public": false}]'})
+    tools = local(root, role="editor", watch=False)
+    tools.new_call().snapshot("docs", "code")
+    tools.project.save()
+    return tools
+
+
+def open_whoosh(tools, name):
+    return index.open_dir(str(tools.project.workspaces[0].folder.path), indexname=name)
+
+
+@pytest.mark.parametrize("kind", ["docs", "code"])
+@pytest.mark.parametrize("terms", [["token"], ["cach", "адрес", "widget"], ["index", "absent"]])
+def test_searcher_gives_our_documents_and_scores(editor, kind, terms):
+    corpus = Corpus(editor.new_call().snapshot(kind), kind)
+    scores = bm25f(corpus, terms, WEIGHTS)
+    ours = {(corpus.part(n).file.path, corpus.part(n).line): scores[n] for n in scores.nonzero()[0].tolist()}
+    asked = query.Or(
+        [query.Term(f, term, boost=w) for term in terms for f, w in zip(FIELDS, WEIGHTS, strict=True)]
+    )
+    with open_whoosh(editor, kind).searcher(weighting=scoring.BM25F()) as searcher:
+        theirs = {(hit["file"], hit["line"]): hit.score for hit in searcher.search(asked, limit=None)}
+    assert len(ours) > 3
+    assert ours == pytest.approx(theirs)
+
+
+def test_searcher_finds_files_by_their_trigrams(editor):
+    asked = query.And([query.Term("grams", gram) for gram in ("wid", "idg", "dge", "get")])
+    with open_whoosh(editor, "files").searcher() as searcher:
+        theirs = {hit["path"]: hit["text"] for hit in searcher.search(asked, limit=None)}
+        assert b"wid" in list(searcher.lexicon("grams"))
+    assert sorted(theirs) == sorted(editor.data("search_in_files", query="widget", output="files")["files"])
+    assert all("widget" in text for text in theirs.values())
+
+
+def test_whoosh_sees_deletions(editor, root, local):
+    (root / "docs/m3.py").unlink()
+    again = local(root, role="editor", watch=False)
+    again.data("index_status")
+    again.project.save()
+    with open_whoosh(again, "files").searcher() as searcher:
+        assert searcher.doc_count_all() - searcher.doc_count() == 1
+        assert "docs/m3.py" not in {fields["path"] for fields in searcher.all_stored_fields()}
