@@ -23,6 +23,7 @@ from server.tools.answers import (
 )
 from server.tools.arguments import Cursor, FileGlob, MaxResults, globs_of
 from server.tools.hints import why_no_file
+from server.tools.locating import LONGEST_SYMBOL, lines_of_symbol
 from server.tools.registry import tool
 
 _DEFAULT_FILES = 200
@@ -79,13 +80,23 @@ def read_file_snippet(
     path: Annotated[str, Field(min_length=1, description="Relative to the project's root")],
     start_line: Annotated[int, Field(ge=1)] = 1,
     end_line: Annotated[int | None, Field(ge=1)] = None,
+    symbol: Annotated[
+        str | None, Field(max_length=LONGEST_SYMBOL, description="name or Class.method, in place of lines")
+    ] = None,
 ) -> Snippet:
-    """Read a range of a file's lines."""
+    """Read a range of a file's lines, or one definition whole."""
     snapshot = call.snapshot()
     file, lines = _file_and_lines(call, snapshot, path)
+    if symbol:
+        (first, last), others = lines_of_symbol(snapshot, file, symbol)
+        # A start_line inside the definition continues one that did not fit.
+        snippet = _snippet(file, start_line if first < start_line <= last else first, last, ANSWER_CHARS)
+        snippet.hint = " ".join(filter(None, [snippet.hint, others])) or None
+        return snippet
     if lines and (start_line, end_line) == (1, None):
         start_line, end_line = lines
-    return _snippet(file, start_line, end_line)
+    # A caller who names the end has asked for more than the default, and gets the larger answer.
+    return _snippet(file, start_line, end_line, LARGE_ANSWER_CHARS if end_line else ANSWER_CHARS)
 
 
 def _file_and_lines(call: Call, snapshot: Snapshot, path: str) -> tuple[File, tuple[int, int | None] | None]:
@@ -97,8 +108,7 @@ def _file_and_lines(call: Call, snapshot: Snapshot, path: str) -> tuple[File, tu
     return call.file(snapshot, place[1]), (int(place[2]), int(place[3]) if place[3] else None)
 
 
-def _snippet(file: File, start: int, end: int | None) -> Snippet:
-    """A caller who names the end has asked for more than the default, and gets the larger answer."""
+def _snippet(file: File, start: int, end: int | None, most_chars: int) -> Snippet:
     total = file.line_count
     if end is not None and end < start:
         raise KartotekaError("invalid_argument", f"end_line {end} is before start_line {start}. Swap them.")
@@ -107,7 +117,7 @@ def _snippet(file: File, start: int, end: int | None) -> Snippet:
             "invalid_argument", f"start_line {start} is past the end: the file has {total} lines."
         )
     last = min(end or total, total)
-    chars = (LARGE_ANSWER_CHARS if end else ANSWER_CHARS) - FRAME_CHARS - json_chars(file.path)
+    chars = most_chars - FRAME_CHARS - json_chars(file.path)
     lines, hint = _fitting(file.lines(start, min(last, start + chars // 2)), chars)
     stop = start + len(lines) - 1
     if stop < last:

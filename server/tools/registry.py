@@ -14,7 +14,7 @@ from indexer.errors import KartotekaError
 F = TypeVar("F", bound=Callable[..., Any])
 
 _MODULES = {
-    "code": ("search", "files", "symbols", "status"),
+    "code": ("search", "files", "symbols", "outline", "questions", "status"),
     "docs": ("docs", "library", "status"),
     "memory": ("memory",),
     "ops": ("ops",),

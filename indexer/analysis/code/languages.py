@@ -58,6 +58,22 @@ LANGUAGES = (
 _BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions.split()}
 _BY_FILE_NAME = {name: language for language in LANGUAGES for name in language.file_names.split()}
 
+# Source without a grammar is ranked in windows of lines. Data, settings and lock files are not source.
+_PLAIN_NAMES = (
+    ".ada .adb .ads .asm .astro .awk .bat .bzl .cbl .cl .clj .cljc .cljs .cmake .cmd .cob .coffee .cr .css "
+    ".d .dart .el .elm .erl .ex .exs .f .f90 .f95 .fish .fs .fsx .gd .glsl .gradle .graphql .groovy .hcl "
+    ".hlsl .hrl .hs .hx .jl .less .lisp .lua .m .metal .mk .ml .mli .mm .nim .nix .odin .pas .pl .pm .proto "
+    ".ps1 .psm1 .purs .pxd .pyx .r .rkt .s .sass .sc .scala .scm .scss .sol .sql .sv .svelte .swift .tcl .tf "
+    ".thrift .v .vala .vb .vhd .vhdl .vim .vue .wgsl .y .zig "
+    "makefile gnumakefile dockerfile jenkinsfile justfile cmakelists.txt"
+)
+_PLAIN_SOURCE = frozenset(_PLAIN_NAMES.split())
+
+
+def is_plain_source(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return name in _PLAIN_SOURCE or name[name.rfind(".") :] in _PLAIN_SOURCE
+
 
 def language_of(path: str) -> Language | None:
     """The language of a path written with "/", by its file name alone."""

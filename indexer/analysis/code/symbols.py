@@ -1,0 +1,35 @@
+"""The keys under which the index finds a file: the names it defines, and the names it refers to."""
+
+import re
+
+from indexer.analysis.model import Outline
+
+_WORD = re.compile(rb"[\w$\x80-\xff]{0,100}")
+_IMPORTED = re.compile(rb"[A-Za-z_]\w{2,}")
+# Every word would cost a tenth of the text. Besides calls and imports, these are what a map needs.
+_TYPES = re.compile(rb"[A-Z](?<!\w[A-Z])[A-Z]{0,5}+[a-z]\w*"), re.compile(rb"struct (\w+)")
+
+
+def reference_key(name: str) -> str:
+    return f" {name}"
+
+
+def symbols_of(outline: Outline, text: bytes) -> set[str]:
+    """A name is also kept with its owner, so that `Model.save` need not open every file with a `save`."""
+    names = {definition.name for definition in outline.definitions}
+    keys = {name.rpartition(".")[2] for name in names}
+    keys.update(".".join(name.rsplit(".", 2)[-2:]) for name in names if "." in name)
+    keys.update(reference_key(word.decode(errors="ignore")) for word in _references(outline, text))
+    return keys
+
+
+def _references(outline: Outline, text: bytes) -> set[bytes]:
+    words = {match[0] for offset in outline.calls if (match := _WORD.match(text, offset))}
+    stretches, position = [], 0
+    for start, end, kind in outline.spans:
+        stretches.append(text[position:start])
+        position = end
+        if kind == "import" and not text.startswith(b"#", start):
+            words.update(_IMPORTED.findall(text, start, end))
+    code = b" ".join([*stretches, text[position:]])
+    return words.union(*(pattern.findall(code) for pattern in _TYPES))

@@ -1,0 +1,1 @@
+"""Questions about code: definitions, usages, outlines and ranked search."""

@@ -1,0 +1,162 @@
+"""Ranked search over code: arrays choose a few hundred parts, and rules put those in order."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.analysis.code.parts import BETWEEN, FUNCTION, TYPE, VALUE, tag_of
+from indexer.analysis.code.vocabulary import FILLERS
+from indexer.analysis.terms import terms
+from indexer.deadline import Deadline
+from indexer.files.globs import Globs
+from indexer.query.code.collection import Collection, collection_of, place_of
+from indexer.query.code.definitions import Defined, definitions_of
+from indexer.query.code.question import Question
+from indexer.query.code.scoring import Scores, score
+from indexer.query.code.words import word_search
+from indexer.store.corpus import StoredPart
+from indexer.store.snapshot import File, Snapshot
+
+# A part's own score is 1 at best; the rest are on that scale.
+FILE_WEIGHT = 1.0  # a file that is about the question lifts all its parts
+FILE_NAME_WEIGHT = 0.5  # the question spells out the file's name
+NAME_WEIGHT = 0.3  # the question spells out the definition's name
+IDENTIFIER_WEIGHT = 0.5  # the part defines an identifier that the question quotes
+VERBATIM_WEIGHT = 1.0  # the question is a name, and the part has it as written
+DEFINITION_WEIGHT = 4.0  # the question is a name, and this defines it: more than any mention can earn
+# Of several definitions of a name, the type is meant before the function, and a member last.
+KIND_SHARES = {TYPE: 1.0, FUNCTION: 0.8, VALUE: 0.7}
+MEMBER_SHARE = 0.6
+
+TIER_SHARES = (1.0, 0.4, 0.3)  # source, tests, generated and vendored code
+ASIDE_SHARE = 0.6  # examples, shims for old versions and declarations rarely hold the answer
+REPEAT_SHARE = 0.6  # for each better part of the same file, so that one file does not fill the answer
+
+_ASIDE = re.compile(
+    r"(?:^|/)_?(?:examples?|samples?|demos?|docs?|docs_src|benchmarks?|compat|legacy|deprecated)[/.]|\.d\.ts$|\.pyi$"
+)
+_ABOUT_TESTS = frozenset(terms("test spec"))
+_NAMELESS = frozenset({"__init__", "index", "mod", "main", "lib", "base"})  # their folder names them
+_CANDIDATES = 120
+_CANDIDATES_PER_RESULT = 4
+_MOST_DEFINITIONS = 30
+_VERBATIM_BYTES = 64 * 1024
+
+
+class Ranked(NamedTuple):
+    score: float
+    part: StoredPart
+
+
+def rank(
+    snapshot: Snapshot, question: Question, globs: Globs | None, limit: int, deadline: Deadline
+) -> list[Ranked]:
+    collection = collection_of(snapshot)
+    scores = score(collection, question)
+    rules = _Rules(question, scores.rarity)
+    found = {
+        (part.file, part.line): Ranked(rules.adjust(part, value), part)
+        for value, part in _candidates(collection, scores, globs, limit, rules.tier_shares)
+    }
+    if symbol := question.symbol:
+        search = word_search(snapshot, symbol.name, globs, deadline)
+        for defined in islice(definitions_of(search, symbol), max(limit, _MOST_DEFINITIONS)):
+            # A short value has no part of its own.
+            part = _as_part(defined)
+            if (known := found.get((part.file, part.line))) is None or known.part.label != part.label:
+                found[part.file, part.line] = Ranked(rules.adjust(part, 1.0, defines=True), part)
+    return _spread(list(found.values()))[:limit]
+
+
+def _candidates(
+    collection: Collection, scores: Scores, globs: Globs | None, limit: int, tier_shares: tuple[float, ...]
+) -> Iterator[tuple[float, StoredPart]]:
+    numbers = np.flatnonzero(scores.parts > 0)
+    if globs:
+        numbers = numbers[collection.corpus.selected(numbers, globs)]
+    if not len(numbers):
+        return
+    files = collection.files.take(numbers)
+    shares = np.take(tier_shares, collection.tiers).take(files)
+    own, around = scores.parts.take(numbers), scores.files.take(files)
+    values = own / (own * shares).max() + around * (FILE_WEIGHT / ((around * shares).max() or 1))
+    best = collection.best(numbers, values * shares, max(_CANDIDATES, limit * _CANDIDATES_PER_RESULT))
+    yield from zip(values[best].tolist(), map(collection.corpus.part, numbers[best].tolist()), strict=True)
+
+
+def _as_part(defined: Defined) -> StoredPart:
+    file, definition = defined.outline.file, defined.definition
+    start = definition.signature_start
+    end = file.shard.files.line_offset(file.number, definition.end_line + 1) - file.offset
+    return StoredPart(
+        file, definition.line, definition.end_line, start, end, definition.name, tag_of(definition.kind)
+    )
+
+
+class _Rules:
+    def __init__(self, question: Question, rarity: list[float]) -> None:
+        self._question = question
+        self._weights = {
+            term: max(concept.forms.values()) for concept in question.concepts for term in concept.forms
+        }
+        self._files: dict[File, tuple[float, float]] = {}
+        source, tests, generated = TIER_SHARES
+        self.tier_shares = source, source if _ABOUT_TESTS & question.terms else tests, generated
+
+    def adjust(self, part: StoredPart, value: float, *, defines: bool = False) -> float:
+        if part.file not in self._files:
+            self._files[part.file] = self._of_file(part.file)
+        bonus, share = self._files[part.file]
+        name = part.label.rpartition(".")[2]
+        value += bonus + NAME_WEIGHT * self._spelt_out(name)
+        if symbol := self._question.symbol:
+            if defines or symbol.names(part.label):
+                member = MEMBER_SHARE if part.label.count(".") > len(symbol.owners) else 1
+                # However far down its file is, a definition stays above every mention.
+                return DEFINITION_WEIGHT * (1 + KIND_SHARES[part.tag] * member * share) + value * share
+            if self._question.identifiers and symbol.name in _beginning(part):
+                value += VERBATIM_WEIGHT
+        elif part.tag != BETWEEN and name in self._question.identifiers:
+            value += IDENTIFIER_WEIGHT
+        return value * share
+
+    def _of_file(self, file: File) -> tuple[float, float]:
+        *folders, name = file.path.split("/")
+        stem = name.partition(".")[0]
+        named = self._spelt_out(folders[-1] if folders and stem in _NAMELESS else stem)
+        aside = ASIDE_SHARE if _ASIDE.search(file.path) else 1
+        return FILE_NAME_WEIGHT * named, self.tier_shares[file.tier] * aside
+
+    def _spelt_out(self, name: str) -> float:
+        """The share of a name's words that the question has."""
+        whole, pieces = _name_terms(name)
+        if whole in self._weights:
+            return self._weights[whole] if len(pieces) <= 1 else 1.0
+        return sum(self._weights.get(piece, 0) for piece in pieces) / max(1, len(pieces))
+
+
+@lru_cache(maxsize=20_000)
+def _name_terms(name: str) -> tuple[str, tuple[str, ...]]:
+    found = terms(name.replace("-", "_"))
+    return "".join(found[:1]), tuple(term for term in found[1:] or found if term not in FILLERS)
+
+
+def _beginning(part: StoredPart) -> str:
+    return part.file.between(part.start, min(part.end, part.start + _VERBATIM_BYTES))
+
+
+def _spread(ranked: list[Ranked]) -> list[Ranked]:
+    def order(each: Ranked) -> tuple[object, ...]:
+        return -each.score, place_of(each.part)
+
+    shares: dict[File, float] = {}
+    spread = []
+    for value, part in sorted(ranked, key=order):
+        share = shares.get(part.file, 1.0)
+        shares[part.file] = share * REPEAT_SHARE
+        spread.append(Ranked(value if value > DEFINITION_WEIGHT else value * share, part))
+    return sorted(spread, key=order)

@@ -1,0 +1,97 @@
+"""From a name to its lines in one file, for `read_file_snippet`."""
+
+from itertools import islice
+
+from indexer.analysis.documents.formats import is_document
+from indexer.analysis.documents.parts import unpack_document
+from indexer.analysis.model import Section
+from indexer.errors import KartotekaError
+from indexer.query.code.outlines import FileOutline, outline_of
+from indexer.query.code.suggestions import nearest
+from indexer.query.code.symbol import Symbol
+from indexer.store.snapshot import File, Snapshot
+
+LONGEST_SYMBOL = 300
+
+_MOST_NAMED = 4
+_NAME_CHARS = 60
+_MOST_COMPARED = 2000
+
+Lines = tuple[int, int]
+
+
+def headings_of(snapshot: Snapshot, file: File) -> list[Section]:
+    """A document's sections, each extended over its subsections."""
+    packed = snapshot.structures("docs", [file])[0]
+    sections = [section for section in unpack_document(packed).sections if section.level] if packed else []
+    open_: list[int] = []
+    for number, section in enumerate(sections):
+        open_ = [*(outer for outer in open_ if sections[outer].level < section.level), number]
+        for outer in open_:
+            sections[outer] = sections[outer]._replace(end_line=section.end_line)
+    return sections
+
+
+def lines_of_symbol(snapshot: Snapshot, file: File, text: str) -> tuple[Lines, str | None]:
+    """The definition with its decorators and doc comment, and a hint if the name has others."""
+    if is_document(file.path):
+        return _section(snapshot, file, text), None
+    if not (outline := outline_of(snapshot, file)):
+        raise KartotekaError(
+            "not_found",
+            f"{file.path} has no symbols: its language has no grammar here, or it could not be parsed. "
+            "Find the line with search_project_files and pass start_line.",
+        )
+    symbol = Symbol.parse(text)
+    named = list(islice(outline.named(symbol.name), _MOST_COMPARED))
+    found = [each for each in named if symbol.names(each.name)] or [
+        each for each in named if symbol.names_in(file.path, each.name)
+    ]
+    if not found:
+        raise _unknown(file, text, [each.name for each in named] or _near(outline, symbol.name))
+    chosen = min(found, key=lambda each: each.name != str(symbol))
+    last = chosen
+    # Overloads, and a property with its setter, follow one another and are read as one.
+    for following in outline.definitions(chosen.end_line + 1):
+        if following.name != chosen.name:
+            if following.line > last.end_line:
+                break
+        else:
+            last = following
+    others = [
+        f"{_short(each.name)} (line {each.line})"
+        for each in found
+        if not chosen.line <= each.line <= last.line
+    ]
+    hint = f"Also defined here: {_listed(others)}." if others else None
+    return (chosen.start_line, last.end_line), hint
+
+
+def _section(snapshot: Snapshot, file: File, text: str) -> Lines:
+    sections = headings_of(snapshot, file)
+    for section in sections:
+        if section.headings[-1].casefold() == text.lstrip("#").strip().casefold():
+            return section.line, section.end_line
+    raise _unknown(file, text, nearest(text, (each.headings[-1] for each in sections[:_MOST_COMPARED])))
+
+
+def _near(outline: FileOutline, name: str) -> list[str]:
+    definitions = islice(outline.definitions(), _MOST_COMPARED)
+    return nearest(name, (definition.name.rpartition(".")[2] for definition in definitions))
+
+
+def _unknown(file: File, text: str, near: list[str]) -> KartotekaError:
+    guess = f" Nearest: {_listed(list(map(_short, near)))}." if near else ""
+    return KartotekaError(
+        "not_found",
+        f"{file.path} does not define {text!r}.{guess} get_file_outline lists what it defines; "
+        "find_symbol_usages looks in every file.",
+    )
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _NAME_CHARS else "…" + name[-_NAME_CHARS:]
+
+
+def _listed(items: list[str]) -> str:
+    return ", ".join(items[:_MOST_NAMED]) + (", and more" if len(items) > _MOST_NAMED else "")
