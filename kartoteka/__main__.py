@@ -17,9 +17,12 @@ def main() -> None:
     # numpy would start a pool of threads for linear algebra, which we never use.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-    from server.cli.main import run
+    try:
+        from server.cli.main import run
 
-    run()
+        run()
+    except KeyboardInterrupt:  # before any command has begun
+        sys.exit(130)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,48 @@
+# Each target creates .venv and installs what it needs. PYTHON chooses the interpreter.
+
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+VENV_PYTHON := .venv/Scripts/python.exe
+else
+RECENT := import sys; sys.exit(sys.version_info < (3, 11))
+# The system's python3 is often older than one installed beside it.
+PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python3.14 python; do \
+	$$name -c '$(RECENT)' 2>/dev/null && echo $$name && break; done)
+VENV_PYTHON := .venv/bin/python
+endif
+INSTALL := $(VENV_PYTHON) -m pip install --quiet --disable-pip-version-check --editable
+TOUCH := $(VENV_PYTHON) -c "import pathlib, sys; [pathlib.Path(name).touch() for name in sys.argv[1:]]"
+
+.PHONY: demo test lint install
+
+demo: .venv/has-runtime
+	$(VENV_PYTHON) scripts/demo.py
+
+test: .venv/has-test
+	$(VENV_PYTHON) -m pytest --quiet --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
+
+lint: .venv/has-dev
+	$(VENV_PYTHON) -m ruff check .
+	$(VENV_PYTHON) -m ruff format --check .
+	$(VENV_PYTHON) -m mypy
+	$(dir $(VENV_PYTHON))lint-imports --no-cache
+
+install: .venv/has-runtime
+
+# A marker is written last, so a step that was interrupted runs again.
+.venv/has-pip:
+	$(if $(PYTHON),,$(error Python 3.11 or later was not found. Install it, or run make PYTHON=/path/to/python))
+	$(PYTHON) -m venv .venv
+	@$(TOUCH) $@
+
+.venv/has-runtime: pyproject.toml | .venv/has-pip
+	$(INSTALL) .
+	@$(TOUCH) $@
+
+.venv/has-test: pyproject.toml | .venv/has-pip
+	$(INSTALL) ".[test]"
+	@$(TOUCH) .venv/has-runtime $@
+
+.venv/has-dev: pyproject.toml | .venv/has-pip
+	$(INSTALL) ".[dev]"
+	@$(TOUCH) .venv/has-runtime .venv/has-test $@
