@@ -1,12 +1,14 @@
 """What differs between Linux, macOS and Windows."""
 
 import os
+import signal
 import stat
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from operator import attrgetter
+from subprocess import Popen
 
 WINDOWS = sys.platform == "win32"
 # Whether the usual file system opens a file under any case of its name.
@@ -163,3 +165,75 @@ def replace_file(source: str | os.PathLike[str], target: str | os.PathLike[str])
             return os.replace(source, target)
         time.sleep(0.02)
     return os.replace(source, target)
+
+
+# Where a virtual environment keeps its programs.
+SCRIPTS_FOLDER = "Scripts" if WINDOWS else "bin"
+# On Windows `python3` is often only a link to the app store.
+PYTHON_NAMES = ("python", "python3") if WINDOWS else ("python3", "python")
+
+
+def adopt_descendants() -> None:
+    """Keeps hold of every process started from this one, for `end_descendants`. macOS has no way to."""
+    if sys.platform == "linux":
+        import ctypes
+
+        set_child_subreaper = 36
+        ctypes.CDLL(None).prctl(set_child_subreaper, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+    elif sys.platform == "win32":
+        import ctypes
+
+        # A job that kills its members when its last handle closes, which is when this process ends.
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.CreateJobObjectW.restype = ctypes.c_void_p
+        job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
+        # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose flags follow two 64-bit times.
+        limits = (ctypes.c_uint32 * (36 if sys.maxsize > 2**32 else 28))()
+        extended_limits, limits[4] = 9, 0x2000
+        kernel.SetInformationJobObject(job, extended_limits, limits, ctypes.sizeof(limits))
+        kernel.AssignProcessToJobObject(job, ctypes.c_void_p(-1))
+
+
+def wait_for_child(child: Popen[bytes]) -> int:
+    """Its exit code. Adopted processes that end meanwhile are reaped, so that they are seen to be gone."""
+    if sys.platform == "linux":
+        while (ended := os.wait())[0] != child.pid:
+            pass
+        child.returncode = os.waitstatus_to_exitcode(ended[1])
+    return child.wait()
+
+
+def kill_group(child: Popen[bytes]) -> None:
+    """Kills a child that was started in a session of its own, and its process group where there is one."""
+    with suppress(OSError):
+        if sys.platform == "win32":
+            child.kill()
+        else:
+            os.killpg(child.pid, signal.SIGKILL)
+
+
+def end_descendants() -> None:
+    """Kills all that `adopt_descendants` holds, daemons too. On Windows this process's end does that."""
+    if sys.platform == "linux":
+        # The children of each one that dies become ours, and are found in the next round.
+        # With no child left `waitpid` raises, which saves the usual case a scan of all processes.
+        with suppress(OSError):
+            while os.waitpid(-1, os.WNOHANG) and (children := _own_children()):
+                for pid in children:
+                    os.kill(pid, signal.SIGKILL)
+                    os.waitpid(pid, 0)
+
+
+def _own_children() -> list[int]:
+    children = []
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb") as file:
+            if int(file.read().rpartition(b")")[2].split()[1]) == os.getpid():
+                children.append(int(name))
+    return children
+
+
+def program_in(folder: str, name: str) -> str | None:
+    """The program of this name in a folder. Never a batch file, whose arguments a shell would read."""
+    path = os.path.join(folder, name.removesuffix(".exe") + ".exe" if WINDOWS else name)
+    return path if os.path.isfile(path) and os.access(path, os.X_OK) else None
