@@ -1,0 +1,100 @@
+import json
+import os
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from server.install.clients import CLIENTS
+from tests.support import write
+
+PLACES = {
+    "vscode": (".vscode/mcp.json", "servers"),
+    "cursor": (".cursor/mcp.json", "mcpServers"),
+    "claude-code": (".mcp.json", "mcpServers"),
+    "claude-desktop": (None, "mcpServers"),
+    "codex": (".codex/config.toml", "mcp_servers"),
+}
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and modes")
+
+
+@pytest.fixture(autouse=True)
+def private_app_data(private_home, monkeypatch):
+    monkeypatch.setenv("APPDATA", str(private_home / "appdata"))
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_the_written_entry_starts_a_server_from_another_folder(kartoteka, serve, root, private_home, client):
+    write(root, {"a.py": "needle = 1\n", "b.py": "needle = 2\n"})
+    assert kartoteka("install", client, "--exclude", "b.py", "--index-dir", "../index").exit_code == 0
+    name, section = PLACES[client]
+    file = root / name if name else next(private_home.rglob("Claude/claude_desktop_config.json"))
+    written = file.read_text("utf-8")
+    entry = (tomllib if client == "codex" else json).loads(written)[section]["kartoteka"]
+    server = serve(root, command=[entry["command"], *entry["args"]], cwd=private_home)
+    assert server.grep("needle") == [("a.py", 1)]
+    assert (root.parent / "index").is_dir()
+
+    again = kartoteka("install", client, "--exclude", "b.py", "--index-dir", "../index")
+    assert ("already" in again.stdout, file.read_text("utf-8")) == (True, written)
+
+
+def test_print_changes_nothing(kartoteka, root):
+    printed = kartoteka("install", "vscode", "--print", "--manifest", "none", "--allow-broad-root").stdout
+    entry = json.loads(printed)["servers"]["kartoteka"]
+    assert entry["type"] == "stdio"
+    assert entry["args"][-6:] == ["serve", "--root", str(root), "--manifest", "none", "--allow-broad-root"]
+    assert list(root.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("client", "text", "cause"),
+    [
+        ("cursor", '{"mcpServers": {\n"a": {} "b": {}}}', "line 2 column 9"),
+        ("cursor", '{"mcpServers": []}', "not a JSON object"),
+        ("codex", "model = \n", "line 1, column 9"),
+    ],
+)
+def test_a_file_that_cannot_be_parsed_is_left_untouched(kartoteka, root, client, text, cause):
+    write(root, {PLACES[client][0]: text})
+    result = kartoteka("install", client)
+    assert (result.exit_code, (root / PLACES[client][0]).read_text()) == (2, text)
+    assert cause in result.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
+def test_the_files_encoding_is_kept(kartoteka, root, encoding):
+    write(root, {".mcp.json": '{"note": "заметка"}'.encode(encoding)})
+    kartoteka("install", "claude-code")
+    raw = (root / ".mcp.json").read_bytes()
+    assert raw.startswith('{"note": "заметка",'.encode(encoding))
+    assert list(json.loads(raw.decode(encoding))["mcpServers"]) == ["kartoteka"]
+
+
+def test_an_editor_role_in_a_tracked_file_is_warned_of(kartoteka, root):
+    subprocess.run(["git", "init", "-q"], check=True)
+    assert kartoteka("install", "cursor", "--role", "editor").stderr == ""
+    subprocess.run(["git", "add", ".cursor"], check=True)
+    assert kartoteka("install", "cursor").stderr == ""
+    assert "git tracks" in kartoteka("install", "cursor", "--role", "editor").stderr
+
+
+def test_a_bad_setting_writes_nothing(kartoteka, root):
+    assert kartoteka("install", "vscode", "--toolsets", "ops").exit_code == 2
+    assert list(root.iterdir()) == []
+
+
+@posix_only
+def test_a_private_file_stays_private(kartoteka, root):
+    (root / ".mcp.json").touch(0o600)
+    kartoteka("install", "claude-code")
+    assert (root / ".mcp.json").stat().st_mode & 0o777 == 0o600
+    assert os.listdir(root) == [".mcp.json"]
+
+
+@posix_only
+def test_a_projects_link_cannot_steer_the_write_outside(kartoteka, root):
+    (root / ".mcp.json").symlink_to(root.parent / "other.json")
+    assert "outside the project" in kartoteka("install", "claude-code").stderr
+    assert not (root.parent / "other.json").exists()

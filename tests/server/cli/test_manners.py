@@ -1,0 +1,101 @@
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from server import __version__
+from server.cli import progress
+from server.cli.main import cli
+from tests.support import COMMAND, run, write
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal or signals")
+
+
+def endless_search(root, **options):
+    """Its output is more than a pipe holds, so it is still running after the first line is read."""
+    write(root, {f"{number}.txt": "needle\n" * 5000 for number in range(8)})
+    process = subprocess.Popen(
+        [*COMMAND, "search", "needle"], cwd=root, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options
+    )
+    assert process.stdout.readline().rstrip() == b"0.txt:1:needle"
+    return process
+
+
+def test_a_closed_pipe_ends_it_quietly(root):
+    with endless_search(root) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@posix_only
+def test_ctrl_c_ends_it_quietly(root):
+    # A test run in the background inherits an ignored SIGINT.
+    def heed_interrupts():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with endless_search(root, start_new_session=True, preexec_fn=heed_interrupts) as process:
+        os.killpg(process.pid, signal.SIGINT)
+        assert (process.stderr.read(), process.wait()) == (b"", 130)
+
+
+@posix_only
+@pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
+def test_a_terminal_gets_colour_unless_no_color_is_set(root, no_color, coloured):
+    write(root, {"a.txt": "needle\n"})
+    screen, terminal = os.openpty()
+    with open(screen, "rb", buffering=0) as shown, open(terminal, "wb") as stdout:
+        environment = os.environ | {"NO_COLOR": no_color, "TERM": "xterm"}
+        subprocess.run([*COMMAND, "search", "needle"], cwd=root, stdout=stdout, env=environment, check=True)
+        assert (b"\x1b[1;31mneedle" in shown.read(1000)) == coloured
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_progress_has_an_estimate_and_is_only_for_a_terminal(capsys, monkeypatch, terminal):
+    monkeypatch.setattr(progress, "_UNNOTICED_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    monkeypatch.setenv("TERM", "xterm")
+    bar = progress.ProgressBar()
+    bar("Indexing files", 0.4)
+    bar.clear()
+    out, err = capsys.readouterr()
+    assert out == ""
+    assert all(part in err for part in ("Indexing files", "40%", ":--")) if terminal else err == ""
+
+
+def test_search_is_utf_8_in_any_locale_and_imports_nothing_heavy(root):
+    write(root, {"a.txt": "needle иголка\n"})
+    environment = os.environ | {"PYTHONIOENCODING": "ascii", "PYTHONPROFILEIMPORTTIME": "1"}
+    done = run("search", "needle", cwd=root, env=environment)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.stdout == "a.txt:1:needle иголка\n"
+    assert imported & {"numpy", "fastmcp", "pydantic", "rich"} == {"numpy"}
+
+
+def test_version(kartoteka):
+    assert kartoteka("--version").stdout == f"kartoteka {__version__}\n"
+
+
+@pytest.mark.parametrize("name", sorted(set(cli.commands) - {"serve", "token"}))
+def test_help_has_examples(kartoteka, name):
+    _usage, _, rest = kartoteka(name, "-h").stdout.partition("\n")
+    assert f"kartoteka {name}" in rest
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("sy", "plain,symbol"),
+        ("install cu", "plain,cursor"),
+        ("search x --role e", "plain,editor"),
+        ("index --root s", "dir,s"),
+    ],
+)
+def test_the_shell_completes_commands_and_values(kartoteka, typed, offered):
+    words = {"COMP_WORDS": f"kartoteka {typed}", "COMP_CWORD": str(len(typed.split()))}
+    assert kartoteka(env=words | {"_KARTOTEKA_COMPLETE": "bash_complete"}).stdout.strip() == offered
+
+
+def test_the_completion_script_calls_back_into_the_command(kartoteka):
+    assert "_KARTOTEKA_COMPLETE=zsh_complete" in kartoteka("completion", "zsh").stdout

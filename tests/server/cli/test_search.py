@@ -1,0 +1,109 @@
+import json
+
+import pytest
+
+from tests.support import write
+
+FILES = {
+    "a.py": "one\n  Needle(1)\nthree\nfour\nfive\nsix\nneedle two\nneedles\nend\n",
+    "docs/b.md": "needle\nlast",
+    "docs-old/c.md": "иголка needle\n",
+}
+
+
+@pytest.fixture(autouse=True)
+def project(root):
+    write(root, FILES)
+
+
+@pytest.mark.parametrize(
+    ("args", "printed"),
+    [
+        (["Needle"], ["a.py:2:  Needle(1)"]),
+        (["-F", "Needle("], ["a.py:2:  Needle(1)"]),
+        (["-iw", "needle", "a.py"], ["a.py:2:  Needle(1)", "a.py:7:needle two"]),
+        (["-n", "игол"], ["docs-old/c.md:1:иголка needle"]),
+        (["needle", "docs"], ["docs/b.md:1:needle"]),
+        (["-l", "needle", "./docs/", "a.py"], ["a.py", "docs/b.md"]),
+        (["-l", "needle", "-g", "*.md", "-g", "!docs/**"], ["docs-old/c.md"]),
+        (["-c", "needle"], ["a.py:2", "docs-old/c.md:1", "docs/b.md:1"]),
+        (["-icm2", "needle", "a.py", "docs"], ["a.py:2", "docs/b.md:1"]),
+        (["-m1", "^needle"], ["a.py:7:needle two", "docs/b.md:1:needle"]),
+        (["-U", r"four\nfive"], ["a.py:4:four", "a.py:5:five"]),
+        (
+            ["-B1", "-A0", "-C5", "three|five"],
+            ["a.py-2-  Needle(1)", "a.py:3:three", "a.py-4-four", "a.py:5:five"],
+        ),
+        (["-A9", "^(end|needle)$"], ["a.py:9:end", "--", "docs/b.md:1:needle", "docs/b.md-2-last"]),
+        (["-C1", "one|end"], ["a.py:1:one", "a.py-2-  Needle(1)", "--", "a.py-8-needles", "a.py:9:end"]),
+    ],
+)
+def test_flags_and_layout_are_ripgreps(kartoteka, args, printed):
+    result = kartoteka("search", *args)
+    assert (result.exit_code, result.stdout.splitlines(), result.stderr) == (0, printed, "")
+
+
+def test_all_matches_come_unpaged_and_uncut(kartoteka, root):
+    long = "x" * 900 + "many"
+    write(root, {"many.txt": "many\n" * 1500 + long})
+    lines = kartoteka("search", "many").stdout.splitlines()
+    assert (len(lines), lines[-1]) == (1501, f"many.txt:1501:{long}")
+
+
+def test_no_match_exits_1_with_a_hint_in_flags(kartoteka):
+    result = kartoteka("search", "THREE")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert result.stderr == "kartoteka: 1 match ignoring case (-i).\n"
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["load("], "literal text with -F"),
+        (["x", "missing"], "There is no file 'missing'"),
+        (["x", "../elsewhere"], "outside the project"),
+        (["x", "--root", "missing"], "does not exist"),
+        (["x", "-m", "-1"], "-m"),
+        (["x", "--cursor", "abc"], "needs --json"),
+    ],
+)
+def test_an_error_exits_2_and_names_its_cause(kartoteka, args, cause):
+    result = kartoteka("search", *args)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert cause in result.stderr
+
+
+def test_json_is_the_tools_envelope_page_by_page(kartoteka):
+    asked = ["search", "needle", "a.py", "--json", "-m1"]
+    first = json.loads(kartoteka(*asked).stdout)["data"]
+    second = json.loads(kartoteka(*asked, "--cursor", first["next_cursor"]).stdout)["data"]
+    assert first["matches"] == [{"file": "a.py", "line": 7, "content": "needle two"}]
+    assert ([match["line"] for match in second["matches"]], second["next_cursor"]) == ([8], None)
+
+
+def test_json_errors_are_envelopes_too(kartoteka):
+    result = kartoteka("search", "load(", "--json")
+    assert (result.exit_code, json.loads(result.stdout)["error"]["code"]) == (2, "invalid_regex")
+
+
+def test_every_match_on_a_line_is_highlighted(kartoteka):
+    result = kartoteka("search", "--color", "always", "e+", "docs")
+    assert result.stdout == (
+        "\x1b[35mdocs/b.md\x1b[0m:\x1b[32m1\x1b[0m:n\x1b[1;31mee\x1b[0mdl\x1b[1;31me\x1b[0m\n"
+    )
+
+
+def test_control_characters_are_spelt_out(kartoteka, root):
+    write(root, {"log.txt": "a line of the log\n" * 9 + "alarm\t\x1b]0;title\x07 \u009b2J\n"})
+    assert kartoteka("search", "alarm").stdout == "log.txt:10:alarm\t\\x1b]0;title\\x07 \\x9b2J\n"
+    printed = kartoteka("search", "alarm", "--json").stdout
+    assert printed.strip().isprintable()
+    assert json.loads(printed)["data"]["matches"][0]["content"].endswith("\u009b2J")
+
+
+def test_a_private_note_is_as_absent_as_a_missing_file(kartoteka, root):
+    rows = [{"id": "n", "title": "N", "url": "/n", "file": "n.md", "public": False}]
+    write(root, {"corpus/manifest.json": json.dumps(rows), "corpus/n.md": "hush\n"})
+    assert "There is no file" in kartoteka("search", "hush", "corpus/n.md").stderr
+    assert kartoteka("search", "hush").exit_code == 1
+    assert kartoteka("search", "hush", "corpus", "--role", "editor").stdout == "corpus/n.md:1:hush\n"
