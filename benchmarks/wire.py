@@ -1,0 +1,112 @@
+"""A bare MCP client on stdio. Every server is timed through it, so no client library's cost is counted."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+
+class Wire:
+    def __init__(self, command, cwd=None, env=None):
+        self.spawned = time.perf_counter()
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(
+            list(map(str, command)), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, cwd=cwd, env=env
+        )
+        self._id = 0
+        client = {"name": "benchmark", "version": "1"}
+        self.request(
+            "initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+        )
+        self._send({"method": "notifications/initialized"})
+
+    def _send(self, message):
+        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.process.stdin.flush()
+
+    def request(self, method, params):
+        self._id += 1
+        self._send({"id": self._id, "method": method, "params": params})
+        while (reply := json.loads(self.process.stdout.readline())).get("id") != self._id:
+            pass
+        return reply["result"]
+
+    def call(self, name, **arguments):
+        return self.request("tools/call", {"name": name, "arguments": arguments})
+
+    def family(self):
+        process = psutil.Process(self.process.pid)
+        return [process, *process.children(recursive=True)]
+
+    def close(self):
+        self.process.stdin.close()
+        self.process.wait(30)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+
+class Kartoteka(Wire):
+    """Keeps its index, log and data in `scratch`."""
+
+    def __init__(self, root: Path, scratch: Path):
+        self.index = scratch / "index"
+        command = [sys.executable, "-m", "kartoteka", "serve", "--root", root, "--index-dir", self.index]
+        super().__init__(
+            [*command, "--log-file", scratch / "log"], env=os.environ | {"XDG_DATA_HOME": str(scratch)}
+        )
+
+    def data(self, name, **arguments):
+        envelope = self.call(name, **arguments)["structuredContent"]
+        if envelope["error"]:
+            raise RuntimeError(f"{name} {arguments}: {envelope['error']}")
+        return envelope["data"]
+
+    def first_answer(self):
+        """Seconds from spawn to a complete exact answer."""
+        while "incomplete" in self.data("search_project_files", query="no such text anywhere"):
+            pass
+        return time.perf_counter() - self.spawned
+
+    def wait_ready(self):
+        """Seconds from spawn until symbols are indexed too."""
+        while self.data("index_status")["state"] == "building":
+            time.sleep(0.5)
+        return time.perf_counter() - self.spawned
+
+    def wait_saved(self):
+        """Returns once the background work is done and the index folder has stopped changing."""
+        self.wait_ready()
+        before = None
+        while before != (now := (self.index_bytes(), round(sum(self.family()[0].cpu_times()[:2]), 1))):
+            before = now
+            time.sleep(1.5)
+
+    def index_bytes(self):
+        total = 0
+        for path in self.index.rglob("*"):
+            with contextlib.suppress(OSError):
+                total += path.stat().st_size
+        return total
+
+    def all_lines(self, **arguments):
+        lines, cursor = [], None
+        while True:
+            data = self.data("search_in_files", **arguments, max_results=1000, cursor=cursor)
+            lines += [(match["file"], match["line"]) for match in data["matches"]]
+            if not (cursor := data["next_cursor"]):
+                return lines
+
+
+def timed(function, *args, **kwargs):
+    began = time.perf_counter()
+    result = function(*args, **kwargs)
+    return time.perf_counter() - began, result
