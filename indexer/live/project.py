@@ -1,6 +1,8 @@
 """The served roots and their libraries: the engine's front door."""
 
 import os
+import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +16,8 @@ from indexer.library.access import Role
 from indexer.live.workers import Workers
 from indexer.live.workspace import IndexOptions, Waiting, Workspace
 from indexer.store.snapshot import File, Shard, Snapshot
+
+_FIRST_NAME = re.compile(r"(?:\.[/\\]+)*([^/\\]+)[/\\]*(.*)", re.DOTALL)
 
 
 class Project:
@@ -79,10 +83,8 @@ class Project:
         """A user's path as its root and the path below it, or `path_outside_project`."""
         if len(self.workspaces) == 1:
             return self.workspaces[0], inside(self.workspaces[0].root, given)
-        name, _, rest = given.replace("\\", "/").removeprefix("./").partition("/")
-        for workspace in self.workspaces:
-            if workspace.prefix == f"{name}/":
-                return workspace, inside(workspace.root, rest or ".")
+        if (parts := _FIRST_NAME.fullmatch(given)) and (named := self._named(parts[1])):
+            return named, inside(named.root, parts[2] or ".")
         if os.path.isabs(given) or given.startswith("file:"):
             for workspace in self.workspaces:
                 try:
@@ -94,6 +96,11 @@ class Project:
         raise KartotekaError(
             "path_outside_project" if outside else "not_found",
             f"{given!r} is in none of the served roots. Start the path with a root's name: {names}",
+        )
+
+    def _named(self, name: str) -> Workspace | None:
+        return next(
+            (each for each in self.workspaces if _composed(each.prefix) == _composed(f"{name}/")), None
         )
 
     def file(self, snapshot: Snapshot, role: Role, given: str, *, complete: bool) -> File:
@@ -114,6 +121,11 @@ class Project:
             and (rule := workspace.why_not(path + "/" * (workspace.root / path).is_dir()))
         ):
             raise KartotekaError("not_indexed", f"{given!r} is not indexed. {rule}")
+        if not os.path.isdir(workspace.root):
+            raise KartotekaError(
+                "not_found",
+                f"The folder {shown(workspace.root.name)} is gone. It is served again when it is back.",
+            )
         if not complete:
             raise KartotekaError(
                 "not_indexed", f"The index is still being built and has no {given!r} yet. Try again shortly."
@@ -148,14 +160,23 @@ class Project:
         self._workers.close()
 
 
+def _composed(name: str) -> str:
+    """macOS often stores an accent apart from its letter, and people type them as one."""
+    return unicodedata.normalize("NFC", name)
+
+
 def _check_roots(roots: Sequence[Path]) -> None:
     for number, root in enumerate(roots):
+        if len(roots) > 1 and not root.name:
+            raise KartotekaError(
+                "invalid_argument", f"The root {root} has no name for paths to start with. Serve it alone."
+            )
         for other in roots[:number]:
             if root.is_relative_to(other) or other.is_relative_to(root):
                 raise KartotekaError(
                     "invalid_argument", f"The roots {other} and {root} overlap. Serve the outer one alone."
                 )
-            if root.name == other.name:
+            if _composed(root.name) == _composed(other.name):
                 raise KartotekaError(
                     "invalid_argument",
                     f"The roots {other} and {root} have the same name, and paths start with it. "
