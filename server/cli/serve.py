@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from indexer.errors import KartotekaError
-from server.cli.options import with_settings
+from server.cli.options import Command, with_settings
 
 if TYPE_CHECKING:
     from indexer.live.project import Project
@@ -22,7 +22,7 @@ _HOST, _PORT = "127.0.0.1", 8000
 _SWITCH_SECONDS = 0.001
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp instead of stdio.")
 @click.option("--sse", is_flag=True, help="Serve the older SSE transport at /sse, alone or beside --http.")
 @click.option("--host", metavar="ADDRESS", help=f"Any but loopback needs --tokens. Default: {_HOST}.")
@@ -83,6 +83,8 @@ def _over_http(
     from server.log import log
     from server.mcp.http import serve_http
 
+    if listener.keyring is not None:
+        log.info("tokens file=%s count=%d; each has its own role", settings.tokens, len(listener.keyring))
     if listener.keyring is not None and flags["role"]:
         log.warning("--role has no effect with --tokens: each token has its own role.")
     if listener.keyring is not None and not len(listener.keyring):

@@ -20,8 +20,8 @@ _CALLER = "kartoteka.caller"
 _INVALID_REQUEST = -32600
 _LOG_EVERY_SECONDS = 1.0
 
-Route = Callable[[str, frozenset[str]], Awaitable[ASGIApp]]
-"""The app for a path and a caller's toolsets."""
+Route = Callable[[Scope, frozenset[str]], Awaitable[ASGIApp]]
+"""The app for a request and its caller's toolsets."""
 
 
 class Refusal(Exception):
@@ -67,7 +67,7 @@ class Gate:
         scope[_CALLER] = caller = self._identify(scope, headers.get(b"authorization", b""))
         if int(headers.get(b"content-length", 0)) > MAX_REQUEST_BYTES:
             raise Refusal(413, f"The request is too large. Send at most {MAX_REQUEST_BYTES >> 20} MB.")
-        return await self._route(scope["path"], caller.toolsets)
+        return await self._route(scope, caller.toolsets)
 
     def _check_names(self, headers: dict[bytes, bytes], own_address: str) -> None:
         """A web page that points its own name at this address still sends that name."""

@@ -41,14 +41,18 @@ class _Server(uvicorn.Server):
         super().__init__(config)
         self._gate, self._service = gate, service
         self._stop_by = 0.0
+        self._answered = False
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._stop_by = 0.0 if self._gate.stopping else time.monotonic() + _FINISH_CALLS_SECONDS
         self._gate.stopping = True
 
     async def on_tick(self, counter: int) -> bool:
-        if self._gate.stopping and (not self._service.under_way or time.monotonic() >= self._stop_by):
+        if self._answered:
             self.should_exit = True
+        elif self._gate.stopping and (not self._service.under_way or time.monotonic() >= self._stop_by):
+            self._service.abandon_calls()
+            self._answered = True  # the answers are sent before the next tick
         return await super().on_tick(counter)
 
 

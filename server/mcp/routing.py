@@ -10,7 +10,7 @@ from typing import Literal
 import anyio
 from anyio.abc import TaskGroup, TaskStatus
 from fastmcp.server.http import StarletteWithLifespan, create_sse_app, create_streamable_http_app
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Scope
 
 from server.mcp.app import build_app
 from server.mcp.gate import MAX_REQUEST_BYTES, Refusal
@@ -33,8 +33,11 @@ class Apps:
         self._apps: dict[tuple[Transport, frozenset[str]], ASGIApp] = {}
         self._starting = anyio.Lock()
 
-    async def route(self, path: str, toolsets: frozenset[str]) -> ASGIApp:
-        transport = _TRANSPORT_AT.get(path.rstrip("/"))
+    async def route(self, scope: Scope, toolsets: frozenset[str]) -> ASGIApp:
+        # Starlette would redirect `/mcp/`, and behind a proxy the new address may lack its TLS.
+        if (path := scope["path"].rstrip("/")) in PATHS.values():
+            scope["path"] = path
+        transport = _TRANSPORT_AT.get(path)
         if transport is None or transport not in self._transports:
             paths = " or ".join(PATHS[each] for each in self._transports)
             raise Refusal(404, f"Nothing is served at this path. Connect to {paths}.")

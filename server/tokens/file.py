@@ -85,8 +85,10 @@ def _parse(content: bytes) -> list[Token]:
     if not isinstance(document, dict) or type(document.get("version")) is not int:
         raise ValueError('it is not a JSON object with a whole number as "version"')
     if document["version"] != VERSION:
-        raise ValueError(
-            f"it has version {document['version']}, and this release of Kartoteka reads version {VERSION}"
+        raise KartotekaError(
+            "invalid_argument",
+            f"The tokens file has version {document['version']}, and this release reads version {VERSION}. "
+            "Upgrade Kartoteka.",
         )
     if document.keys() != {"version", "tokens"} or not isinstance(document["tokens"], list):
         raise ValueError('it must hold "version" and a list "tokens", and nothing else')
