@@ -53,7 +53,7 @@ def _parts(definitions: list[Definition], text: bytes) -> Iterator[Part]:
     starts = [0, 0, *ends.tolist(), *([] if text.endswith(b"\n") else [len(text)])]  # by line number
     for piece in cut(definitions, len(starts) - 2):
         own = b"".join([text[starts[first] : starts[last + 1]] for first, last in piece.lines])
-        body = body_terms(own[:_BODY_BYTES].decode(errors="ignore"))
+        body = body_terms(own[:_BODY_BYTES])
         if body or piece.definition:
             yield _part(piece, starts, body)
 
@@ -64,7 +64,7 @@ def _part(piece: Piece, starts: list[int], body: list[str]) -> Part:
     if (definition := piece.definition) is None:
         return Part(first, last, start, end, "", BETWEEN, ([], [], [], body))
     *owners, name = definition.name.split(".")
-    fields = terms(name), body_terms(" ".join(owners[-1:])), list[str](), body
+    fields = terms(name), body_terms("".join(owners[-1:]).encode()), list[str](), body
     return Part(
         definition.line, definition.end_line, start, end, definition.name, tag_of(definition.kind), fields
     )

@@ -1,4 +1,4 @@
-"""The ranking terms of code. A question goes through the same filter as a body."""
+"""The ranking terms of a stretch of code."""
 
 import re
 from itertools import chain
@@ -6,9 +6,9 @@ from itertools import chain
 from indexer.analysis.terms import terms
 
 # Underscores and digits part words here, so a snake_case name is in a body only as its pieces: the
-# wholes would be most of the vocabulary. Three digits are kept because they are status codes.
-_WORD = re.compile(r"[^\W\d_]{2,}|\d(?<!\w\d)\d\d(?!\w)")
-_ASCII_WORD = re.compile(r"[A-Za-z]{2,}|\d(?<!\w\d)\d\d(?!\w)", re.ASCII)
+# wholes would be most of the vocabulary. Of numbers, those that may be status codes are kept.
+_ONLY_LETTERS = bytes(byte if byte >= 0x80 or chr(byte).isalpha() else ord(" ") for byte in range(256))
+_STATUS_CODE = re.compile(rb"[1-5](?<!\w.)\d\d(?!\w)")
 _CACHED_WORDS = 200_000
 
 _FILLERS = (
@@ -20,17 +20,18 @@ FILLERS = frozenset(terms(_FILLERS))
 """Words of grammar, English or a language's. They are everywhere and tell no part from another."""
 
 
-class _BodyTerms(dict[str, tuple[str, ...]]):
-    def __missing__(self, word: str) -> tuple[str, ...]:
+class _BodyTerms(dict[bytes, tuple[str, ...]]):
+    def __missing__(self, word: bytes) -> tuple[str, ...]:
         if len(self) >= _CACHED_WORDS:
             self.clear()
-        found = self[word] = tuple(term for term in terms(word) if term not in FILLERS and len(term) > 1)
+        every = terms(word.decode(errors="ignore"))
+        found = self[word] = tuple(term for term in every if term not in FILLERS and len(term) > 1)
         return found
 
 
 _terms_of = _BodyTerms().__getitem__
 
 
-def body_terms(text: str) -> list[str]:
-    words = (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+def body_terms(text: bytes) -> list[str]:
+    words = text.translate(_ONLY_LETTERS).split() + _STATUS_CODE.findall(text)
     return list(chain.from_iterable(map(_terms_of, words)))

@@ -27,9 +27,13 @@ class Page:
         self.table, self.carried, calls, spans, self.strings = packing.unpack_page(packed, number)
         self.offsets, self.calls = self.table[packing.OFFSET].data, calls.data
         self.span_starts, self.span_lengths, self.span_kinds = spans[0].data, spans[1].data, spans[2].data
-        self.first_lines = self.table[packing.LINE] - self.table[packing.LINES_BEFORE]
-        self.last_lines = self.table[packing.LINE] + self.table[packing.LINES_AFTER]
+        self.last_lines = (self.table[packing.LINE] + self.table[packing.LINES_AFTER]).data
         self.weight = _PAGE_OVERHEAD + self.table.nbytes + calls.nbytes + spans.nbytes
+
+    def leads(self, row: int, offset: int, line: int) -> bool:
+        """Whether a place before a definition's name is in its doc comment, decorators or signature."""
+        name_offset, name_line, above, _, before, *_ = self.table[:, row].tolist()
+        return bool(name_line - above <= line < name_line or name_offset - before <= offset)
 
 
 class _Cache:
@@ -136,12 +140,13 @@ class FileOutline:
         if not self._packed:
             return None
         page = self._page(offset // PAGE_BYTES)
-        rows = ((page.first_lines <= line) & (page.last_lines >= line)).nonzero()[0]
-        # Where definitions share the line, those that start after the place are passed over.
-        if len(rows) > 1:
-            starts = page.table[packing.OFFSET, rows] - page.table[packing.BYTES_BEFORE, rows]
-            rows = rows[(starts <= offset) | (page.table[packing.LINE, rows] > line)]
-        return self._definition(page, rows[-1]) if len(rows) else None
+        row = bisect_right(page.offsets, offset)
+        if row < len(page.offsets) and page.leads(row, offset, line):
+            return self._definition(page, row)
+        for earlier in range(row - 1, -1, -1):
+            if page.last_lines[earlier] >= line:
+                return self._definition(page, earlier)
+        return None
 
     def name_line(self, definition: Definition) -> str:
         """The line of a definition's name; its signature if that line is very long."""

@@ -1,7 +1,6 @@
 """A question as weighted terms."""
 
 import re
-from itertools import pairwise
 from typing import NamedTuple
 
 from indexer.analysis.code.vocabulary import FILLERS
@@ -12,15 +11,11 @@ from indexer.query.code.symbol import Symbol
 _MOST_WORDS = 32
 _NAME = re.compile(r"[@#~]?[\w$]+(?:(?:\.|::|#|->|\\)[~$]?\w+)*[?!]?(?:\(\))?")
 
-# Words that describe the question and not the code. They count, but little: one may be in a name.
-_VAGUE = frozenset(
-    terms(
-        "code implement implementation work use used logic mechanism internals function method support "
-        "system handling management behaviour behavior general define defined find get make happen "
-        "before after around through without specific about between"
-    )
+# "Tests for the parser" asks for tests; "create the test database" does not.
+_WANTS_TESTS = re.compile(
+    r"\b(?:tests|tested|test (?:for|of|that|cases?)|unit test|test_\w+)\b", re.IGNORECASE
 )
-VAGUE_WEIGHT = 0.4
+
 # Code abbreviates what questions spell out.
 _SHORT_FORMS = (
     "address:addr allocate:alloc allocation:alloc application:app argument:arg asynchronous:async "
@@ -36,8 +31,6 @@ _SHORT_FORMS = (
     "transaction:tx utility:util variable:var verification:verify"
 )
 OTHER_FORM_WEIGHT = 0.7
-# Two neighbouring words may be one name in the code: "query set".
-JOINED_WEIGHT = 0.5
 
 
 def _short_forms() -> dict[str, list[str]]:
@@ -51,7 +44,7 @@ _OTHER_FORMS = _short_forms()
 
 
 class Concept(NamedTuple):
-    """One thing asked for. A part scores by the form of it that it matches best."""
+    """One thing asked for. Its forms count as one term."""
 
     forms: dict[str, float]  # term: weight
     whole: bool = False  # an identifier of several words, whose pieces are concepts too
@@ -61,6 +54,7 @@ class Question(NamedTuple):
     concepts: list[Concept]
     symbol: Symbol | None  # if the question is just a name
     identifiers: list[str]  # words written as only code writes them
+    wants_tests: bool
 
     @classmethod
     def parse(cls, text: str) -> "Question":
@@ -74,11 +68,7 @@ class Question(NamedTuple):
             term: Concept({term: 1.0}, whole=True) if term in compounds.values() else _concept(term)
             for term in [term for term in every if term not in FILLERS] or every
         }
-        for pair in pairwise(word for word, own in zip(asked, split, strict=True) if own):
-            joined = terms("_".join(pair))
-            if _is_compound("".join(pair), joined) and FILLERS.isdisjoint(joined):
-                concepts.setdefault(joined[0], Concept({joined[0]: JOINED_WEIGHT}, whole=True))
-        return cls(list(concepts.values()), symbol, list(compounds))
+        return cls(list(concepts.values()), symbol, list(compounds), bool(_WANTS_TESTS.search(text)))
 
     @property
     def terms(self) -> set[str]:
@@ -90,5 +80,4 @@ def _is_compound(word: str, own_terms: list[str]) -> bool:
 
 
 def _concept(term: str) -> Concept:
-    weight = VAGUE_WEIGHT if term in _VAGUE else 1.0
-    return Concept({term: weight} | dict.fromkeys(_OTHER_FORMS.get(term, ()), weight * OTHER_FORM_WEIGHT))
+    return Concept({term: 1.0} | dict.fromkeys(_OTHER_FORMS.get(term, ()), OTHER_FORM_WEIGHT))

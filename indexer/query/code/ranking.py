@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -22,15 +24,16 @@ from indexer.store.corpus import StoredPart
 from indexer.store.snapshot import File, Snapshot
 
 # A part's own score is 1 at best; the rest are on that scale.
-FILE_WEIGHT = 1.0  # a file that is about the question lifts all its parts
-FILE_NAME_WEIGHT = 0.5  # the question spells out the file's name
+FILE_WEIGHT = 1.2  # a file that is about the question lifts all its parts
+COVERAGE_WEIGHT = 0.8  # BM25 favours a short part with one word over a long one with all of them
+FILE_NAME_WEIGHT = 0.4  # the question spells out the file's name
 NAME_WEIGHT = 0.3  # the question spells out the definition's name
 IDENTIFIER_WEIGHT = 0.5  # the part defines an identifier that the question quotes
 VERBATIM_WEIGHT = 1.0  # the question is a name, and the part has it as written
-DEFINITION_WEIGHT = 4.0  # the question is a name, and this defines it: more than any mention can earn
+DEFINITION_WEIGHT = 5.0  # the question is a name, and this defines it: more than any mention can earn
 # Of several definitions of a name, the type is meant before the function, and a member last.
 KIND_SHARES = {TYPE: 1.0, FUNCTION: 0.8, VALUE: 0.7}
-MEMBER_SHARE = 0.6
+MEMBER_SHARE = 0.6  # for each owner that the question does not name
 
 TIER_SHARES = (1.0, 0.4, 0.3)  # source, tests, generated and vendored code
 ASIDE_SHARE = 0.6  # examples, shims for old versions and declarations rarely hold the answer
@@ -39,9 +42,9 @@ REPEAT_SHARE = 0.6  # for each better part of the same file, so that one file do
 _ASIDE = re.compile(
     r"(?:^|/)_?(?:examples?|samples?|demos?|docs?|docs_src|benchmarks?|compat|legacy|deprecated)[/.]|\.d\.ts$|\.pyi$"
 )
-_ABOUT_TESTS = frozenset(terms("test spec"))
 _NAMELESS = frozenset({"__init__", "index", "mod", "main", "lib", "base"})  # their folder names them
-_CANDIDATES = 120
+_SCORE = attrgetter("score")
+_CANDIDATES = 100
 _CANDIDATES_PER_RESULT = 4
 _MOST_DEFINITIONS = 30
 _VERBATIM_BYTES = 64 * 1024
@@ -57,13 +60,14 @@ def rank(
 ) -> list[Ranked]:
     collection = collection_of(snapshot)
     scores = score(collection, question)
-    rules = _Rules(question, scores.rarity)
+    rules = _Rules(question)
     found = {
         (part.file, part.line): Ranked(rules.adjust(part, value), part)
         for value, part in _candidates(collection, scores, globs, limit, rules.tier_shares)
     }
     if symbol := question.symbol:
-        search = word_search(snapshot, symbol.name, globs, deadline)
+        # Shards that are still being parsed are left out here too: the answer says it is incomplete.
+        search = word_search(replace(snapshot, shards=collection.shards), symbol.name, globs, deadline)
         for defined in islice(definitions_of(search, symbol), max(limit, _MOST_DEFINITIONS)):
             # A short value has no part of its own.
             part = _as_part(defined)
@@ -85,7 +89,8 @@ def _candidates(
     own, around = scores.parts.take(numbers), scores.files.take(files)
     values = own / (own * shares).max() + around * (FILE_WEIGHT / ((around * shares).max() or 1))
     best = collection.best(numbers, values * shares, max(_CANDIDATES, limit * _CANDIDATES_PER_RESULT))
-    yield from zip(values[best].tolist(), map(collection.corpus.part, numbers[best].tolist()), strict=True)
+    values = values[best] + COVERAGE_WEIGHT * scores.coverage(numbers[best])
+    yield from zip(values.tolist(), map(collection.corpus.part, numbers[best].tolist()), strict=True)
 
 
 def _as_part(defined: Defined) -> StoredPart:
@@ -98,14 +103,12 @@ def _as_part(defined: Defined) -> StoredPart:
 
 
 class _Rules:
-    def __init__(self, question: Question, rarity: list[float]) -> None:
+    def __init__(self, question: Question) -> None:
         self._question = question
-        self._weights = {
-            term: max(concept.forms.values()) for concept in question.concepts for term in concept.forms
-        }
+        self._terms = question.terms
         self._files: dict[File, tuple[float, float]] = {}
         source, tests, generated = TIER_SHARES
-        self.tier_shares = source, source if _ABOUT_TESTS & question.terms else tests, generated
+        self.tier_shares = source, source if question.wants_tests else tests, generated
 
     def adjust(self, part: StoredPart, value: float, *, defines: bool = False) -> float:
         if part.file not in self._files:
@@ -115,7 +118,7 @@ class _Rules:
         value += bonus + NAME_WEIGHT * self._spelt_out(name)
         if symbol := self._question.symbol:
             if defines or symbol.names(part.label):
-                member = MEMBER_SHARE if part.label.count(".") > len(symbol.owners) else 1
+                member = MEMBER_SHARE ** max(0, part.label.count(".") - len(symbol.owners))
                 # However far down its file is, a definition stays above every mention.
                 return DEFINITION_WEIGHT * (1 + KIND_SHARES[part.tag] * member * share) + value * share
             if self._question.identifiers and symbol.name in _beginning(part):
@@ -134,9 +137,9 @@ class _Rules:
     def _spelt_out(self, name: str) -> float:
         """The share of a name's words that the question has."""
         whole, pieces = _name_terms(name)
-        if whole in self._weights:
-            return self._weights[whole] if len(pieces) <= 1 else 1.0
-        return sum(self._weights.get(piece, 0) for piece in pieces) / max(1, len(pieces))
+        return (
+            1.0 if whole in self._terms else sum(map(self._terms.__contains__, pieces)) / max(1, len(pieces))
+        )
 
 
 @lru_cache(maxsize=20_000)
@@ -150,13 +153,13 @@ def _beginning(part: StoredPart) -> str:
 
 
 def _spread(ranked: list[Ranked]) -> list[Ranked]:
-    def order(each: Ranked) -> tuple[object, ...]:
-        return -each.score, place_of(each.part)
-
+    """Sorting is stable, so ties stay in the order of files and lines."""
+    ranked.sort(key=lambda each: place_of(each.part))
+    ranked.sort(key=_SCORE, reverse=True)
     shares: dict[File, float] = {}
     spread = []
-    for value, part in sorted(ranked, key=order):
+    for value, part in ranked:
         share = shares.get(part.file, 1.0)
         shares[part.file] = share * REPEAT_SHARE
         spread.append(Ranked(value if value > DEFINITION_WEIGHT else value * share, part))
-    return sorted(spread, key=order)
+    return sorted(spread, key=_SCORE, reverse=True)

@@ -18,7 +18,7 @@ PART_WEIGHTS = (0.8, 0.3, 0.0, 1.0)
 FILE_COUNTS = (3.0, 0.0, 0.0, 1.0)
 FILE_K1 = 3.0  # a file repeats its subject often, so its counts saturate later than a part's
 FILE_B = 0.6
-PATH_WEIGHT = 0.5  # a word in the path, against the most that the same word can earn in the text
+PATH_WEIGHT = 0.3  # a word in the path, against the most that the same word can earn in the text
 
 _PATH = FIELDS.index("path")
 
@@ -26,7 +26,14 @@ _PATH = FIELDS.index("path")
 class Scores(NamedTuple):
     parts: Array  # by part number
     files: Array  # by the collection's file numbers
-    rarity: list[float]  # of each concept among files; 0 if no file has it
+    holders: list[tuple[float, Array]]  # for each word asked for, its rarity and the parts that have it
+
+    def coverage(self, numbers: Array) -> Array:
+        """The share of the question that each of these parts has, rare words counting for more."""
+        covered = np.zeros(len(numbers))
+        for rarity, parts in self.holders:
+            covered += rarity * (parts.take(parts.searchsorted(numbers), mode="clip") == numbers)
+        return covered / (sum(rarity for rarity, _ in self.holders) or 1)
 
 
 def score(collection: Collection, question: Question) -> Scores:
@@ -40,24 +47,23 @@ def _add(collection: Collection, concept: Concept, scores: Scores) -> None:
     found = [(collection.corpus.postings(term), weight) for term, weight in concept.forms.items()]
     found = [(postings, weight) for postings, weight in found if len(postings.parts)]
     if not found:
-        scores.rarity.append(0.0)
         return
-    strongest = max(weight for _, weight in found)
-    postings = _as_one(found, strongest)
-    added = field_scores(collection.corpus, postings, [weight * strongest for weight in PART_WEIGHTS])
+    postings = _as_one(found)
+    added = field_scores(collection.corpus, postings, PART_WEIGHTS)
     np.add.at(scores.parts, postings.parts, added.astype(np.float32))
     files, strengths = _in_files(collection, postings)
-    rarity = strongest * math.log(1 + collection.file_statistics[0] / len(files))
+    rarity = math.log(1 + collection.file_statistics[0] / len(files))
     scores.files[files] += rarity * strengths
-    scores.rarity.append(rarity)
+    if not concept.whole:
+        scores.holders.append((rarity, postings.parts))
 
 
-def _as_one(found: list[tuple[Postings, float]], strongest: float) -> Postings:
+def _as_one(found: list[tuple[Postings, float]]) -> Postings:
     """The forms of a concept as if they were one term, each counting by its weight."""
     if len(found) == 1:
         return found[0][0]
     parts, fields, _, lengths = map(np.concatenate, zip(*(each for each, _ in found), strict=True))
-    counts = np.concatenate([each.counts * (weight / strongest) for each, weight in found])
+    counts = np.concatenate([each.counts * weight for each, weight in found])
     order = np.argsort(keys := parts * len(FIELDS) + fields, kind="stable")
     starts = np.flatnonzero(run_starts(keys[order]))
     first = order[starts]

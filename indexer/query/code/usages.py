@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from indexer.query.code.outlines import FileOutline, UsageKind, outlines_of
-from indexer.query.code.words import SourceSearch
+from indexer.query.code.words import SourceSearch, WordMatcher
 from indexer.query.search import Hit, Place, Search
 
 CODE, MENTIONS, TEXT = range(3)
@@ -60,7 +60,7 @@ class Usages:
     def __init__(self, search: Search, kind: UsageKind | None = None) -> None:
         self._search, self._kind = search, kind
         self._source = SourceSearch(search)
-        self._name = search.matcher.query.text
+        self._word = WordMatcher(search.matcher.query.text, search.matcher.deadline)
 
     def after(self, position: Position) -> Entries:
         if position.stage != TEXT:
@@ -120,17 +120,11 @@ class Usages:
         return None
 
     def _offsets(self, hit: Hit) -> Iterator[int]:
-        text, name = hit.text, self._name
-        if text.count(name) == 1:
-            starts: Iterable[int] = (text.find(name),)
-        else:
-            matches = islice(self._search.matcher.pattern.finditer(text), _MOST_ON_A_LINE)
-            starts = (match.start() for match in matches)
-        counted, offset = 0, hit.offset
-        for start in starts:
-            offset += len(text[counted:start].encode())
-            counted = start
-            yield offset
+        line, found = hit.text.encode() + b"\n", -1
+        for _ in range(_MOST_ON_A_LINE):
+            if (found := self._word.find(line, found + 1, len(line))) < 0:
+                return
+            yield hit.offset + found
 
 
 def _mentions(usages: Iterable[Usage], until: Place | None) -> Entries:
