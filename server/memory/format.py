@@ -11,13 +11,14 @@ no digit or field of another.
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from server.memory.keys import full_key
 from server.memory.values import SURROGATE
 
-_SEPARATOR = b",\n  "
+_OPENING, _SEPARATOR, _CLOSING = b"{\n  ", b",\n  ", b"\n}\n"
 _PUNCTUATION = re.compile(r"[ \t\n]*(.?)[ \t\n]*", re.DOTALL)
 _decode = json.JSONDecoder().raw_decode
 
@@ -33,23 +34,17 @@ Entries = Mapping[str, Entry]
 """By full key, in the file's order."""
 
 
-def parse(content: bytes) -> dict[str, Entry]:
-    """Raises `JSONDecodeError`, with the position of the fault."""
-    text = _text(content)
-    entries: dict[str, Entry] = {}
-    for name, item, member, body in _members(text):
-        if isinstance(item, dict) and "value" in item:
-            entry = Entry(item["value"], item.get("timestamp"), member.encode(), body)
-        else:
-            entry = Entry(item, None, member.encode(), "")
-        key = full_key(name)
-        entries[key] = _newer(entries[key], entry) if key in entries else entry
-    return entries
+def parse(content: bytes, known: Entries | None = None) -> dict[str, Entry]:
+    """Raises `JSONDecodeError`, with the position of the fault. `known` entries only save time."""
+    if known and content.startswith(_OPENING) and content.endswith(_CLOSING):
+        with suppress(ValueError):
+            return _collected(_by_line(content, known))
+    return _collected(_entries(_text(content)))
 
 
 def render(entries: Entries) -> bytes:
     members = _SEPARATOR.join([entry.text for entry in entries.values()])
-    return b"{\n  %b\n}\n" % members if members else b"{}\n"
+    return b"".join((_OPENING, members, _CLOSING)) if members else b"{}\n"
 
 
 def new_entry(key: str, encoded: str, timestamp: str, old: Entry | None) -> Entry:
@@ -59,6 +54,30 @@ def new_entry(key: str, encoded: str, timestamp: str, old: Entry | None) -> Entr
     fields = f'{{"value": {encoded}, "timestamp": "{timestamp}"{extra}}}'
     member = f"{json.dumps(key, ensure_ascii=False)}: {fields}"
     return Entry(json.loads(encoded), timestamp, member.encode(), fields)
+
+
+def _entries(text: str) -> Iterator[tuple[str, Entry]]:
+    for name, item, member, body in _members(text):
+        if isinstance(item, dict) and "value" in item:
+            yield full_key(name), Entry(item["value"], item.get("timestamp"), member.encode(), body)
+        else:
+            yield full_key(name), Entry(item, None, member.encode(), "")
+
+
+def _by_line(content: bytes, known: Entries) -> Iterator[tuple[str, Entry]]:
+    """Another server's write changes one line. Raises ValueError unless each line is one whole member."""
+    by_text = {pair[1].text: pair for pair in known.items()}
+    for line in content[len(_OPENING) : -len(_CLOSING)].split(_SEPARATOR):
+        if not (pair := by_text.get(line)):
+            (pair,) = _entries(f"{{{line.decode()}}}")
+        yield pair
+
+
+def _collected(pairs: Iterable[tuple[str, Entry]]) -> dict[str, Entry]:
+    entries: dict[str, Entry] = {}
+    for key, entry in pairs:
+        entries[key] = _newer(entries[key], entry) if key in entries else entry
+    return entries
 
 
 def _newer(first: Entry, second: Entry) -> Entry:

@@ -91,7 +91,7 @@ class Store:
         content = self._read()
         if content != self._content:
             try:
-                self._entries, self._content = parse(content), content
+                self._entries, self._content = parse(content, self._entries), content
             except json.JSONDecodeError as error:
                 raise self._damaged(error) from None
         self._current = True

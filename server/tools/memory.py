@@ -12,7 +12,7 @@ from server.memory.format import Entry
 from server.memory.keys import DEFAULT_NAMESPACE, check_key, check_namespace, full_key, matching
 from server.memory.ranking import Ranker
 from server.memory.store import Store
-from server.memory.values import value_fault
+from server.memory.values import LONGEST_VALUE, value_fault
 from server.tools.answers import FRAME_CHARS, LARGE_ANSWER_CHARS, json_chars
 from server.tools.arguments import MaxResults
 from server.tools.registry import tool
@@ -21,12 +21,13 @@ T = TypeVar("T")
 
 _LONGEST_QUERY = 2000
 _DEFAULT_RESULTS = 10
-# Clients drop a tool whose schema has an array without `items`, and warn of a value without a type.
+# Clients drop a tool whose schema has an array without `items`, and warn of a schema without a
+# constraint. A limit on strings is a true one, and lets items of every type through.
 _ANY_JSON = {
     "description": "Any JSON value; it comes back unchanged",
     "anyOf": [
         *({"type": kind} for kind in ("string", "number", "boolean", "null", "object")),
-        {"type": "array", "items": {"description": "Any JSON value"}},
+        {"type": "array", "items": {"maxLength": LONGEST_VALUE}},
     ],
 }
 

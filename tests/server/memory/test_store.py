@@ -122,7 +122,7 @@ def test_damaged_file_is_reported_and_never_overwritten(file, content, position)
 
 
 def test_parser_agrees_with_json_on_damaged_files():
-    chance = random.Random(1)
+    chance, known = random.Random(1), parse(FORMAT_1)
     for _ in range(2000):
         at = chance.randrange(len(FORMAT_1))
         content = FORMAT_1[:at] + chance.choice([b"", *(bytes([c]) for c in b'{}",: ')]) + FORMAT_1[at + 1 :]
@@ -130,9 +130,10 @@ def test_parser_agrees_with_json_on_damaged_files():
             expected = json.loads(content)
         except ValueError:
             with pytest.raises(json.JSONDecodeError):
-                parse(content)
+                parse(content, known)
         else:
             assert json.loads(render(parse(content))) == expected
+            assert parse(content, known) == parse(content)
 
 
 def test_blank_file_without_a_past_is_an_empty_store(file):
