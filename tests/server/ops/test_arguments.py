@@ -39,12 +39,12 @@ REFUSED = {
         git log --grep --output=out.txt
         git log --help
         git show --textconv HEAD
-        git show :.env
-        git show :0:.env
+        git show :.netrc
+        git show :0:.netrc
         git show HEAD:k.pem..HEAD:a.py
         git show 'x{/../HEAD:.netrc/}/..'
         git show :/message
-        git show 'HEAD@{{}:}:.env'
+        git show 'HEAD@{{}:}:.netrc'
         git blame --contents .env a.py
         python3
         python3 -c 'print(1)'

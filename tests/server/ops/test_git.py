@@ -57,7 +57,8 @@ def test_patches_withhold_secrets_and_keep_the_rest(ops, root):
         assert "swordfish" not in printed
         assert printed.count(WITHHELD.decode()) == patches * len(HIDDEN), line
         assert printed.count("+a = ") == printed.count("+public ") == patches
-    assert "swordfish" not in stdout(tools, "git diff -- '.en?'")
+    for line in ("diff -- '.en?'", "log -p --graph --format=", "log -p --graph --pretty=format:%s --stat"):
+        assert "swordfish" not in stdout(tools, f"git {line}")
 
 
 def test_renamed_secret_does_not_show_its_old_lines(ops, root):
