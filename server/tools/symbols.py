@@ -1,12 +1,14 @@
 """`find_symbol_usages`: where a name is defined, then where it is used."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Annotated, Literal, cast
 
 from pydantic import Field, TypeAdapter
 from typing_extensions import TypedDict
 
+from indexer.errors import KartotekaError
 from indexer.files.tiers import FileKey
 from indexer.query.code.definitions import Defined, definitions_of
 from indexer.query.code.outlines import UsageKind
@@ -77,7 +79,8 @@ def find_symbol_usages(
     after = read_cursor(call, cursor, _PLACE)
     search = word_search(call.snapshot(), asked.name, globs, call.deadline)
     chars = room(max_results, _DEFAULT_RESULTS) - json_chars(symbol)
-    rows, next_cursor = page(call, _rows(search, asked, kind, after), max_results, chars)
+    with _parsing_on_demand(search):
+        rows, next_cursor = page(call, _rows(search, asked, kind, after), max_results, chars)
     answer = SymbolUsages(
         symbol=symbol,
         definitions=[cast(DefinitionRow, row) for row in rows if "name" in row],
@@ -90,6 +93,22 @@ def find_symbol_usages(
     ]
     answer.hint = " ".join(filter(None, hints)) or None
     return answer
+
+
+@contextmanager
+def _parsing_on_demand(search: Search) -> Iterator[None]:
+    """Before the symbols are indexed, a timeout is the parser's and not the query's."""
+    early = any("code" not in shard.segment.parts for shard in search.snapshot.shards)
+    try:
+        yield
+    except KartotekaError as error:
+        if early and error.code == "timeout":
+            raise KartotekaError(
+                "timeout",
+                "The symbols are still being indexed, and parsing this name's files took too long. "
+                "Ask again, which goes on from there, or narrow with file_glob.",
+            ) from None
+        raise
 
 
 def _rows(

@@ -4,8 +4,8 @@ import re
 
 from indexer.analysis.model import Outline
 
-_WORD = re.compile(rb"[\w$\x80-\xff]{0,100}")
-_IMPORTED = re.compile(rb"[A-Za-z_]\w{2,}")
+_WORD = re.compile(rb"\$?[\w\x80-\xff]{0,400}")
+_IMPORTED = re.compile(rb"\b[A-Za-z_]\w{2,}+(?![./:\\]| import\b)")  # not the modules on the way to it
 # Every word would cost a tenth of the text. Besides calls and imports, these are what a map needs.
 _TYPES = re.compile(rb"[A-Z](?<!\w[A-Z])[A-Z]{0,5}+[a-z]\w*"), re.compile(rb"struct (\w+)")
 

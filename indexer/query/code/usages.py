@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from indexer.query.code.outlines import FileOutline, UsageKind, outlines_of
-from indexer.query.code.words import SourceSearch, WordMatcher
+from indexer.query.code.words import CallerSearch, SourceSearch, WordMatcher
 from indexer.query.search import Hit, Place, Search
 
 CODE, MENTIONS, TEXT = range(3)
@@ -59,7 +59,7 @@ class Usages:
 
     def __init__(self, search: Search, kind: UsageKind | None = None) -> None:
         self._search, self._kind = search, kind
-        self._source = SourceSearch(search)
+        self._source = CallerSearch(search) if kind == "call" else SourceSearch(search)
         self._word = WordMatcher(search.matcher.query.text, search.matcher.deadline)
 
     def after(self, position: Position) -> Entries:

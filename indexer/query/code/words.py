@@ -7,6 +7,7 @@ import numpy as np
 import regex
 
 from indexer.analysis.code.languages import language_of
+from indexer.analysis.code.symbols import reference_key
 from indexer.deadline import Deadline
 from indexer.files.globs import Globs
 from indexer.query.matcher import Matcher, Query, Run
@@ -45,6 +46,19 @@ class SourceSearch(Search):
             return blocks
         kept: Array = blocks[have_grammar(shard.files, shard.files.block_files[blocks]) == self._grammar]
         return kept
+
+
+class CallerSearch(SourceSearch):
+    """Passes over the files that the index knows not to call the word."""
+
+    def blocks(self, shard: Shard) -> Array:
+        name, parts = self.matcher.query.text, shard.segment.parts.get("code")
+        if parts is None or not (name.isascii() and name.isidentifier()):
+            return super().blocks(shard)
+        if not len(callers := parts.files_defining(reference_key(name))):
+            return np.empty(0, np.intp)
+        blocks = self._whole.blocks(shard)
+        return blocks[np.isin(shard.files.block_files[blocks], callers)]
 
 
 class WordMatcher(Matcher):

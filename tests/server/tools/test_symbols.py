@@ -120,6 +120,7 @@ def test_answers_are_the_same_before_the_symbols_are_indexed(root, local, monkey
     calls = [
         ("find_symbol_usages", {"symbol": "total"}),
         ("find_symbol_usages", {"symbol": "Cart.total"}),
+        ("find_symbol_usages", {"symbol": "total", "kind": "call"}),
         ("find_symbol_usages", {"symbol": "totl"}),
         ("get_file_outline", {"path": "shop/cart.py"}),
         ("read_file_snippet", {"path": "shop/cart.py", "symbol": "total"}),
@@ -139,6 +140,7 @@ def test_pathological_files_give_bounded_answers(root, local):
         root, {"min.js": minified, "deep.py": "x = " + "(" * 5000 + "\ndef g(:\n", "nul.c": "int g(" * 3000}
     )
     tools = local(root)
+    tools.new_call().snapshot("code")
     for name, arguments in [
         ("find_symbol_usages", {"symbol": "f"}),
         ("find_symbol_usages", {"symbol": "g"}),
@@ -148,7 +150,7 @@ def test_pathological_files_give_bounded_answers(root, local):
         ("search_code", {"query": "f"}),
     ]:
         envelope = tools.call(name, **arguments)
-        assert envelope["status"] == "success"
+        assert envelope["status"] == "success", envelope
         assert len(json.dumps(envelope, separators=(",", ":"), ensure_ascii=False)) < 8000
     assert usages(tools, "g", file_glob="*.js") == [("min.js", 1, "call", "f")]
 
