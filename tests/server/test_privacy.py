@@ -1,0 +1,209 @@
+"""The law: a reader's answers are the same, byte for byte, whether or not private documents exist."""
+
+import itertools
+import json
+import os
+import random
+import shutil
+import sys
+
+import pytest
+from mcp.types import PromptReference, ResourceTemplateReference
+
+from tests.support import CHECKOUT, write
+
+SHARED = ["cache", "token", "адрес", "ссылка", "parser", "engine", "deploy", "release"]
+PRIVATE = ["zebrafish", "тайник"]
+PATHS = [
+    *[".", "corpus", "corpus/", "corpus/open.md", "corpus/hush.md", "corpus/inner", "corpus/inner/hush.md"],
+    *["corpus/unlisted.md", "corpus/ignored.md", "corpus/tool.py", "corpus/blob.bin", "corpus/manifest.json"],
+    *["soft.md", "hard.md", "app.py", "deep/corpus/hush.md", "deep/corpus", "deep/manifest.json", "deep"],
+    *["corpus/hush.md:2", "app.py/../corpus/hush.md", "corpus/.env"],
+]
+TEXTS = [
+    *SHARED[:4],
+    *PRIVATE,
+    "ZEBRAFISH",
+    "zebrafihs",
+    "zebra",
+    "hush",
+    "Hush",
+    "e",
+    "cache zebrafish",
+    "open",
+]
+# A tool with an argument that is not here fails the test, so that no new one escapes it.
+VALUES = {
+    "query": TEXTS,
+    "topic": TEXTS,
+    "symbol": [*TEXTS, "zebrafish_tool", "zebrafish_too"],
+    "path": PATHS,
+    "id": ["open", "hush", "inner", "ignored", "unlisted", "hus"],
+    "section": ["cache", "zebrafish"],
+    "file_glob": ["corpus/**", "*hush*", "*.py", "*.bin", "!corpus/open.md"],
+    "extension": ["md", "json"],
+    "output": ["files", "count"],
+    "kind": ["call", "text"],
+    "max_results": [1, 2],
+    "max_chars": [600],
+    "context": [1],
+    "start_line": [2],
+    "end_line": [2],
+    "featured": [True, False],
+    "ignore_case": [True],
+    "whole_word": [True],
+    "multiline": [True],
+    "cursor": [None],
+}
+
+
+def page(rng, words):
+    def text(count):
+        return " ".join(rng.choices(words, k=count))
+
+    return f"# {text(2)}\n\n{text(20)}\n\n" + "".join(f"## {text(1)}\n\n{text(30)}\n\n" for _ in range(3))
+
+
+def row(name, file, public):
+    return {
+        "id": name,
+        "title": name.title(),
+        "url": f"/{name}",
+        "file": file,
+        "public": public,
+        "featured": True,
+    }
+
+
+def build(root, seed, with_private):
+    rng = random.Random(seed)
+    rows = [row("open", "open.md", True), row("guide", "guide.md", True)]
+    write(root, {name: page(rng, SHARED) for name in ("corpus/open.md", "corpus/guide.md", "docs/a.md")})
+    write(root, {"app.py": "def cache(token):\n    return parser(token)\n", ".gitignore": "ignored.md\n"})
+    write(
+        root,
+        {
+            "deep/corpus/pub.md": page(rng, SHARED),
+            "deep/manifest.json": json.dumps([row("p", "pub.md", True)]),
+        },
+    )
+    if with_private:
+        rows[1:1] = [
+            row("hush", "hush.md", False),
+            row("inner", "inner/hush.md", "true"),
+            row("gone", "gone.md", False),
+        ]
+        rows += [row("ignored", "ignored.md", False), {"id": "faulty"}]
+        names = ["hush.md", "inner/hush.md", "unlisted.md", "ignored.md", "../deep/corpus/hush.md"]
+        write(root / "corpus", {name: page(rng, SHARED + PRIVATE) for name in names})
+        write(
+            root / "corpus",
+            {"tool.py": "def zebrafish_tool():\n    cache(1)\n", "blob.bin": b"\0\1\2\0\0\xff"},
+        )
+        write(root / "corpus", {".env": "zebrafish", "huge.md": "zebrafish " * 9000})
+        os.link(root / "corpus/hush.md", root / "hard.md")
+        if sys.platform != "win32":
+            (root / "soft.md").symlink_to("corpus/hush.md")
+    write(root, {"corpus/manifest.json": json.dumps(rows)})
+
+
+def calls(schema, rng):
+    """Every value of the required arguments, alone and with random optional ones."""
+    required = schema.get("required", [])
+    optional = [name for name in schema["properties"] if name not in required]
+    for values in itertools.product(*(VALUES[name] for name in required)):
+        base = dict(zip(required, values, strict=True))
+        yield base
+        for name in optional:
+            yield from (base | {name: value} for value in (VALUES[name] if not required else ()))
+        yield base | {name: rng.choice(VALUES[name]) for name in optional if rng.random() < 0.4}
+
+
+def attempt(server, method, *args):
+    try:
+        return repr(server.ask(method, *args))
+    except Exception as error:
+        return repr(error)
+
+
+def transcript(server, seed):
+    rng = random.Random(seed)
+    server.wait_ready()
+    for tool in server.ask("list_tools"):
+        for arguments in calls(tool.input_schema, rng):
+            yield tool.name, arguments, server.ask("call_tool_mcp", tool.name, arguments).content[0].text
+    yield attempt(server, "list_resources")
+    for template in server.ask("list_resource_templates"):
+        for name in VALUES["id"]:
+            yield attempt(
+                server, "read_resource", template.uri_template.replace("{id}", name).replace("{id*}", name)
+            )
+            reference = ResourceTemplateReference(type="ref/resource", uri=template.uri_template)
+            yield attempt(server, "complete", reference, {"name": "id", "value": name[:1]})
+    for prompt in server.ask("list_prompts"):
+        for text in TEXTS:
+            yield attempt(
+                server, "get_prompt", prompt.name, {argument.name: text for argument in prompt.arguments}
+            )
+            reference = PromptReference(type="ref/prompt", name=prompt.name)
+            yield attempt(server, "complete", reference, {"name": prompt.arguments[0].name, "value": text})
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("KARTOTEKA_TEST_SEEDS", "1"))))
+def test_reader_cannot_tell_twin_projects_apart(root, serve, tmp_path, seed):
+    transcripts = []
+    for with_private in (True, False):
+        shutil.rmtree(root)
+        build(root, seed, with_private)
+        server = serve(root, "--max-file-size", "50KB", "--index-dir", tmp_path / f"index-{with_private}")
+        transcripts.append(list(transcript(server, seed)))
+        server.close()
+    assert len(transcripts[0]) > 300
+    for with_private, without in zip(*transcripts, strict=True):
+        assert with_private == without
+
+
+def test_editor_finds_what_the_reader_does_not(root, local):
+    build(root, 0, with_private=True)
+    found = local(root, role="editor").data("search_in_files", query="zebrafish", output="files")["files"]
+    assert {"corpus/hush.md", "corpus/ignored.md", "corpus/unlisted.md", "hard.md"} <= set(found)
+    assert local(root).grep("zebrafish") == []
+
+
+@pytest.mark.parametrize("folder", ["..", "corpus", "corpus/inner", "deep/corpus"])
+def test_root_that_is_one_level_off_leaks_nothing(root, local, folder):
+    build(root, 0, with_private=True)
+    assert local(root / folder).grep("zebrafish") == []
+    assert local(root / folder, role="editor").grep("zebrafish")
+
+
+def test_bundled_notes_are_for_the_editor_alone(root, local):
+    shutil.copytree(CHECKOUT / "corpus", root / "corpus")
+    reader, editor = local(root), local(root, role="editor")
+    assert [each["id"] for each in reader.data("list_documents")["documents"]] == [
+        "urls",
+        "markdown",
+        "sitemap",
+    ]
+    assert reader.error("read_document", id="notes")["code"] == "not_found"
+    assert reader.error("read_file_snippet", path="corpus/notes.md")["code"] == "not_found"
+    assert editor.data("read_document", id="notes")["content"]
+    assert "corpus/notes.md" in editor.data("list_project_files")["files"]
+
+
+def test_manifest_none_forgets_a_library_whose_manifest_is_gone(root, local):
+    build(root, 0, with_private=True)
+    local(root).data("index_status")
+    (root / "corpus/manifest.json").unlink()
+    assert local(root).data("list_project_files", file_glob="corpus/**")["files"] == []
+    local(root, manifest="none").data("index_status")
+    assert "corpus/hush.md" in local(root).data("list_project_files")["files"]
+
+
+def test_library_that_appears_while_serving_is_closed_at_once(root, local, tmp_path):
+    reader = local(root)
+    assert reader.grep("zebrafish") == []
+    build(tmp_path / "elsewhere", 0, with_private=True)
+    (tmp_path / "elsewhere").rename(root / "moved")
+    assert reader.grep("zebrafish") == []
+    assert reader.data("list_project_files", file_glob="moved/corpus/**")["total"] == 2
