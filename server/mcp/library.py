@@ -1,9 +1,136 @@
-"""The library as MCP resources, with id completion and a prompt."""
+"""The library as MCP resources, with id completion and a prompt that answers from the docs.
+
+Nothing is registered ahead: each request reads the snapshot of its own caller.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, TypeVar
+from urllib.parse import quote, unquote
 
 from fastmcp import FastMCP
+from fastmcp.exceptions import NotFoundError, PromptError, ResourceError
+from fastmcp.prompts import Prompt
+from fastmcp.resources import Resource, ResourceTemplate, TextResource
+from fastmcp.server.providers import Provider
+from fastmcp.utilities.versions import VersionSpec
+from mcp.types import (
+    Completion,
+    CompletionArgument,
+    CompletionContext,
+    PromptReference,
+    ResourceTemplateReference,
+)
+from pydantic import AnyUrl, Field
 
+from indexer.errors import KartotekaError
+from indexer.files.decoding import compose
+from indexer.library.manifest import Row
+from server.call import Call
+from server.envelope import invoke
 from server.mcp.service import Service
+from server.tools.library import rows_of
+from server.tools.prompt import cited_answer_prompt
+from server.tools.registry import tools_of
+
+R = TypeVar("R")
+
+PREFIX = "kartoteka://library/"
+TEMPLATE = PREFIX + "{id}"
+MARKDOWN = "text/markdown"
+MOST_COMPLETIONS = 100  # the protocol's limit
 
 
 def add_library(app: FastMCP, service: Service) -> None:
-    pass
+    library = _Library(service)
+    app.add_provider(library)
+    app.add_completion_handler(library.complete)
+
+
+class _Library(Provider):
+    def __init__(self, service: Service) -> None:
+        super().__init__()
+        self._service = service
+        self._prompt = Prompt.from_function(
+            self._answer,
+            name="answer_from_docs",
+            description="Answer a question from the project's documentation, with citations",
+        )
+        self._template = ResourceTemplate.from_function(
+            self._unknown,
+            TEMPLATE,
+            name="library",
+            description="A library document by id",
+            mime_type=MARKDOWN,
+        )
+
+    async def complete(
+        self,
+        ref: PromptReference | ResourceTemplateReference,
+        argument: CompletionArgument,
+        context: CompletionContext | None,
+    ) -> Completion | None:
+        if not isinstance(ref, ResourceTemplateReference) or (ref.uri, argument.name) != (TEMPLATE, "id"):
+            return None
+        typed = compose(argument.value).casefold()
+        ids = [id for id in await self._rows() if id.casefold().startswith(typed)]
+        return Completion(values=ids[:MOST_COMPLETIONS], total=len(ids), has_more=len(ids) > MOST_COMPLETIONS)
+
+    async def _list_resources(self) -> Sequence[Resource]:
+        return [_resource(id, row, "") for id, row in (await self._rows()).items()]
+
+    async def _get_resource(self, uri: str, version: VersionSpec | None = None) -> Resource | None:
+        id = compose(unquote(uri.removeprefix(PREFIX)))
+
+        def read(call: Call) -> Resource | None:
+            file = call.snapshot().documents.get(id)
+            return _resource(id, file.row, file.text().decode()) if file and file.row else None
+
+        return await self._run(read, None) if uri.startswith(PREFIX) else None
+
+    async def _list_resource_templates(self) -> Sequence[ResourceTemplate]:
+        return [self._template] if self._offered else []
+
+    async def _get_resource_template(
+        self, uri: str, version: VersionSpec | None = None
+    ) -> ResourceTemplate | None:
+        """The template only advertises the form. A private id, like an unknown one, matches nothing."""
+        return None
+
+    async def _list_prompts(self) -> Sequence[Prompt]:
+        return [self._prompt] if self._offered else []
+
+    @property
+    def _offered(self) -> bool:
+        return "docs" in self._service.caller().toolsets
+
+    async def _rows(self) -> dict[str, Row]:
+        return await self._run(lambda call: rows_of(call.snapshot()), {})
+
+    async def _run(self, work: Callable[[Call], R], nothing: R) -> R:
+        try:
+            return await self._service.run(
+                lambda call: work(call) if "docs" in call.caller.toolsets else nothing
+            )
+        except KartotekaError as error:
+            raise ResourceError(error.message) from None
+
+    async def _answer(
+        self, question: Annotated[str, Field(description="What to look up in the docs")]
+    ) -> str:
+        tool = tools_of(["docs"])["get_doc_context"]
+        try:
+            envelope = await self._service.run(lambda call: invoke(tool, call, {"topic": question}))
+        except KartotekaError as error:
+            raise PromptError(error.message) from None
+        if envelope["error"]:
+            raise PromptError(envelope["error"]["message"])
+        return cited_answer_prompt(question, envelope["data"])
+
+    @staticmethod
+    def _unknown(id: str) -> str:
+        raise NotFoundError(id)
+
+
+def _resource(id: str, row: Row, text: str) -> Resource:
+    uri = AnyUrl(PREFIX + quote(id, safe=""))
+    return TextResource(uri=uri, name=id, title=row.title, mime_type=MARKDOWN, text=text)

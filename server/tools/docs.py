@@ -5,11 +5,12 @@ from typing import Annotated, NotRequired
 
 from pydantic import Field
 
-from indexer.query.docs.closeness import excerpt
+from indexer.query.docs.excerpts import excerpt
 from indexer.query.docs.pieces import Piece
 from indexer.query.docs.ranking import Hit, Ranking
+from indexer.query.docs.shelf import Shelf
 from server.call import Call
-from server.tools.answers import Answer, counted, json_chars, room
+from server.tools.answers import LINE_CHARS, Answer, counted, json_chars, room
 from server.tools.arguments import FileGlob, MaxResults, globs_of
 from server.tools.packing import Packer
 from server.tools.registry import tool
@@ -56,7 +57,7 @@ def get_doc_context(
     """Get the sections of the project's documentation that answer a question, as Markdown with their
     sources. Use it first for how and why questions. If found is false, the docs do not say."""
     ranking = Ranking(call.snapshot("docs"), topic, _CONTEXT_HITS)
-    answer = Context(topic=clipped(topic, 2 * _HINT_NAME_CHARS * _NAMED_IN_HINT))
+    answer = Context(topic=clipped(topic, LINE_CHARS))
     if not ranking.found:
         answer.hint = _joined("No source covers this.", _missing(ranking), _nearest(ranking))
         return answer
@@ -106,7 +107,7 @@ def _result(ranking: Ranking, hit: Hit) -> Result:
     headings = tuple(part.label.split("\n"))
     result: Result = {
         **source_of(Piece(part.file, headings, first.line, last.end_line, "")),
-        "excerpt": excerpt(ranking.weights, part.text()) or clipped(headings[-1]),
+        "excerpt": excerpt(ranking.question.shares, part.text()) or clipped(headings[-1]),
         "score": round(hit.score, 3),
     }
     if len(headings) > 1:
@@ -130,7 +131,7 @@ def _corrected(ranking: Ranking) -> str | None:
 
 def _missing(ranking: Ranking) -> str | None:
     unknown = _quoted(ranking.question.unknown[:_NAMED_IN_HINT])
-    return f"No document has {' or '.join(unknown)}." if unknown else None
+    return f"No document has {' or '.join(unknown)}." if unknown and ranking.named is None else None
 
 
 def _nearest(ranking: Ranking) -> str:
@@ -138,12 +139,14 @@ def _nearest(ranking: Ranking) -> str:
     if not shelf.visible_pages:
         return "There are no documents: no Markdown, reStructuredText or AsciiDoc file is indexed."
     pages = list(dict.fromkeys(hit.page for hit in ranking.hits))[:_NAMED_IN_HINT]
-    names = [
-        f'"{clipped(shelf.title(page), _HINT_NAME_CHARS)}" ({clipped(name_of(shelf.file(page)), _HINT_NAME_CHARS)})'
-        for page in pages or shelf.front_pages(_NAMED_IN_HINT)
-    ]
+    names = [_page_name(shelf, page) for page in pages or shelf.front_pages(_NAMED_IN_HINT)]
     lead = "Nearest" if pages else "Try other words, in the language of the docs. They include"
     return f"{lead}: {', '.join(names)}."
+
+
+def _page_name(shelf: Shelf, page: int) -> str:
+    title, name = (clipped(text, _HINT_NAME_CHARS) for text in (shelf.title(page), name_of(shelf.file(page))))
+    return f'"{title}" ({name})' if title else name
 
 
 def _left_out(packer: Packer) -> str | None:

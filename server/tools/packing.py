@@ -8,6 +8,7 @@ from server.tools.sources import SEPARATOR, Source, clipped, name_of, source_of
 LEAST_SCORE = 0.6  # of the best hit's: below it a section is padding
 CHARS_A_SECTION = 1000  # so five sections at most by default, and more in a larger answer
 FEWEST_SECTIONS = 3
+TRIED_FOR_EACH = 2  # some hits repeat another or do not fit
 LEAST_ROOM = 500  # a further section is not shortened to less
 INTRODUCTION_BYTES = 200  # a section this short only leads into its first subsection
 _UTF8_BYTES = 4
@@ -35,12 +36,18 @@ class Packer:
     def sources(self) -> list[Source]:
         return list(map(source_of, self.pieces))
 
+    @property
+    def _room(self) -> int:
+        return min(self._chars, self._answer_chars)
+
     def add_hits(self) -> None:
         hits = self._ranking.hits
-        for hit in hits:
+        for hit in hits[: TRIED_FOR_EACH * self._most]:
             if hit.score < LEAST_SCORE * hits[0].score or len(self.pieces) >= self._most:
                 break
             self._add_hit(hit)
+            if self._room < LEAST_ROOM / 2:
+                break
 
     def add_page(self, page: int) -> None:
         """From its top, for as long as it fits."""
@@ -76,7 +83,7 @@ class Packer:
         return self._add(piece, section.start, distinct)
 
     def _add_shortened(self, passage: int, focus: range, *, from_top: bool = False) -> bool:
-        if self.pieces and min(self._chars, self._answer_chars) < LEAST_ROOM:
+        if self.pieces and self._room < LEAST_ROOM:
             return False
         piece = section_piece(self._shelf, around(self._shelf, passage, self._chars))
         # The widest line numbers and no text: what the heading and the source cost at most.
@@ -84,7 +91,7 @@ class Packer:
         chars, answer_chars = self._cost(frame)
         room = min(self._chars - chars, self._answer_chars - answer_chars)
         size = len if self._answer_chars - answer_chars >= 2 * room else json_chars
-        weights = {} if from_top else self._ranking.weights
+        weights = {} if from_top else self._ranking.question.shares
         count = len(self.pieces)
         for measure in (size, json_chars):
             short = shortened(piece, focus, weights, room, measure)

@@ -21,6 +21,9 @@ LINK_LIST = 8  # a table of contents
 HISTORY = 16  # release notes
 DOCS_PLACE = 32  # a README, a page at the top, or one in a documentation folder
 
+FOLDER = "/"  # starts a term that comes from a folder's name
+FRONT_PAGES = ("index", "_index", "readme")
+
 PASSAGE_BYTES = 1500  # a few paragraphs
 _FEWEST_LINKS = 3
 
@@ -31,7 +34,9 @@ _HISTORY = re.compile(
     r"|(?:^|/)(?:changes|history|news|releases)(?:\.[\w-]+)?\.\w+$"
     r"|(?:^|[/_-])(?:change[_-]?log|release[_-]?notes|whats[_-]?new|doc(?:ument)?[_-]?history)[^/]*$"
 )
-_HISTORY_TITLE = re.compile(r"\b(?:change ?log|release notes|(?:document|release|version) history)\b", re.I)
+_HISTORY_TITLE = re.compile(
+    r"\b(?:change ?log|release notes|(?:document|release|version) history|releases$)\b", re.I
+)
 _DOCS_PLACE = re.compile(r"^[^/]*$|(?:^|/)readme[^/]*$|(?:^|[/_-])(?:docs?|documentation|corpus|guides?)/")
 
 
@@ -51,7 +56,7 @@ def analyse_document(path: str, text: bytes, *, parse: bool) -> Analysis:
             start = min(offsets[max(line, section.body_line) - 1], end)
             body = text[start:end].decode()
             tag |= page_tag | LINK_LIST * _is_link_list(body) | OPENS_PAGE * (not parts)
-            around = (context, []) if parts else (terms(document.title), terms(without_extension(path)))
+            around = (context, []) if parts else (terms(document.title), _path_terms(path))
             fields = name, *around, terms(readable(body))
             parts.append(Part(line, end_line, start, end, "\n".join(headings), tag, fields))
     return Analysis(parts, set(), json.dumps(document, ensure_ascii=False).encode())
@@ -73,6 +78,16 @@ def readable(text: str) -> str:
 
 def without_extension(path: str) -> str:
     return path.rpartition(".")[0] if "." in path.rpartition("/")[2] else path
+
+
+def page_name(path: str) -> str:
+    """The file's name without its extension; for a folder's front page, with the folder's."""
+    *folders, name = without_extension(path).split("/")
+    return " ".join([*folders[-1:], name]) if name.lower() in FRONT_PAGES else name
+
+
+def _path_terms(path: str) -> list[str]:
+    return [*terms(page_name(path)), *(FOLDER + term for term in terms(path.rpartition("/")[0]))]
 
 
 def _page_tag(path: str, title: str) -> int:

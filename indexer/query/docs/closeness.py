@@ -1,90 +1,71 @@
-"""How near to each other a question's words stand in a text. The index has no positions, so this reads it."""
+"""How closely a passage words a question. The index has no positions, so this reads the text."""
 
-import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
+from itertools import chain, filterfalse, pairwise
 
-from indexer.analysis.documents.parts import PASSAGE_BYTES, readable
-from indexer.analysis.terms import terms, word_terms
+from indexer.analysis.documents.parts import readable
+from indexer.analysis.terms import terms, word_terms, words
+from indexer.query.docs.excerpts import focus
 from indexer.query.docs.question import Question
+from indexer.query.docs.wordlists import FUNCTION_TERMS, core_terms
 
-WINDOW_TERMS = 25  # a sentence, or a row of a table
-EXCERPT_CHARS = 320
-_LEAD_CHARS = 80  # how far an excerpt reaches back for the start of its sentence
-_MOST_READ = 3 * PASSAGE_BYTES  # only a passage with one very long line is longer
-_CUT = "…"
-_WORD = re.compile(r"[^\W\u3040-\u9fff\uac00-\ud7af]+|(?=(\w\w))\w|\w")
-_SENTENCE_START = re.compile(r"(?s).*(?:[.!?]\s|[。！？]|\n\s*\n|\n(?=[-*+|]))")
+# Each is the most that it can add to a score of 1.
+SENTENCE_BONUS = 1.0  # the whole question in one sentence or table row, read with the headings above it
+PAIRS_BONUS = 0.5  # its words beside the same words as in the question
+HEADING_BONUS = 0.4  # a heading with no word that the question lacks
 
-
-class Closeness(NamedTuple):
-    """Shares of the question's weight."""
-
-    window: float  # in the best stretch of WINDOW_TERMS
-    pairs: float  # standing beside the same word as in the question
+_END = "\0"
+_SENTENCE_ENDS = (". ", ".\n", "\n\n", "\n|", "\n+", "\n-", "\n*", "。")
+_ASCII_WORDS = "".join(c if c.isalnum() or c in ("_", _END) else " " for c in map(chr, range(128)))
 
 
-def shares(question: Question) -> dict[str, float]:
-    weights = {text: term.weight * term.rarity for text, term in question.terms.items()}
-    total = sum(weights.values())
-    return {text: weight / total for text, weight in weights.items()}
+class Closeness:
+    def __init__(self, question: Question) -> None:
+        self._shares = question.shares
+        self._meant = {other.text: text for text, term in question.terms.items() for other in term.synonyms}
+        self._meant |= {text: text for text in question.terms}
+        self._asked = set(self._meant)
+        self._pairs = sorted(question.pairs)
+
+    def bonus(self, label: str, given: Iterable[str], text: str) -> float:
+        """`given` are the terms of the page's name. Like the headings, they hold for every sentence."""
+        headings = terms(label)
+        held = self._held([*given, *headings])
+        best, met = self._weight(held), self._neighbours(headings)
+        for sentence in _sentences(readable(focus(text, self._shares))):
+            if not self._asked.isdisjoint(sentence):
+                own = self._held(sentence)
+                if not own <= held:
+                    best = max(best, self._weight(held | own))
+                    if len(own) > 1:
+                        met |= self._neighbours(sentence)
+        pairs = [pair for pair in self._pairs if pair in met or pair[::-1] in met or held.issuperset(pair)]
+        paired = sum(self._shares.get(term, 0) for pair in pairs for term in pair) / 2
+        return SENTENCE_BONUS * best + PAIRS_BONUS * min(1, paired) + HEADING_BONUS * self._asked_share(label)
+
+    def _held(self, found: Iterable[str]) -> set[str]:
+        return set(map(self._meant.__getitem__, self._asked.intersection(found)))
+
+    def _weight(self, held: set[str]) -> float:
+        # In the question's order: a set's order differs between processes, and rounding with it.
+        return sum([share for term, share in self._shares.items() if term in held])
+
+    def _neighbours(self, found: list[str]) -> set[tuple[str, str]]:
+        kept = list(filterfalse(FUNCTION_TERMS.__contains__, found))
+        return set(pairwise(map(self._meant.get, kept, kept)))
+
+    def _asked_share(self, label: str) -> float:
+        """Of its own heading's words. Numbering is no word."""
+        core = set(filterfalse(str.isdigit, core_terms(label.rpartition("\n")[2])))
+        return len(core & self._asked) / max(1, len(core))
 
 
-def closeness(question: Question, weights: Mapping[str, float], heading: str, text: str) -> Closeness:
-    found = ["", *terms(f"{heading} {readable(_focus(text, weights))}"), ""]
-    places = [(place, term) for place, term in enumerate(found) if term in weights]
-    met = {pair for place, term in places for pair in ((found[place - 1], term), (term, found[place + 1]))}
-    paired = sum(weights.get(term, 0) for pair in sorted(met & question.pairs) for term in pair)
-    return Closeness(best_window(places, weights, WINDOW_TERMS)[0], min(1.0, paired / 2))
-
-
-def best_window(
-    places: Sequence[tuple[int, str]], weights: Mapping[str, float], width: int
-) -> tuple[float, int]:
-    """The weight of the distinct terms in the best stretch of this width, and where it starts."""
-    held: Counter[str] = Counter()
-    best, best_start, weight, first = 0.0, 0, 0.0, 0
-    for place, term in places:
-        while places[first][0] <= place - width:
-            gone = places[first][1]
-            held[gone] -= 1
-            weight -= 0 if held[gone] else weights[gone]
-            first += 1
-        weight += 0 if held[term] else weights[term]
-        held[term] += 1
-        if weight > best + 1e-9:
-            best, best_start = weight, places[first][0]
-    return best, best_start
-
-
-def excerpt(weights: Mapping[str, float], text: str, chars: int = EXCERPT_CHARS) -> str:
-    """The stretch with the most of the question, on one line, marked where it is cut."""
-    text = _focus(text, weights).strip()
-    if len(text) <= chars:
-        return " ".join(text.split())
-    lead = min(_LEAD_CHARS, chars // 4)
-    places = [
-        (match.start(), term)
-        for match in _WORD.finditer(text)
-        for term in word_terms(match[1] or match[0])
-        if term in weights
-    ]
-    first = best_window(places, weights, chars - lead)[1]
-    start = max(0, first - lead)
-    sentence = _SENTENCE_START.match(text, start, first + 1)
-    start = sentence.end() if sentence else start and max(start, text.find(" ", start, first))
-    end = start + chars - 2 * len(_CUT)
-    if end < len(text):
-        end = max(text.rfind(" ", end - lead, end), 0) or end
-    return _CUT * (start > 0) + " ".join(text[start:end].split()) + _CUT * (end < len(text))
-
-
-def _focus(text: str, weights: Mapping[str, float]) -> str:
-    """Of a very long text, the stretch around the weightiest term that is in it."""
-    if len(text) <= _MOST_READ:
-        return text
-    lowered = text.lower()
-    places = (lowered.find(term) for term in sorted(weights, key=lambda term: -weights[term]))
-    start = max(0, next((place for place in places if place >= 0), 0) - _MOST_READ // 2)
-    return text[start : start + _MOST_READ]
+def _sentences(text: str) -> list[list[str]]:
+    """The terms of each sentence, list item and table row. Regexes would take three times as long."""
+    for end in _SENTENCE_ENDS:
+        text = text.replace(end, _END)
+    if text.isascii():
+        found = map(str.split, text.translate(_ASCII_WORDS).split(_END))
+    else:
+        found = map(words, text.split(_END))
+    return [list(chain.from_iterable(map(word_terms, sentence))) for sentence in found]

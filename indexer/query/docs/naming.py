@@ -3,17 +3,16 @@
 import numpy as np
 
 from indexer.analysis.documents.formats import is_document
-from indexer.analysis.documents.parts import without_extension
-from indexer.analysis.terms import terms, word_terms, words
+from indexer.analysis.documents.parts import FRONT_PAGES, without_extension
+from indexer.analysis.terms import terms, words
 from indexer.query.docs.question import Question
 from indexer.query.docs.scoring import Scores
 from indexer.query.docs.shelf import PATH, Shelf
-from indexer.query.docs.wordlists import FUNCTION_WORDS
+from indexer.query.docs.wordlists import core_terms, folded
 
 LEAST_SHARE = 0.5  # of a name's words: `architecture` names mcp_architecture.md
 LEAST_STANDING = 0.4  # the share times the page's prior: half a name does not name a fixture or a changelog
 MOST_CANDIDATES = 24
-_FOLDER_PAGES = ("index", "readme", "_index")
 
 
 def named_page(shelf: Shelf, question: Question, scores: Scores) -> int | None:
@@ -22,7 +21,7 @@ def named_page(shelf: Shelf, question: Question, scores: Scores) -> int | None:
         return shelf.page(file)
     if (page := _page_at(shelf, topic)) is not None:
         return page
-    core = _core(topic)
+    core = core_terms(topic)
     asked = {text for text, term in question.terms.items() if text in core or term.typed}
     subject = {text for text in asked if question.terms[text].subject}
     if not subject:
@@ -36,7 +35,7 @@ def named_page(shelf: Shelf, question: Question, scores: Scores) -> int | None:
     best, best_share = None, 0.0
     for opening in shelf.best(openings, MOST_CANDIDATES):
         page = int(shelf.page_of[opening])
-        if _folded(shelf.title(page)) == _folded(topic):
+        if words(folded(shelf.title(page))) == words(folded(topic)):
             share = 1.0
         else:
             share = 0 if question.asks else _share(shelf, page, subject, asked)
@@ -63,7 +62,7 @@ def _page_at(shelf: Shelf, path: str) -> int | None:
 
 
 def _standing(shelf: Shelf, question: Question, opening: int) -> float:
-    return float((shelf.priors_with_history if question.about_history else shelf.priors)[opening])
+    return float(shelf.priors(question.about_history)[opening])
 
 
 def _share(shelf: Shelf, page: int, required: set[str], asked: set[str]) -> float:
@@ -71,16 +70,6 @@ def _share(shelf: Shelf, page: int, required: set[str], asked: set[str]) -> floa
     file = shelf.file(page)
     *folders, name = without_extension(file.path).split("/")
     names = [name, shelf.title(page), *([file.row.id] if file.row else [])]
-    names += folders[-1:] if name.lower() in _FOLDER_PAGES else []
-    cores = [core for core in map(_core, names) if core and required <= core]
+    names += folders[-1:] if name.lower() in FRONT_PAGES else []
+    cores = [core for core in map(core_terms, names) if core and required <= core]
     return max((len(core & asked) / len(core) for core in cores), default=0.0)
-
-
-def _core(name: str) -> set[str]:
-    """One term for each word that carries meaning; an identifier counts as its pieces."""
-    found = (word_terms(word) for word in words(name) if word.casefold() not in FUNCTION_WORDS)
-    return {term for own in found for term in own[len(own) > 1 :]}
-
-
-def _folded(text: str) -> list[str]:
-    return words(text.casefold().replace("ё", "е"))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from indexer.analysis.documents.blocks import blocks
 from indexer.analysis.documents.parts import INSIDE_BLOCK
 from indexer.analysis.terms import terms
-from indexer.query.docs.closeness import excerpt
+from indexer.query.docs.excerpts import excerpt
 from indexer.query.docs.shelf import Shelf
 from indexer.store.snapshot import File
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from indexer.analysis.terms import word_terms, words
 from indexer.files.globs import Globs
-from indexer.query.docs.closeness import Closeness, closeness, shares
+from indexer.query.docs.closeness import Closeness
 from indexer.query.docs.naming import named_page
-from indexer.query.docs.question import Term, read_question
-from indexer.query.docs.scoring import score
+from indexer.query.docs.question import SYNONYM_WEIGHT, Question, Term
+from indexer.query.docs.scoring import Scores
 from indexer.query.docs.shelf import shelf_of
 from indexer.store.corpus import StoredPart
 from indexer.store.snapshot import Snapshot
@@ -19,10 +19,8 @@ from indexer.store.snapshot import Snapshot
 POOL = 100  # passages taken from the postings' scores, or more if more results are wanted
 READ_CLOSELY = 12  # of them, those whose text is read for closeness
 READ_IN_ONE_PAGE = 3  # so that one long page leaves room for its rivals
-WINDOW_BONUS = 0.3  # for the whole question within one sentence
-PAIRS_BONUS = 0.3  # for the whole question in its own order
 
-LEAST_COVERAGE = 0.5  # an answer has at least half of what the question is about
+LEAST_COVERAGE = 0.45  # nearly half of the subject: askers seldom use all of a page's own words
 ELSEWHERE_CREDIT = 0.5  # for a word that the page has, but not this passage
 CORRECTED_CREDIT = 0.7  # a word that the docs lack is as often foreign to them as misspelt
 JUDGED = 3  # the best hits, one of which must cover the question
@@ -35,15 +33,13 @@ class Hit:
     passage: int
     page: int
     score: float
-    near: Closeness | None = None
 
 
 class Ranking:
     def __init__(self, snapshot: Snapshot, text: str, count: int, globs: Globs | None = None) -> None:
         self.shelf = shelf_of(snapshot)
-        self.question = read_question(self.shelf, text)
-        self.weights = shares(self.question)
-        self._scores = score(self.shelf, self.question)
+        self.question = Question(self.shelf, text)
+        self._scores = Scores(self.shelf, self.question)
         self._narrow(globs)
         self.named = named_page(self.shelf, self.question, self._scores)
         if self.named is not None and globs and not self._selected(self.named, globs):
@@ -65,8 +61,10 @@ class Ranking:
     def coverage(self, hit: Hit) -> float:
         """The share of the question's subject, by rarity, that a hit has. Unknown words are the rarest."""
         subject = [term for term in self.question.terms.values() if term.subject]
-        total = sum(self.weights[term.text] for term in subject)
-        return sum(self.weights[term.text] * self._credit(term, hit) for term in subject) / total
+        total = sum(self.question.shares[term.text] for term in subject)
+        return sum(self.question.shares[term.text] * self._credit(term, hit) for term in subject) / (
+            total or 1
+        )
 
     def corrections(self) -> dict[str, str]:
         """Each misspelt word, and the word that was searched for as the documents spell it."""
@@ -75,9 +73,10 @@ class Ranking:
     def _credit(self, term: Term, hit: Hit) -> float:
         parts, evidence = term.postings.parts, self._scores.evidence[term.text]
         place = parts.searchsorted(hit.passage)
-        here = evidence.in_name[hit.page] or (place < len(parts) and parts[place] == hit.passage)
+        here = evidence.given[hit.page] or (place < len(parts) and parts[place] == hit.passage)
         credit = 1.0 if here else ELSEWHERE_CREDIT * bool(evidence.in_text[hit.page])
-        return credit * CORRECTED_CREDIT if term.typed else credit
+        alike = [SYNONYM_WEIGHT * self._credit(other, hit) for other in term.synonyms]
+        return max([credit * CORRECTED_CREDIT if term.typed else credit, *alike])
 
     def _spelling(self, term: Term) -> str:
         holders = np.zeros(self.shelf.corpus.size)
@@ -104,16 +103,15 @@ class Ranking:
         return list(map(Hit, best.tolist(), self.shelf.page_of[best].tolist(), scores[best].tolist()))
 
     def _read_closely(self, hits: list[Hit]) -> None:
-        if len(self.weights) < 2:
-            return
+        """Only raises scores, so the hits that are not read stay in their order below."""
+        closeness, evidence = Closeness(self.question), self._scores.evidence
         read: Counter[int] = Counter()
         for hit in hits:
             if read[hit.page] < READ_IN_ONE_PAGE:
                 read[hit.page] += 1
                 part = self.part(hit)
-                near = closeness(self.question, self.weights, part.label.rpartition("\n")[2], part.text())
-                hit.near = near
-                hit.score *= 1 + WINDOW_BONUS * near.window + PAIRS_BONUS * near.pairs
+                given = [term for term, found in evidence.items() if found.given[hit.page]]
+                hit.score *= 1 + closeness.bonus(part.label, given, part.text())
                 if read.total() == READ_CLOSELY:
                     return
 

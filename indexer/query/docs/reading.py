@@ -5,12 +5,13 @@ from collections.abc import Callable
 from indexer.analysis.documents.blocks import blocks
 from indexer.analysis.model import Document, Section
 from indexer.analysis.terms import words
+from indexer.query.docs.wordlists import folded
 
 
 def find_section(document: Document, name: str) -> tuple[int, int] | None:
     """The first and last line of a section and its subsections.
 
-    The name is a heading, its anchor, or a path of headings joined with ">"; failing those, part of a heading.
+    The name is a heading, its anchor, or headings joined with ">"; failing those, part of a heading.
     """
     path = [_plain(step) for step in name.split(">")]
     tests: list[Callable[[Section], bool]] = [
@@ -37,7 +38,7 @@ def _last_line(sections: list[Section]) -> int:
 
 
 def _plain(heading: str) -> str:
-    return " ".join(words(heading.casefold().replace("ё", "е")))
+    return " ".join(words(folded(heading)))
 
 
 def page_end(path: str, text: str, room: int, size: Callable[[str], int]) -> int:

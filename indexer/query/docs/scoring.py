@@ -1,73 +1,107 @@
-"""Every passage's score from the postings alone: its own evidence and its page's."""
+"""Every passage's score from the postings alone: its own evidence and its page's.
+
+Both are BM25F in its original form: a word's counts in all fields are added before they saturate, under one
+rarity. So another word of the question is worth more than the same word in another field.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.analysis.model import FIELDS
-from indexer.query.bm25 import K1, B, field_scores
+from indexer.query.bm25 import K1
 from indexer.query.docs.question import Question, Term, rarity
 from indexer.query.docs.shelf import BODY, CONTEXT, NAME, PATH, Shelf
 from indexer.store.arrays import Array, Mask
 
-# A word in the body saturates slowly and is normalised by a long length; one in a heading is neither. At
-# these weights a word counts for more in a heading than a lone mention does, since it is mostly in both.
-FIELD_WEIGHTS = np.array([0.6, 0.25, 0.0, 1.0])  # in the order of FIELDS; the path counts for the page
-PAGE_WEIGHT = 1.0  # the page and the passage have an equal say
+B = 0.5  # below the usual 0.75: a long page of a manual covers more, and is not wordier
+FIELD_WEIGHTS = np.array([2.0, 1.0, 0.0, 1.0])  # mentions that a word is worth, in the order of FIELDS
+HEADING_BONUS = 0.3  # beyond saturation, so that a heading still tells among passages full of the word
+PAGE_WEIGHT = 0.7  # the page has a little less say than the passage
 TITLE_WEIGHT = 0.6
-PATH_WEIGHT = 0.4
+FILE_NAME_WEIGHT = 0.4
+NAME_BONUS = 0.5  # for a page, what HEADING_BONUS is for a passage
+FOLDER_BONUS = 0.1  # a product's name is too common to score, yet says which manual is meant
 
 
 class Evidence(NamedTuple):
     """Where one term is, by page."""
 
     in_text: Mask
-    in_name: Mask  # the title or the path
+    in_name: Mask  # the title or the file's name
+    given: Mask  # the name or a folder's: it holds for every passage of the page
 
 
-class Scores(NamedTuple):
-    passages: Array  # 0 for one that has no term or is not visible
-    evidence: dict[str, Evidence]
+class Scores:
+    def __init__(self, shelf: Shelf, question: Question) -> None:
+        self._shelf = shelf
+        self._own = np.zeros(shelf.corpus.size)
+        self._pages, self._folders = np.zeros((2, shelf.pages))
+        self._damping = 1 - B + B * shelf.page_lengths / shelf.average_page
+        self.evidence: dict[str, Evidence] = {}
+        for term in question.terms.values():
+            for each in (term, *term.synonyms):
+                if each.text not in self.evidence:
+                    self.evidence[each.text] = self._add(each)
+        matched = self._own > 0
+        for found in self.evidence.values():
+            # A page that only its name speaks for is entered at the top.
+            matched[shelf.page_starts[:-1][found.given & ~found.in_text]] = True
+        numbers = np.flatnonzero(matched)
+        pages = shelf.page_of[numbers]
+        self.passages = np.zeros(shelf.corpus.size)  # 0 for one that has no term or is not visible
+        self.passages[numbers] = (
+            (self._own[numbers] + self._pages[pages])
+            * (1 + FOLDER_BONUS * self._folders)[pages]
+            * shelf.priors(question.about_history)[numbers]
+        )
+
+    def _add(self, term: Term) -> Evidence:
+        shelf = self._shelf
+        parts, fields, counts, _ = term.postings
+        pages = shelf.page_of[parts]
+        mentions = np.bincount(pages, counts * ((fields == BODY) | (fields == NAME)), shelf.pages)
+        names = self._names(term, pages)
+        given = names > 0
+        holders = int(np.count_nonzero(given | (mentions > 0)))
+        frequencies = mentions / self._damping + names
+        if len(inside := term.folder_pages):
+            given[inside] = True
+            frequencies[inside] += 1
+            share = term.weight * (1 - len(inside) / shelf.visible_pages)
+            self._folders[inside] = np.maximum(self._folders[inside], share)
+        page_weight = PAGE_WEIGHT * term.weight * rarity(holders or len(inside), shelf.visible_pages)
+        self._pages += page_weight * (_saturated(frequencies) + NAME_BONUS * names)
+        # What is given counts as one mention in every passage, which is added once for the page.
+        self._pages += term.weight * term.rarity * given
+        if len(parts):
+            self._add_passages(term, given[pages[term.starts]])
+        return Evidence(mentions > 0, names > 0, given)
+
+    def _add_passages(self, term: Term, given: Mask) -> None:
+        weight = term.weight * term.rarity
+        parts, fields, counts, lengths = term.postings
+        slopes = B / np.maximum(1, self._shelf.corpus.average_lengths)
+        damping = 1 - B + slopes.take(fields) * lengths
+        frequencies = np.add.reduceat(FIELD_WEIGHTS.take(fields) * counts / damping, term.starts)
+        self._own[parts[term.starts]] += weight * (_saturated(frequencies + given) - given)
+        headed = np.flatnonzero(fields == NAME)
+        self._own[parts[headed]] += weight * HEADING_BONUS / damping[headed]
+
+    def _names(self, term: Term, pages: Array) -> Array:
+        """By page, for being in its title and in its file's name; a short name is worth more."""
+        shelf = self._shelf
+        opening = np.flatnonzero(shelf.opens_page[term.postings.parts])
+        pages, fields = pages[opening], term.postings.fields[opening]
+        values = _saturated(1 / (1 - B + B * term.postings.lengths[opening] / shelf.average_opening[fields]))
+        names = np.zeros(shelf.pages)
+        names[shelf.listed.get(term.text, [])] = TITLE_WEIGHT
+        titled, filed = fields == CONTEXT, fields == PATH
+        names[pages[titled]] = TITLE_WEIGHT * values[titled]
+        names[pages[filed]] += FILE_NAME_WEIGHT * values[filed]
+        return names
 
 
-def score(shelf: Shelf, question: Question) -> Scores:
-    own, pages = np.zeros(shelf.corpus.size), np.zeros(shelf.pages)
-    damping = K1 * (1 - B + B * shelf.page_lengths / shelf.average_page)
-    evidence = {}
-    for term in question.terms.values():
-        np.add.at(own, term.postings.parts, _passage_scores(shelf, term))
-        counts, names = _page_counts(shelf, term), _name_scores(shelf, term)
-        found = evidence[term.text] = Evidence(counts > 0, names > 0)
-        weight = term.weight * rarity(int(np.count_nonzero(counts + names)), shelf.visible_pages)
-        pages += weight * ((K1 + 1) * counts / (counts + damping) + names)
-        # A page that only its name speaks for is entered at the top.
-        own[shelf.page_starts[:-1][found.in_name & ~found.in_text]] += weight * PATH_WEIGHT
-    priors = shelf.priors_with_history if question.about_history else shelf.priors
-    return Scores((own + PAGE_WEIGHT * pages[shelf.page_of]) * priors * (own > 0), evidence)
-
-
-def _passage_scores(shelf: Shelf, term: Term) -> Array:
-    """BM25F, with one rarity for all fields: a common word is no better for being rare in headings."""
-    corpus, postings = shelf.corpus, term.postings
-    by_field = np.log(max(1, corpus.count) / (np.bincount(postings.fields, minlength=len(FIELDS)) + 1)) + 1
-    return field_scores(corpus, postings, (FIELD_WEIGHTS * term.weight * term.rarity / by_field).tolist())
-
-
-def _page_counts(shelf: Shelf, term: Term) -> Array:
-    parts, fields, counts, _ = term.postings
-    return np.bincount(shelf.page_of[parts], counts * ((fields == BODY) | (fields == NAME)), shelf.pages)
-
-
-def _name_scores(shelf: Shelf, term: Term) -> Array:
-    """By page, for being in its title and in its path; a short name is worth more."""
-    postings = term.postings
-    opening = np.flatnonzero(shelf.opens_page[postings.parts])
-    pages, fields = shelf.page_of[postings.parts[opening]], postings.fields[opening]
-    relative = postings.lengths[opening] / shelf.average_opening[fields]
-    values = (K1 + 1) / (1 + K1 * (1 - B + B * relative))
-    titles, paths = np.zeros((2, shelf.pages))
-    titles[shelf.listed.get(term.text, [])] = 1
-    titles[pages[fields == CONTEXT]] = values[fields == CONTEXT]
-    paths[pages[fields == PATH]] = values[fields == PATH]
-    scores: Array = TITLE_WEIGHT * titles + PATH_WEIGHT * paths
+def _saturated(frequencies: Array) -> Array:
+    """1 for one mention, and never more than K1 + 1."""
+    scores: Array = (K1 + 1) * frequencies / (frequencies + K1)
     return scores

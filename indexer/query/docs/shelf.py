@@ -20,6 +20,7 @@ STRAY_PRIOR = 0.95  # outside the usual places of documentation: enough to settl
 LINK_LIST_PRIOR = 0.6  # a table of contents names every topic and explains none
 HISTORY_PRIOR = 0.6  # release notes mention a feature; a guide explains it
 
+_TAGS = 256
 _FRONT_PAGES = 10
 
 _shelves: WeakKeyDictionary[Snapshot, "Shelf"] = WeakKeyDictionary()
@@ -39,6 +40,7 @@ class Shelf:
         self.documents = snapshot.documents
         visible, self._tiers, self.tags, lengths = self.corpus.columns()
         self._visible = visible
+        self._priors: dict[bool, Array] = {}
         self.opens_page = self.tags & OPENS_PAGE > 0
         self.page_of = np.cumsum(self.opens_page) - 1
         self.page_starts = np.append(np.flatnonzero(self.opens_page), len(self.tags))
@@ -51,18 +53,17 @@ class Shelf:
         self.average_page = max(1.0, float(self.page_lengths[visible[firsts]].sum()) / divisor)
         self.average_opening: Array = np.maximum(1, lengths[firsts[visible[firsts]]].sum(axis=0) / divisor)
 
-    @cached_property
-    def priors_with_history(self) -> Array:
-        """What each passage's score is multiplied by when the question is about releases."""
-        tags = np.arange(256)
-        by_tag = np.where(tags & DOCS_PLACE, 1, STRAY_PRIOR) * np.where(tags & LINK_LIST, LINK_LIST_PRIOR, 1)
-        priors: Array = TIER_PRIORS[self._tiers] * by_tag[self.tags]
-        return priors
-
-    @cached_property
-    def priors(self) -> Array:
-        priors: Array = self.priors_with_history * np.where(self.tags & HISTORY, HISTORY_PRIOR, 1)
-        return priors
+    def priors(self, about_history: bool) -> Array:
+        """What each passage's score is multiplied by."""
+        if about_history not in self._priors:
+            tags = np.arange(_TAGS)
+            by_tag = (
+                np.where(tags & DOCS_PLACE, 1, STRAY_PRIOR)
+                * np.where(tags & LINK_LIST, LINK_LIST_PRIOR, 1)
+                * np.where(tags & HISTORY, 1 if about_history else HISTORY_PRIOR, 1)
+            )
+            self._priors[about_history] = TIER_PRIORS.take(self._tiers) * by_tag.take(self.tags)
+        return self._priors[about_history]
 
     @cached_property
     def listed(self) -> dict[str, list[int]]:
@@ -126,5 +127,5 @@ class Shelf:
 
     @cached_property
     def _first_pages(self) -> list[int]:
-        openings = self.best(self.priors * self.opens_page * self._visible, _FRONT_PAGES)
+        openings = self.best(self.priors(False) * self.opens_page * self._visible, _FRONT_PAGES)
         return [int(self.page_of[opening]) for opening in openings]
