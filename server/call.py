@@ -19,7 +19,7 @@ CALL_SECONDS = 10.0
 
 def open_project(settings: Settings, *, watch: bool, rebuild: bool = False) -> Project:
     allow_many_open_files()
-    own = [settings.data_dir, settings.memory_file, settings.log_file, *filter(None, [settings.tokens])]
+    own = settings.own_files
     notes = settings.data_dir / "libraries"
     return Project(
         settings.roots,

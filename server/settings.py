@@ -18,6 +18,7 @@ from indexer.files.charsets import check_encoding
 from indexer.files.decoding import decode
 from indexer.files.globs import Globs, split_globs
 from indexer.files.sandbox import resolve_root
+from indexer.files.secrets import is_secret
 from indexer.files.tree import Selection
 from indexer.library.access import ManifestSetting, Role
 from server.options import OPTIONS
@@ -50,6 +51,14 @@ class Settings:
     log_file: Path
     tokens: Path | None
     commands: Path | None
+    env_file: Path | None
+
+    @property
+    def own_files(self) -> list[Path]:
+        """What no tool may show, wherever it lies."""
+        # A `.env` is hidden by its name, and as an own file it would take `.env.example` with it.
+        env_file = None if not self.env_file or is_secret(self.env_file.name) else self.env_file.resolve()
+        return [self.data_dir, self.memory_file, self.log_file, *filter(None, [self.tokens, env_file])]
 
 
 def load_settings(flags: Flags, default_root: str = os.curdir) -> Settings:
@@ -80,6 +89,7 @@ def load_settings(flags: Flags, default_root: str = os.curdir) -> Settings:
         or platformdirs.user_log_path(APP, appauthor=False).resolve() / "mcp-server.log",
         tokens=given.path("tokens"),
         commands=given.path("commands"),
+        env_file=given.env_file,
     )
 
 
@@ -87,7 +97,7 @@ class Sources:
     """Each option's strongest value, and the folder that a relative path in it starts from."""
 
     def __init__(self, flags: Flags) -> None:
-        env_file = _env_file(flags.get("env_file"))
+        self.env_file = env_file = _env_file(flags.get("env_file"))
         in_file = _read_env_file(env_file) if env_file else {}
         self._values: dict[str, tuple[list[str], Path]] = {}
         self._flagged = {name for name, value in flags.items() if value}
