@@ -1,4 +1,4 @@
-"""Ranked search over code: arrays choose a few hundred parts, and rules put those in order."""
+"""Ranked search over code: arrays choose a few dozen parts, and rules put those in order."""
 
 import re
 from collections.abc import Iterator
@@ -20,6 +20,7 @@ from indexer.query.code.definitions import Defined, definitions_of
 from indexer.query.code.question import Question
 from indexer.query.code.scoring import Scores, score
 from indexer.query.code.words import word_search
+from indexer.store.arrays import Array
 from indexer.store.corpus import StoredPart
 from indexer.store.snapshot import File, Snapshot
 
@@ -44,8 +45,11 @@ _ASIDE = re.compile(
 )
 _NAMELESS = frozenset({"__init__", "index", "mod", "main", "lib", "base"})  # their folder names them
 _SCORE = attrgetter("score")
-_CANDIDATES = 100
-_CANDIDATES_PER_RESULT = 4
+_CONTENDERS = 10_000  # by their own score; below them, a part's file seldom lifts it into the answer
+_CANDIDATES_PER_FINALIST = 6
+_FINALISTS = 40  # only these are read from the index, and meet the rules that need their names
+_FINALISTS_PER_RESULT = 3
+_EXPECTED_REPEAT_SHARE = 0.9  # mild, since a name may yet make a file's later part its best
 _MOST_DEFINITIONS = 30
 _VERBATIM_BYTES = 64 * 1024
 
@@ -84,13 +88,28 @@ def _candidates(
         numbers = numbers[collection.corpus.selected(numbers, globs)]
     if not len(numbers):
         return
+    own = scores.parts.take(numbers)
+    if len(numbers) > _CONTENDERS:
+        kept = np.flatnonzero(own >= np.partition(own, -_CONTENDERS)[-_CONTENDERS])
+        numbers, own = numbers[kept], own[kept]
     files = collection.files.take(numbers)
     shares = np.take(tier_shares, collection.tiers).take(files)
-    own, around = scores.parts.take(numbers), scores.files.take(files)
+    around = scores.files.take(files)
     values = own / (own * shares).max() + around * (FILE_WEIGHT / ((around * shares).max() or 1))
-    best = collection.best(numbers, values * shares, max(_CANDIDATES, limit * _CANDIDATES_PER_RESULT))
-    values = values[best] + COVERAGE_WEIGHT * scores.coverage(numbers[best])
-    yield from zip(values.tolist(), map(collection.corpus.part, numbers[best].tolist()), strict=True)
+    finalists = max(_FINALISTS, limit * _FINALISTS_PER_RESULT)
+    kept = np.sort(collection.best(numbers, values * shares, finalists * _CANDIDATES_PER_FINALIST))
+    numbers, values = numbers[kept], values[kept] + COVERAGE_WEIGHT * scores.coverage(numbers[kept])
+    expected = values * shares[kept] * _EXPECTED_REPEAT_SHARE ** _places_in_file(files[kept], values)
+    best = collection.best(numbers, expected, finalists)
+    yield from zip(values[best].tolist(), map(collection.corpus.part, numbers[best].tolist()), strict=True)
+
+
+def _places_in_file(files: Array, values: Array) -> Array:
+    """For each part, how many of the same file are better. Equal ones keep the order of their lines."""
+    order = np.lexsort((-values, files))
+    places = np.empty(len(order), np.intp)
+    places[order] = np.arange(len(order)) - files[order].searchsorted(files[order])
+    return places
 
 
 def _as_part(defined: Defined) -> StoredPart:
