@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field
 
-from indexer.files.git import Layout, layout_around, layout_at
+from indexer.files.git import Layout, Surroundings, layout_at
 from indexer.files.ignore import Ignored, Rules
 from indexer.files.pathset import PathSet
 from indexer.files.repository import ControlFiles, Repository
@@ -55,6 +55,7 @@ class Folders:
         self._ignore_rules = ignore_rules
         self._top: Folder | None = None
         self._controls = ControlFiles()
+        self._surroundings = Surroundings(root)
         self._around: Layout | None = None
         self._ignore_files_above: set[str] = set()
         # The repository around the root and the root as a plain folder, whichever have been needed.
@@ -131,7 +132,11 @@ class Folders:
             return set()
         changed = self._controls.changed()
         stale = self._finished_repositories()
-        if changed & self._ignore_files_above or layout_around(self._root) != self._around:
+        moved = self._surroundings.layout(anew=bool(changed)) != self._around
+        failing = any(each.failure for each in (*self._outer.values(), *self._nested.values()))
+        if self._top and not (changed or stale or moved or failing):
+            return stale
+        if moved or changed & self._ignore_files_above:
             stale.add("")
         repositories = [*(("", each) for each in self._outer.values()), *self._nested.items()]
         stale |= {prefix[:-1] for prefix, repository in repositories if repository.refresh_rules(changed)}
@@ -171,7 +176,7 @@ class Folders:
         return stale
 
     def _load_top(self) -> Folder:
-        self._around = layout = layout_around(self._root)
+        self._around = layout = self._surroundings.layout(anew=True)
         self._outer = {key: value for key, value in self._outer.items() if key in (None, layout)}
         self._ignore_files_above = set()
         folder = self._descend_to_root(layout) if layout else None

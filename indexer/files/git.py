@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from pathlib import Path
 from typing import NamedTuple
 
 from indexer.system import NO_WINDOW, find_program, read_regular_file
@@ -61,6 +62,29 @@ def layout_around(folder: str) -> Layout | None:
         if name in ("", ".git"):
             return None
     return layout
+
+
+class Surroundings:
+    """`layout_around` for a folder that is asked about before every query."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._entries = [os.path.join(above, ".git") for above in (folder, *Path(folder).parents)]
+        self._signs: list[str] = []
+        self._seen: list[bool] | None = None
+        self._layout: Layout | None = None
+
+    def layout(self, *, anew: bool) -> Layout | None:
+        """Looks again if told to, or if a `.git` or its HEAD has come or gone."""
+        if anew or self._look() != self._seen:
+            present = [entry for entry in self._entries if os.path.lexists(entry)]
+            self._signs = [*self._entries, *(os.path.join(entry, "HEAD") for entry in present)]
+            self._seen = self._look()
+            self._layout = layout_around(self._folder)
+        return self._layout
+
+    def _look(self) -> list[bool]:
+        return [os.access(sign, os.F_OK) for sign in self._signs]
 
 
 def _read_pointer(path: str) -> str:

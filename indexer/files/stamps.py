@@ -54,6 +54,9 @@ class Watched:
     def changed(self) -> bool:
         """Whether the file appeared, vanished or changed since the last call."""
         try:
+            # Most control files never exist, and this says so without the cost of an exception.
+            if not self._stamp and not os.access(self.path, os.F_OK):
+                return False
             st = os.stat(self.path)
         except (OSError, ValueError):
             existed = self._stamp != 0

@@ -48,7 +48,7 @@ class Rule(BaseModel):
     options: list[Annotated[str, AfterValidator(_checked_option)]] = []
     arguments: Literal["none", "text", "paths", "tests", "revisions", "objects"] = "none"
     always: list[str] = []
-    seconds: float = Field(60, gt=0, le=_LONGEST_SECONDS)
+    seconds: float = Field(default=60, gt=0, le=_LONGEST_SECONDS)
     environment: dict[Annotated[str, Field(pattern=r"^\w+$")], str] = {}
     inherit: list[str] = []
 
