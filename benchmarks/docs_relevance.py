@@ -160,8 +160,8 @@ def aws(report: Report, folder: Path, foreign: Sequence[Case], scratch: Path) ->
     questions = json.loads((folder / "questions.json").read_bytes())
     cases = [Case(question["query"], [question["document"]]) for question in questions]
     with served(root, scratch) as docs:
-        answers = [docs.pages(case.query) for case in cases]
-        found, refused, took = docs.found(cases), 1 - docs.found(foreign), docs.milliseconds(cases)
+        refused, took = 1 - docs.found(foreign), docs.milliseconds(cases)
+        answers, found = [docs.pages(case.query) for case in cases], docs.found(cases)
     texts = {
         page.relative_to(root).as_posix(): page.read_text("utf-8") for page in sorted(root.rglob("*.md"))
     }
@@ -170,7 +170,7 @@ def aws(report: Report, folder: Path, foreign: Sequence[Case], scratch: Path) ->
     report.misses(cases, answers)
     report.line("AWS, found for its own questions", f"{found:.1%} of {len(cases)}", found >= LEAST_FOUND)
     report.line("AWS, no source for XQuAD's", f"{refused:.1%} of {len(foreign)}", refused >= LEAST_REFUSED)
-    report.line("AWS, get_doc_context in process, median", f"{took:.1f} ms")
+    report.line("AWS, get_doc_context in process, median", f"{took:.1f} ms, each question new")
 
 
 def django(report: Report, root: Path, foreign: Sequence[Case], scratch: Path) -> None:

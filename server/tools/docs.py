@@ -1,7 +1,7 @@
 """Ranked answers from the documents: `get_doc_context` and `search_docs`."""
 
 from collections.abc import Iterable
-from typing import Annotated, NotRequired
+from typing import Annotated
 
 from pydantic import Field
 
@@ -36,7 +36,7 @@ class Context(Answer):
 
 
 class Result(Source):
-    within: NotRequired[str]  # the headings above its own
+    within: str  # the headings above its own
     excerpt: str
     score: float
 
@@ -63,13 +63,14 @@ def get_doc_context(
         return answer
     file = ranking.part(ranking.hits[0]).file
     answer.found, answer.matched_file = True, name_of(file)
+    answer.hint = _joined(_corrected(ranking), _missing(ranking))
     packer = Packer(ranking, max_chars, room(max_chars, DEFAULT_CHARS) - json_chars(answer.model_dump()))
     if ranking.named is None:
         packer.add_hits()
     else:
         packer.add_page(ranking.named)
     answer.content, answer.sources = packer.content, packer.sources
-    answer.hint = _joined(_corrected(ranking), _missing(ranking), _left_out(packer))
+    answer.hint = _joined(answer.hint, _left_out(packer))
     return answer
 
 
@@ -105,14 +106,12 @@ def _result(ranking: Ranking, hit: Hit) -> Result:
     part, section = ranking.part(hit), ranking.shelf.section(hit.passage)
     first, last = map(ranking.shelf.corpus.part, (section[0], section[-1]))
     headings = tuple(part.label.split("\n"))
-    result: Result = {
+    return {
         **source_of(Piece(part.file, headings, first.line, last.end_line, "")),
+        "within": clipped(SEPARATOR.join(headings[:-1])),
         "excerpt": excerpt(ranking.question.shares, part.text()) or clipped(headings[-1]),
         "score": round(hit.score, 3),
     }
-    if len(headings) > 1:
-        result["within"] = clipped(SEPARATOR.join(headings[:-1]))
-    return result
 
 
 def _joined(*sentences: str | None) -> str | None:
@@ -154,4 +153,9 @@ def _left_out(packer: Packer) -> str | None:
     reader = "read_document" if id_of(first.file) else "read_file_snippet"
     if packer.left_at is not None:
         return f"The document goes on from line {packer.left_at}. Raise max_chars, or use {reader}."
-    return None if first.whole else f"The best section is shortened. Raise max_chars, or use {reader}."
+    lost = first.lost and f"The match is on line {first.lost}"
+    return (
+        None
+        if first.whole
+        else _joined(f"The best section is shortened. Raise max_chars, or use {reader}.", lost)
+    )

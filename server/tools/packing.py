@@ -95,9 +95,9 @@ class Packer:
         count = len(self.pieces)
         for measure in (size, json_chars):
             short = shortened(piece, focus, weights, room, measure)
-            if (short.text or not count) and self._add(
-                short, self._shelf.section(passage).start, not from_top
-            ):
+            if count and (short.lost or not short.text):
+                break
+            if self._add(short, self._shelf.section(passage).start, not from_top):
                 break
         if not self.pieces:
             # The limit is too small even for the heading; the source alone still says where to read.

@@ -1,6 +1,7 @@
 """How closely a passage words a question. The index has no positions, so this reads the text."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain, filterfalse, pairwise
 
 from indexer.analysis.documents.parts import readable
@@ -14,6 +15,7 @@ SENTENCE_BONUS = 1.0  # the whole question in one sentence or table row, read wi
 PAIRS_BONUS = 0.5  # its words beside the same words as in the question
 HEADING_BONUS = 0.4  # a heading with no word that the question lacks
 
+_CACHED_LABELS = 4096
 _END = "\0"
 _SENTENCE_ENDS = (". ", ".\n", "\n\n", "\n|", "\n+", "\n-", "\n*", "。")
 _ASCII_WORDS = "".join(c if c.isalnum() or c in ("_", _END) else " " for c in map(chr, range(128)))
@@ -29,7 +31,7 @@ class Closeness:
 
     def bonus(self, label: str, given: Iterable[str], text: str) -> float:
         """`given` are the terms of the page's name. Like the headings, they hold for every sentence."""
-        headings = terms(label)
+        headings, own_heading = _read_label(label)
         held = self._held([*given, *headings])
         best, met = self._weight(held), self._neighbours(headings)
         for sentence in _sentences(readable(focus(text, self._shares))):
@@ -41,7 +43,8 @@ class Closeness:
                         met |= self._neighbours(sentence)
         pairs = [pair for pair in self._pairs if pair in met or pair[::-1] in met or held.issuperset(pair)]
         paired = sum(self._shares.get(term, 0) for pair in pairs for term in pair) / 2
-        return SENTENCE_BONUS * best + PAIRS_BONUS * min(1, paired) + HEADING_BONUS * self._asked_share(label)
+        asked_share = len(own_heading & self._asked) / max(1, len(own_heading))
+        return SENTENCE_BONUS * best + PAIRS_BONUS * min(1, paired) + HEADING_BONUS * asked_share
 
     def _held(self, found: Iterable[str]) -> set[str]:
         return set(map(self._meant.__getitem__, self._asked.intersection(found)))
@@ -54,10 +57,11 @@ class Closeness:
         kept = list(filterfalse(FUNCTION_TERMS.__contains__, found))
         return set(pairwise(map(self._meant.get, kept, kept)))
 
-    def _asked_share(self, label: str) -> float:
-        """Of its own heading's words. Numbering is no word."""
-        core = set(filterfalse(str.isdigit, core_terms(label.rpartition("\n")[2])))
-        return len(core & self._asked) / max(1, len(core))
+
+@lru_cache(_CACHED_LABELS)
+def _read_label(label: str) -> tuple[list[str], set[str]]:
+    """The terms of all its headings, and the words of the last one. Numbering is no word."""
+    return terms(label), set(filterfalse(str.isdigit, core_terms(label.rpartition("\n")[2])))
 
 
 def _sentences(text: str) -> list[list[str]]:

@@ -5,17 +5,18 @@ import numpy as np
 from indexer.analysis.documents.formats import is_document
 from indexer.analysis.documents.parts import FRONT_PAGES, without_extension
 from indexer.analysis.terms import terms, words
-from indexer.query.docs.question import Question
-from indexer.query.docs.scoring import Scores
+from indexer.query.docs.question import Question, Term
 from indexer.query.docs.shelf import PATH, Shelf
 from indexer.query.docs.wordlists import core_terms, folded
+from indexer.store.arrays import Array
 
 LEAST_SHARE = 0.5  # of a name's words: `architecture` names mcp_architecture.md
 LEAST_STANDING = 0.4  # the share times the page's prior: half a name does not name a fixture or a changelog
+DEPTH_PRIOR = 0.85  # for each folder: of pages with one name, the deep one is about a special case
 MOST_CANDIDATES = 24
 
 
-def named_page(shelf: Shelf, question: Question, scores: Scores) -> int | None:
+def named_page(shelf: Shelf, question: Question, scores: Array) -> int | None:
     topic = question.text.strip()
     if file := shelf.documents.get(topic):
         return shelf.page(file)
@@ -24,24 +25,32 @@ def named_page(shelf: Shelf, question: Question, scores: Scores) -> int | None:
     core = core_terms(topic)
     asked = {text for text, term in question.terms.items() if text in core or term.typed}
     subject = {text for text in asked if question.terms[text].subject}
-    if not subject:
-        return None
-    named = np.logical_and.reduce([scores.evidence[text].in_name for text in subject])
-    if not named.any():
-        return None
-    pages = np.flatnonzero(named)
-    openings = np.zeros(len(scores.passages))
-    openings[shelf.page_starts[pages]] = np.maximum.reduceat(scores.passages, shelf.page_starts[:-1])[pages]
-    best, best_share = None, 0.0
-    for opening in shelf.best(openings, MOST_CANDIDATES):
-        page = int(shelf.page_of[opening])
+    best, best_merit = None, (0.0, 0.0)
+    for page, score in _candidates(shelf, [question.terms[text] for text in subject], scores):
         if words(folded(shelf.title(page))) == words(folded(topic)):
             share = 1.0
         else:
             share = 0 if question.asks else _share(shelf, page, subject, asked)
-        if share >= LEAST_SHARE and (share := share * _standing(shelf, question, opening)) > best_share:
-            best, best_share = page, share
-    return best if best_share >= LEAST_STANDING else None
+        standing = share * float(shelf.priors(question.about_history)[shelf.page_starts[page]])
+        if share >= LEAST_SHARE and standing >= LEAST_STANDING:
+            merit = standing, score * DEPTH_PRIOR ** _depth(shelf.file(page).path)
+            if merit > best_merit:
+                best, best_merit = page, merit
+    return best
+
+
+def _candidates(shelf: Shelf, subject: list[Term], scores: Array) -> list[tuple[int, float]]:
+    """The best pages whose names have all of the subject, each with its best passage's score."""
+    named = [term.footprint.in_name for term in subject]
+    if not named or not len(pages := np.flatnonzero(np.logical_and.reduce(named))):
+        return []
+    openings = np.zeros(len(scores))
+    openings[shelf.page_starts[pages]] = np.maximum.reduceat(scores, shelf.page_starts[:-1])[pages]
+    return [(int(shelf.page_of[n]), float(openings[n])) for n in shelf.best(openings, MOST_CANDIDATES)]
+
+
+def _depth(path: str) -> int:
+    return path.count("/") - (without_extension(path).rpartition("/")[2].lower() in FRONT_PAGES)
 
 
 def _page_at(shelf: Shelf, path: str) -> int | None:
@@ -59,10 +68,6 @@ def _page_at(shelf: Shelf, path: str) -> int | None:
         or without_extension(own).endswith(f"/{path}")
     ]
     return min(matches)[-1] if matches else None
-
-
-def _standing(shelf: Shelf, question: Question, opening: int) -> float:
-    return float(shelf.priors(question.about_history)[opening])
 
 
 def _share(shelf: Shelf, page: int, required: set[str], asked: set[str]) -> float:

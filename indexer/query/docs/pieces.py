@@ -11,6 +11,7 @@ from indexer.query.docs.excerpts import excerpt
 from indexer.query.docs.shelf import Shelf
 from indexer.store.snapshot import File
 
+LOST_CHARS = 160
 LEAST_PROSE = 60  # a shorter scrap of a paragraph says nothing
 
 _CODE_OR_TABLE = re.compile(r"```|~~~|<table|<pre|\|.*\||^(?: {4}|\t|\+[-=]|==+ +=|----|\.\.\.\.)|::$", re.M)
@@ -23,6 +24,7 @@ class Piece(NamedTuple):
     end_line: int
     text: str  # without its heading
     whole: bool = True
+    lost: str = ""  # the line that matches best, if it is in a code block or table that did not fit
 
 
 class _Block(NamedTuple):
@@ -76,10 +78,10 @@ def shortened(
     ]
     if not near:
         return piece._replace(text="", whole=False)
-    best = max(
-        near, key=lambda n: sum(weights[term] for term in sorted(weights.keys() & terms(found[n].text)))
-    )
-    texts = {best: _fitted(found[best], base, weights, room, size)}
+    best = max(near, key=lambda n: _weight(found[n].text, weights))
+    fitted = _fitted(found[best], weights, room, size)
+    texts = {best: fitted or _note(found[best], base, room, size)}
+    lost = "" if fitted else _best_line(lines, base, focus, weights)
     room -= size(texts[best])
     first, end = best, best + 1
     open_sides = [1, -1]
@@ -94,23 +96,33 @@ def shortened(
                 open_sides.append(side)
     text = texts[first] + "".join(_gap(found, n) + texts[n] for n in range(first + 1, end))
     line = piece.line if first == 0 else found[first].first + base
-    return Piece(piece.file, piece.headings, line, found[end - 1].end - 1 + base, text, False)
+    return Piece(piece.file, piece.headings, line, found[end - 1].end - 1 + base, text, False, lost)
 
 
 def _gap(found: list[_Block], number: int) -> str:
     return "\n" * (1 + found[number].first - found[number - 1].end)
 
 
-def _fitted(
-    block: _Block, base: int, weights: Mapping[str, float], room: int, size: Callable[[str], int]
-) -> str:
+def _weight(text: str, weights: Mapping[str, float]) -> float:
+    return sum(weights[term] for term in sorted(weights.keys() & terms(text))) if weights else 0
+
+
+def _fitted(block: _Block, weights: Mapping[str, float], room: int, size: Callable[[str], int]) -> str:
     if size(block.text) <= room:
         return block.text
-    if not _CODE_OR_TABLE.search(block.text):
-        chars = room
-        while chars >= LEAST_PROSE:
-            if (excess := size(text := excerpt(weights, block.text, chars)) - room) <= 0:
-                return text
-            chars -= min(excess, chars // 2)
+    chars = 0 if _CODE_OR_TABLE.search(block.text) else room
+    while chars >= LEAST_PROSE:
+        if (excess := size(text := excerpt(weights, block.text, chars)) - room) <= 0:
+            return text
+        chars -= min(excess, chars // 2)
+    return ""
+
+
+def _note(block: _Block, base: int, room: int, size: Callable[[str], int]) -> str:
     note = f"[Lines {block.first + base}-{block.end - 1 + base} do not fit: {len(block.text):,} characters.]"
     return note if size(note) <= room else ""
+
+
+def _best_line(lines: list[str], base: int, focus: range, weights: Mapping[str, float]) -> str:
+    number = max(range(max(base, focus.start), focus.stop), key=lambda n: _weight(lines[n - base], weights))
+    return f"{number}: {excerpt(weights, lines[number - base], LOST_CHARS)}"

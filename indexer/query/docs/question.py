@@ -1,14 +1,11 @@
 """A question as weighted terms."""
 
-import math
 import re
 import unicodedata
 from itertools import pairwise
 
-import numpy as np
-
-from indexer.analysis.documents.parts import FOLDER
 from indexer.analysis.terms import terms, word_terms, words
+from indexer.query.docs.footprints import footprint
 from indexer.query.docs.shelf import Shelf
 from indexer.query.docs.spelling import nearest_term
 from indexer.query.docs.wordlists import (
@@ -22,7 +19,6 @@ from indexer.query.docs.wordlists import (
     SYNONYMS,
     folded,
 )
-from indexer.store.arrays import run_starts
 
 FRAMING_WEIGHT = 0.4  # such a word breaks ties and never outvotes the subject
 SYNONYM_WEIGHT = 0.75  # the asker's own word comes first
@@ -33,23 +29,14 @@ _MARKED = re.compile(r'`[^`]+`|"\w+"|\b\w++(?:-[^\W\d]++)*+[-.]\d')  # `with`, "
 _CONTRACTION = re.compile(r"\b\w+n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b")
 
 
-def rarity(count: int, total: int) -> float:
-    """BM25's inverse document frequency, in the form that is never negative."""
-    return math.log(1 + (total - count + 0.5) / (count + 0.5))
-
-
 class Term:
     def __init__(self, shelf: Shelf, text: str, weight: float = 1.0) -> None:
         self.text, self.weight = text, weight
         self.subject = weight == 1  # the docs must have it to cover the question
         self.typed: str | None = None  # the misspelt word that it stands for
-        self.postings = shelf.corpus.postings(text)
-        self.starts = np.flatnonzero(run_starts(self.postings.parts))  # each passage's first posting
-        self.folder_pages = shelf.page_of[shelf.corpus.postings(FOLDER + text).parts]
         self.synonyms: list[Term] = []
-        count = len(self.starts) or len(shelf.listed.get(text, ())) or len(self.folder_pages)
-        self.known = count > 0
-        self.rarity = rarity(count, shelf.corpus.count)
+        self.footprint = footprint(shelf, text)
+        self.known, self.rarity = self.footprint.known, self.footprint.rarity
 
 
 class Question:
@@ -67,6 +54,8 @@ class Question:
                 self._add(word, FRAMING_WEIGHT if _frames(word) and not only_framing else 1.0)
         for term in self.terms.values():
             term.synonyms = [other for other in term.synonyms if other.text not in self.terms]
+        alike = {other.text: other for term in self.terms.values() for other in term.synonyms}
+        self.searched = [*self.terms.values(), *alike.values()]
         self.pairs = set(pairwise(term for term in terms(plain) if term not in FUNCTION_TERMS))
         total = sum(term.weight * term.rarity for term in self.terms.values())
         self.shares = {text: term.weight * term.rarity / total for text, term in self.terms.items()}

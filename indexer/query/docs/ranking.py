@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from indexer.analysis.terms import word_terms, words
 from indexer.files.globs import Globs
 from indexer.query.docs.closeness import Closeness
+from indexer.query.docs.excerpts import focus
 from indexer.query.docs.naming import named_page
 from indexer.query.docs.question import SYNONYM_WEIGHT, Question, Term
-from indexer.query.docs.scoring import Scores
+from indexer.query.docs.scoring import score
 from indexer.query.docs.shelf import shelf_of
 from indexer.store.corpus import StoredPart
 from indexer.store.snapshot import Snapshot
@@ -39,7 +41,7 @@ class Ranking:
     def __init__(self, snapshot: Snapshot, text: str, count: int, globs: Globs | None = None) -> None:
         self.shelf = shelf_of(snapshot)
         self.question = Question(self.shelf, text)
-        self._scores = Scores(self.shelf, self.question)
+        self._scores = score(self.shelf, self.question)
         self._narrow(globs)
         self.named = named_page(self.shelf, self.question, self._scores)
         if self.named is not None and globs and not self._selected(self.named, globs):
@@ -71,25 +73,24 @@ class Ranking:
         return {term.typed: self._spelling(term) for term in self.question.terms.values() if term.typed}
 
     def _credit(self, term: Term, hit: Hit) -> float:
-        parts, evidence = term.postings.parts, self._scores.evidence[term.text]
-        place = parts.searchsorted(hit.passage)
-        here = evidence.given[hit.page] or (place < len(parts) and parts[place] == hit.passage)
-        credit = 1.0 if here else ELSEWHERE_CREDIT * bool(evidence.in_text[hit.page])
+        found = term.footprint
+        here = found.given[hit.page] or found.holds(hit.passage)
+        credit = 1.0 if here else ELSEWHERE_CREDIT * bool(found.in_text[hit.page])
         alike = [SYNONYM_WEIGHT * self._credit(other, hit) for other in term.synonyms]
         return max([credit * CORRECTED_CREDIT if term.typed else credit, *alike])
 
     def _spelling(self, term: Term) -> str:
-        holders = np.zeros(self.shelf.corpus.size)
-        holders[term.postings.parts] = 1 + self._scores.passages[term.postings.parts]
-        part = self.shelf.corpus.part(self.shelf.best(holders, 1)[0])
-        spellings = (
-            word for word in words(f"{part.label} {part.text()}") if word_terms(word) == (term.text,)
-        )
-        return next(spellings, term.text).lower()
+        """A term is a stem; of the words that give it in its best passages, the most like the typed one."""
+        holders, own = np.zeros(self.shelf.corpus.size), term.footprint.passages
+        holders[own] = 1 + self._scores[own]
+        parts = map(self.shelf.corpus.part, self.shelf.best(holders, JUDGED))
+        text = " ".join(f"{part.label} {focus(part.text(), {term.text: 1})}" for part in parts)
+        spellings = {word.lower() for word in words(text) if word_terms(word) == (term.text,)}
+        return next(iter(get_close_matches((term.typed or "").lower(), spellings, 1, 0)), term.text)
 
     def _narrow(self, globs: Globs | None) -> None:
         if globs:
-            scores = self._scores.passages
+            scores = self._scores
             numbers = np.flatnonzero(scores)
             scores[numbers[~self.shelf.corpus.selected(numbers, globs)]] = 0
 
@@ -97,20 +98,20 @@ class Ranking:
         return bool(self.shelf.corpus.selected(self.shelf.page_starts[page : page + 1], globs)[0])
 
     def _sections(self, pool: int) -> list[Hit]:
-        scores = self._scores.passages
+        scores = self._scores
         best = np.array(self.shelf.best(scores, pool), np.intp)
         best = best[np.sort(np.unique(self.shelf.sections_of(best), return_index=True)[1])]
         return list(map(Hit, best.tolist(), self.shelf.page_of[best].tolist(), scores[best].tolist()))
 
     def _read_closely(self, hits: list[Hit]) -> None:
         """Only raises scores, so the hits that are not read stay in their order below."""
-        closeness, evidence = Closeness(self.question), self._scores.evidence
+        closeness = Closeness(self.question)
         read: Counter[int] = Counter()
         for hit in hits:
             if read[hit.page] < READ_IN_ONE_PAGE:
                 read[hit.page] += 1
                 part = self.part(hit)
-                given = [term for term, found in evidence.items() if found.given[hit.page]]
+                given = [term.text for term in self.question.searched if term.footprint.given[hit.page]]
                 hit.score *= 1 + closeness.bonus(part.label, given, part.text())
                 if read.total() == READ_CLOSELY:
                     return

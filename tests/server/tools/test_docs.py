@@ -145,6 +145,12 @@ def test_code_and_tables_are_whole_or_absent(docs, topic, block, max_chars):
     assert block in data["content"] or max_chars < len(block) + 100
 
 
+def test_the_matching_row_of_a_table_that_does_not_fit_is_in_the_hint(docs):
+    data = docs.data("get_doc_context", topic="zebras in r120", max_chars=500)
+    assert "[Lines 7-208 do not fit" in data["content"]
+    assert data["hint"].endswith("The match is on line 129: | r120 | 120 |")
+
+
 def test_a_long_section_gives_the_blocks_around_the_match_with_their_lines(docs):
     data = docs.data("get_doc_context", topic="where does the walrus hide", max_chars=1000)
     (source,) = data["sources"]
