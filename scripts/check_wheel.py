@@ -11,7 +11,8 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PACKAGES = ("kartoteka", "indexer", "server")
-PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+# make has already tried pip on the same dependencies, and uv is several times faster.
+UV = [sys.executable, "-m", "uv", "--quiet"]
 # A served project may have modules with the names of ours, and a .env that is not UTF-8.
 TRAP = b"raise SystemExit('a module of the served project was imported')\n"
 PROJECT = {
@@ -23,7 +24,9 @@ PROJECT = {
 
 
 def build(work: Path) -> Path:
-    subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir", work, CHECKOUT], check=True)
+    subprocess.run(
+        [*UV, "build", "--python", sys.executable, "--wheel", "--out-dir", work, CHECKOUT], check=True
+    )
     [wheel] = work.glob("*.whl")
     sources = {
         path.relative_to(CHECKOUT).as_posix()
@@ -40,8 +43,7 @@ def build(work: Path) -> Path:
 def install(wheel: Path, folder: Path) -> Path:
     """Nothing may need a compiler. Returns the command."""
     venv.create(folder, symlinks=os.name != "nt")
-    options = ["--only-binary", ":all:", "--no-compile"]
-    subprocess.run([*PIP, "--python", folder, "install", *options, wheel], check=True)
+    subprocess.run([*UV, "pip", "install", "--python", folder, "--only-binary", ":all:", wheel], check=True)
     return folder / ("Scripts/kartoteka.exe" if os.name == "nt" else "bin/kartoteka")
 
 

@@ -89,7 +89,7 @@ def about_the_project(server: Connection) -> None:
         server, "Who loads the settings?", "find_symbol_usages", symbol="load_settings", max_results=4
     )
     expect(found.get("definitions"), "a definition")
-    found = ask(server, "Which code does this?", "search_code", query="validate manifest rows", max_results=3)
+    found = ask(server, "Which code does this?", "search_code", query="parse the manifest", max_results=3)
     expect(found.get("results"), "a result")
     topic = "перенаправление со старого адреса"
     found = ask(server, "What does the library say?", "get_doc_context", topic=topic, max_chars=1000)

@@ -45,6 +45,6 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
           cache: pip
-      - run: python -m pip install --editable ".[test]"
+      - run: python -m pip install --editable ".[test]" uv
       - run: python -m pytest --quiet --numprocesses auto
       - run: python scripts/check_wheel.py

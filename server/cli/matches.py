@@ -59,11 +59,11 @@ def print_matches(
     if layout.most == 0:
         return False
     search = Search(call.snapshot(), matcher, Globs(globs) if globs else None)
-    hits = search.hits(one_per_file=layout.output == "files" or layout.most == 1)
+    hits = search.hits(one_per_file=layout.output == "files" or (layout.most == 1 and not layout.after))
     lines = _Lines(matcher, layout, printer)
-    found, most = False, min(layout.most or PAST_ANY_LINE, PAST_ANY_LINE)
+    found = False
     for file, own in groupby(hits, attrgetter("file")):
-        printer.print(lines.of(file, place.from_here(file.path), islice(own, most)))
+        printer.print(lines.of(file, place.from_here(file.path), own))
         found = True
     if not found:
         from server.tools.hints import why_no_match
@@ -75,20 +75,23 @@ def print_matches(
 class _Lines:
     def __init__(self, matcher: Matcher, layout: Layout, printer: Printer) -> None:
         self._matcher, self._layout, self._printer = matcher, layout, printer
+        self._most = min(layout.most or PAST_ANY_LINE, PAST_ANY_LINE)
         self._separator: list[str] = []  # none before the first group
 
-    def of(self, file: File, path: str, hits: Iterable[Hit]) -> Iterable[str]:
+    def of(self, file: File, path: str, hits: Iterator[Hit]) -> Iterable[str]:
         name = self._printer.paint("path", path)
         if self._layout.output == "files":
             return [name]
         if self._layout.output == "count":
-            return [f"{name}:{sum(1 for _ in hits)}"]
+            return [f"{name}:{sum(1 for _ in islice(hits, self._most))}"]
         if self._layout.before or self._layout.after:
-            return self._with_context(file, name, [hit.line for hit in hits])
-        return [self._match(name, hit.line, hit.text) for hit in hits]
+            return self._with_context(file, name, hits)
+        return [self._match(name, hit.line, hit.text) for hit in islice(hits, self._most)]
 
-    def _with_context(self, file: File, name: str, numbers: list[int]) -> Iterator[str]:
-        matching = set(numbers)
+    def _with_context(self, file: File, name: str, hits: Iterator[Hit]) -> Iterator[str]:
+        numbers = [hit.line for hit in islice(hits, self._most)]
+        # A match beyond -m is still marked as one where it falls in the last match's context.
+        matching = {*numbers, *(hit.line for hit in islice(hits, min(self._layout.after, PAST_ANY_LINE)))}
         for first, last in _stretches(numbers, self._layout):
             yield from self._separator
             self._separator = ["--"]

@@ -29,6 +29,7 @@ def project(root):
         (["-c", "needle"], ["a.py:2", "docs-old/c.md:1", "docs/b.md:1"]),
         (["-icm2", "needle", "a.py", "docs"], ["a.py:2", "docs/b.md:1"]),
         (["-m1", "^needle"], ["a.py:7:needle two", "docs/b.md:1:needle"]),
+        (["-m1", "-A1", "needle", "a.py"], ["a.py:7:needle two", "a.py:8:needles"]),
         (["-U", r"four\nfive"], ["a.py:4:four", "a.py:5:five"]),
         (
             ["-B1", "-A0", "-C5", "three|five"],
