@@ -21,7 +21,8 @@ LEAST_CHARS = 100
 MOST_CHARS = 40_000
 LONGEST_QUESTION = 4000
 _DEFAULT_RESULTS = 8
-_CONTEXT_HITS = 40
+_CHARS_A_HIT = 500
+_FEWEST_HITS = 10
 _NAMED_IN_HINT = 3
 _HINT_NAME_CHARS = 70
 _HINT_WORD_CHARS = 30
@@ -56,7 +57,7 @@ def get_doc_context(
 ) -> Context:
     """Get the sections of the project's documentation that answer a question, as Markdown with their
     sources. Use it first for how and why questions. If found is false, the docs do not say."""
-    ranking = Ranking(call.snapshot("docs"), topic, _CONTEXT_HITS)
+    ranking = Ranking(call.snapshot("docs"), topic, max(_FEWEST_HITS, max_chars // _CHARS_A_HIT))
     answer = Context(topic=clipped(topic, LINE_CHARS))
     if not ranking.found:
         answer.hint = _joined("No source covers this.", _missing(ranking), _nearest(ranking))

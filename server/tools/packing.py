@@ -9,6 +9,7 @@ LEAST_SCORE = 0.6  # of the best hit's: below it a section is padding
 CHARS_A_SECTION = 1000  # so five sections at most by default, and more in a larger answer
 FEWEST_SECTIONS = 3
 TRIED_FOR_EACH = 2  # some hits repeat another or do not fit
+SHORTENED_AMONG = 2  # after the first sections, a scrap is not worth its room
 LEAST_ROOM = 500  # a further section is not shortened to less
 INTRODUCTION_BYTES = 200  # a section this short only leads into its first subsection
 _UTF8_BYTES = 4
@@ -64,7 +65,8 @@ class Packer:
     def _add_hit(self, hit: Hit) -> None:
         part, section = self._ranking.part(hit), self._shelf.section(hit.passage)
         if not self._add_whole(hit.passage, distinct=True):
-            self._add_shortened(hit.passage, range(part.line, part.end_line + 1))
+            if len(self.pieces) < SHORTENED_AMONG:
+                self._add_shortened(hit.passage, range(part.line, part.end_line + 1))
         elif bytes_of(self._shelf, section) < INTRODUCTION_BYTES and section.stop in self._shelf.passages(
             hit.page
         ):
@@ -80,7 +82,7 @@ class Packer:
         if bytes_of(self._shelf, section) > _UTF8_BYTES * self._chars:
             return False
         piece = section_piece(self._shelf, section)
-        return self._add(piece, section.start, distinct)
+        return len(piece.text) < self._chars and self._add(piece, section.start, distinct)
 
     def _add_shortened(self, passage: int, focus: range, *, from_top: bool = False) -> bool:
         if self.pieces and self._room < LEAST_ROOM:

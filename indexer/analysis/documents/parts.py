@@ -73,7 +73,7 @@ def heading_path(title: str, section: Section) -> tuple[str, ...]:
 
 def readable(text: str) -> str:
     """Without the link targets, anchors and escapes that a reader of the page does not see."""
-    return _NOT_READ.sub(" ", text).replace("\\_", "_")
+    return (_NOT_READ.sub(" ", text) if "](" in text or "<a " in text else text).replace("\\_", "_")
 
 
 def without_extension(path: str) -> str:

@@ -78,7 +78,7 @@ def shortened(
     ]
     if not near:
         return piece._replace(text="", whole=False)
-    best = max(near, key=lambda n: _weight(found[n].text, weights))
+    best = max(near, key=lambda n: _weight(found[n].text, weights)) if len(near) > 1 else near[0]
     fitted = _fitted(found[best], weights, room, size)
     texts = {best: fitted or _note(found[best], base, room, size)}
     lost = "" if fitted else _best_line(lines, base, focus, weights)

@@ -18,8 +18,8 @@ from indexer.query.docs.shelf import shelf_of
 from indexer.store.corpus import StoredPart
 from indexer.store.snapshot import Snapshot
 
-POOL = 100  # passages taken from the postings' scores, or more if more results are wanted
-READ_CLOSELY = 12  # of them, those whose text is read for closeness
+POOL = 60  # passages taken from the postings' scores, or more if more results are wanted
+READ_CLOSELY = 8  # of them, those whose text is read for closeness
 READ_IN_ONE_PAGE = 3  # so that one long page leaves room for its rivals
 
 LEAST_COVERAGE = 0.45  # nearly half of the subject: askers seldom use all of a page's own words
