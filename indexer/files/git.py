@@ -69,7 +69,7 @@ class Surroundings:
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
-        self._entries = [os.path.join(above, ".git") for above in (folder, *Path(folder).parents)]
+        self._entries = [os.path.join(above, ".git") for above in (folder, *map(str, Path(folder).parents))]
         self._signs: list[str] = []
         self._seen: list[bool] | None = None
         self._layout: Layout | None = None

@@ -97,8 +97,9 @@ def file_key(file: str) -> str:
 
 
 def _has_rows_after_junk(text: str) -> bool:
+    """Rows wrapped in an object or a fence are a broken manifest, which closes the library."""
     return (
-        text.lstrip().startswith(("[", "```", "#"))
+        text.lstrip().startswith(("[", "{", "```", "#"))
         and '"public"' in text
         and bool(_MARKDOWN_FILE.search(text))
     )

@@ -11,9 +11,10 @@ import numpy as np
 from indexer.query.candidates import runs_of
 from indexer.query.matcher import Matcher, Run
 from indexer.query.pattern.engine import Scan, compile_scan
+from indexer.query.pattern.needles import Needles
 from indexer.query.search import Search, grouped
 from indexer.query.threads import ahead
-from indexer.store.arrays import Array, run_starts
+from indexer.store.arrays import Array, Mask, run_starts
 from indexer.store.files import Files
 
 # A call into RE2 costs as much as scanning a kilobyte. So where matches lie closer than that, one
@@ -21,6 +22,7 @@ from indexer.store.files import Files
 _SPARSE_HITS = 8
 _DENSE_BYTES = 1024
 _STRIDES = (32, 4, 1)
+_CASE_BIT = 0x20
 
 
 class Count(NamedTuple):
@@ -51,9 +53,16 @@ class _Counter:
     def in_runs(self, files: Files, runs: list[Run]) -> tuple[int, list[int]]:
         """The number of matching lines, and the files that hold them."""
         self._matcher.deadline.check()
-        if self._matcher.is_needle:
-            return _count_needle(files, runs, self._matcher.needle)
-        counts = [self._in_run(files, run) for run in runs]
+        counts = []
+        for ascii_only in (True, False):
+            needles, alike = (
+                self._matcher.needles(ascii_only),
+                [run for run in runs if run.ascii == ascii_only],
+            )
+            if alike and needles and needles.exact:
+                counts.append(_count_needles(files, alike, needles))
+            else:
+                counts += [self._in_run(files, run) for run in alike]
         return sum(lines for lines, _ in counts), [number for _, numbers in counts for number in numbers]
 
     def _in_run(self, files: Files, run: Run) -> tuple[int, list[int]]:
@@ -90,15 +99,26 @@ def _files_at(files: Files, places: list[int]) -> list[int]:
     return [bisect_right(files.offsets, place) - 1 for place in places]
 
 
-def _count_needle(files: Files, runs: list[Run], needle: bytes) -> tuple[int, list[int]]:
-    whole = np.frombuffer(files.text, np.uint8)
-    text = np.concatenate([whole[run.start : run.end] for run in runs])
+def _places(text: Array, needle: bytes, folded: bool) -> Array:
+    """Where a needle starts: its two ends are compared everywhere, and the rest only where they agree."""
+
+    def equal(view: Array, byte: int) -> Mask:
+        same: Mask = (view | _CASE_BIT if folded and bytes([byte]).isalpha() else view) == byte
+        return same
+
     last = len(needle) - 1
-    places: Array = np.flatnonzero(
-        (text[: max(0, len(text) - last)] == needle[0]) & (text[last:] == needle[last])
+    places = np.flatnonzero(
+        equal(text[: max(0, len(text) - last)], needle[0]) & equal(text[last:], needle[last])
     )
     for index in range(1, last):
-        places = places[text[places + index] == needle[index]]
+        places = places.compress(equal(text[index:].take(places), needle[index]))
+    return places
+
+
+def _count_needles(files: Files, runs: list[Run], needles: Needles) -> tuple[int, list[int]]:
+    whole = np.frombuffer(files.text, np.uint8)
+    text = np.concatenate([whole[run.start : run.end] for run in runs])
+    places = np.sort(np.concatenate([_places(text, needle, needles.folded) for needle in needles.texts]))
     if not len(places):
         return 0, []
     lines = np.flatnonzero(text == ord("\n")).searchsorted(places)

@@ -1,6 +1,7 @@
 """Finding a pattern's lines in stored text. The index only narrows; this decides."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,18 +12,21 @@ from indexer.errors import KartotekaError
 from indexer.files.decoding import compose
 from indexer.query.pattern import syntax
 from indexer.query.pattern.engine import Scan, compile_scan
-from indexer.query.pattern.plan import needle_of, plan_of
+from indexer.query.pattern.needles import Needles, needles_of
+from indexer.query.pattern.plan import plan_of
 from indexer.query.pattern.relaxing import Relaxed
-from indexer.query.pattern.tree import Anchor, Char, CharSet, Choice, Sequence
+from indexer.query.pattern.tree import Anchor, CharSet, Choice, Sequence
 from indexer.store.arrays import Buffer
 
 MAX_PATTERN = 10_000
 
-_SHORTEST_NEEDLE = 3  # a shorter one is on too many lines to save time
 _WINDOW_BYTES = 512  # scanned by RE2 after each needle, so that a common needle costs few calls
 _CONFIRMS_BEFORE_RE2 = 100  # they take about as long as compiling the Unicode form for RE2
 _FIRST_TRY_SECONDS, _LAST_TRY_SECONDS = 0.25, 1.0
 _SECONDS_PER_CHARACTER = 2e-7  # what a pattern that does not backtrack needs, at most
+# What our parser leaves to `regex` to check: sets, properties, and the names and numbers of groups.
+_UNCHECKED = re.compile(r"\[|\\[pP1-9]|\(\?[P<(]|\{\d*,?\d{9}")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _NOT_WORD = CharSet(r"\W")
 
 
@@ -52,21 +56,20 @@ class Matcher:
     def __init__(self, query: Query, deadline: Deadline) -> None:
         self.query, self.deadline = query, deadline
         tree, self._source = _parse(query)
-        items = tree.items if isinstance(tree, Sequence) else (tree,)
-        simple = all(isinstance(item, Char) for item in items)
         self.plan = plan_of(tree)
-        needle = "" if query.multiline else needle_of(tree)
-        self.is_needle = (
-            simple and len(needle) == len(items) > 0 and not query.whole_word and "\n" not in needle
-        )
-        self.needle = needle.encode() if self.is_needle or len(needle.encode()) >= _SHORTEST_NEEDLE else b""
         if query.whole_word:
             tree = Sequence((Choice((Anchor("^"), _NOT_WORD)), tree, Choice((_NOT_WORD, Anchor("$")))))
             self._source = rf"(?<!\w)(?:{self._source})(?!\w)"
         self._tree = tree
+        self._needles: dict[bool, Needles | None] = {}
         self._confirms = 0
-        if not simple:
+        if not query.literal and _UNCHECKED.search(query.text):
             _ = self.pattern  # an invalid pattern is an error even if no file is a candidate
+
+    def needles(self, ascii_only: bool) -> Needles | None:
+        if ascii_only not in self._needles:
+            self._needles[ascii_only] = needles_of(self._tree, ascii_only=ascii_only)
+        return self._needles[ascii_only]
 
     @cached_property
     def pattern(self) -> regex.Pattern[str]:
@@ -93,25 +96,19 @@ class Matcher:
     def lines(self, text: Buffer, run: Run) -> Iterator[tuple[int, int]]:
         """The start and end of each matching line, without its line end."""
         position, end, ascii_only = run
-        while position < end:
-            if self.needle:
-                found = text.find(self.needle, position, end)
-                if found < 0:
-                    return
-                start = text.rfind(b"\n", position, found) + 1 or position
-                if self.is_needle:
-                    position = text.find(b"\n", found) + 1
-                    yield start, position - 1
-                elif ascii_only or self._confirms > _CONFIRMS_BEFORE_RE2:
-                    position = text.find(b"\n", min(found + _WINDOW_BYTES, end - 1)) + 1
-                    yield from self._scanned(text, start, position, ascii_only)
-                else:
-                    position = text.find(b"\n", found) + 1
-                    if self._confirm(text[start : position - 1]):
-                        yield start, position - 1
+        if (needles := self.needles(ascii_only)) is None:
+            yield from self._scanned(text, position, end, ascii_only)
+            return
+        find = _finder(needles, text, position, end)
+        while (found := find(position)) >= 0:
+            start = text.rfind(b"\n", position, found) + 1 or position
+            if not needles.exact and (ascii_only or self._confirms > _CONFIRMS_BEFORE_RE2):
+                position = text.find(b"\n", min(found + _WINDOW_BYTES, end - 1)) + 1
+                yield from self._scanned(text, start, position, ascii_only)
             else:
-                yield from self._scanned(text, position, end, ascii_only)
-                return
+                position = text.find(b"\n", found) + 1
+                if needles.exact or self._confirm(text[start : position - 1]):
+                    yield start, position - 1
 
     def _scanned(self, text: Buffer, position: int, end: int, ascii_only: bool) -> Iterator[tuple[int, int]]:
         scan = self.scan(ascii_only)
@@ -127,6 +124,8 @@ class Matcher:
 
     def _confirm(self, line: bytes) -> bool:
         self._confirms += 1
+        if line.isascii() and self.ascii_form.exact and self._ascii_scan:
+            return self._ascii_scan(line, 0, len(line))[0][0] >= 0
         return self.search(line.decode()) is not None
 
     def search(self, text: str, position: int = 0) -> regex.Match[str] | None:
@@ -163,14 +162,28 @@ class Matcher:
 
     def span(self, line: str) -> tuple[int, int]:
         """Where to look in a matching line."""
-        if self.is_needle:
-            start = line.find(needle := self.needle.decode())
-            return start, start + len(needle)
         scan = self.scan(True) if line.isascii() and self.ascii_form.exact else None
         if scan:
             return max(scan(line.encode(), 0, len(line))[0], (0, 0))
         match = self.search(line)
         return match.span() if match else (0, 0)
+
+
+def _finder(needles: Needles, text: Buffer, start: int, end: int) -> Callable[[int], int]:
+    """Gives the first needle at or after a place, or -1. Places must not go back."""
+    if not needles.folded and len(needles.texts) == 1:
+        return lambda position: text.find(needles.texts[0], position, end)
+    searched = text[start:end].lower() if needles.folded else text[start:end]
+    upcoming = dict.fromkeys(needles.texts, -1)
+
+    def find(position: int) -> int:
+        for needle, place in upcoming.items():
+            if place < position:
+                found = searched.find(needle, position - start)
+                upcoming[needle] = end if found < 0 else start + found
+        return -1 if (first := min(upcoming.values())) == end else first
+
+    return find
 
 
 def _parse(query: Query) -> syntax.Parsed:
@@ -179,7 +192,7 @@ def _parse(query: Query) -> syntax.Parsed:
             "too_large", f"The query has more than {MAX_PATTERN:,} characters. Search for a part of it."
         )
     text = compose(query.text)
-    if any("\ud800" <= char <= "\udfff" for char in text):
+    if _SURROGATE.search(text):
         raise KartotekaError("invalid_argument", "The query is not valid Unicode text. Send it as UTF-8.")
     try:
         return (

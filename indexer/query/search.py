@@ -136,7 +136,7 @@ class Search:
         for run in runs:
             yield run
             scanned += run.end - run.start
-            if scanned > _SERIAL_BYTES and not matcher.needle:
+            if scanned > _SERIAL_BYTES and not matcher.needles(True):
                 break
 
         def narrow(group: list[Run]) -> list[Run]:

@@ -21,12 +21,13 @@ from indexer.files.reading import FileRecord
 from indexer.files.stamps import SKIP_REASONS
 from indexer.files.tiers import order_key
 from indexer.store.arrays import Array, Arrays, Buffer, ends_of, pack
-from indexer.store.grams import Grams, build_grams
+from indexer.store.grams import MAX_BLOCKS, Grams, build_grams
 
 SKIPS = ("", *sorted(SKIP_REASONS))
 
-# Halving it makes the index 6% of the text larger; doubling it doubles the cost of each false candidate.
-BLOCK_BYTES = 16 * 1024
+# Halving it makes the index 8% of the text larger; doubling it doubles the cost of each false candidate.
+BLOCK_BYTES = 8 * 1024
+_MOST_FULL_BLOCKS = MAX_BLOCKS // 2  # the other numbers are for each file's last block
 
 
 def build_files(name: str, records: Iterable[FileRecord], *, raw: bool = False) -> bytes:
@@ -53,9 +54,10 @@ def build_files(name: str, records: Iterable[FileRecord], *, raw: bool = False) 
 def _cut(texts: list[bytes]) -> tuple[list[bytes], dict[str, Array]]:
     blocks: list[bytes] = []
     first_blocks, block_files, block_lines, line_counts = [0], [], [], []
+    size = max(BLOCK_BYTES, sum(map(len, texts)) // _MOST_FULL_BLOCKS)
     for number, text in enumerate(texts):
         lines = 0
-        for block in _blocks_of(text):
+        for block in _blocks_of(text, size):
             blocks.append(block)
             block_files.append(number)
             block_lines.append(lines + 1)
@@ -74,10 +76,10 @@ def _cut(texts: list[bytes]) -> tuple[list[bytes], dict[str, Array]]:
     }
 
 
-def _blocks_of(text: bytes) -> Iterator[bytes]:
+def _blocks_of(text: bytes, size: int) -> Iterator[bytes]:
     start = 0
     while start < len(text):
-        end = text.find(b"\n", start + BLOCK_BYTES) + 1 or len(text)
+        end = text.find(b"\n", start + size) + 1 or len(text)
         yield text[start:end]
         start = end
 

@@ -13,6 +13,7 @@ from server.tools.answers import counted
 
 # A hint is worth only a small part of the search itself.
 _MOST_COUNTED = 20
+_MOST_FILES_COUNTED = 10
 _SECONDS = 0.25
 _REGEX_SIGNS = frozenset("|*+?^$\\[(")
 
@@ -89,11 +90,16 @@ def beyond_page(search: Search, last: Place) -> str:
     search.matcher.deadline = Deadline(_SECONDS)
     try:
         files = sum(
-            1 for _ in islice(search.hits((last[0], PAST_ANY_LINE), one_per_file=True), _MOST_COUNTED + 1)
+            1
+            for _ in islice(search.hits((last[0], PAST_ANY_LINE), one_per_file=True), _MOST_FILES_COUNTED + 1)
         )
     except KartotekaError:
         return f"More matches follow. {advice}"
     if not files:
         return "More matches follow in the last file only. Pass next_cursor."
-    amount = f"Over {_MOST_COUNTED} more files" if files > _MOST_COUNTED else counted(files, "more file")
+    amount = (
+        f"Over {_MOST_FILES_COUNTED} more files"
+        if files > _MOST_FILES_COUNTED
+        else counted(files, "more file")
+    )
     return f"{amount} with matches. {advice}"

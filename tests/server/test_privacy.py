@@ -207,3 +207,9 @@ def test_library_that_appears_while_serving_is_closed_at_once(root, local, tmp_p
     (tmp_path / "elsewhere").rename(root / "moved")
     assert reader.grep("zebrafish") == []
     assert reader.data("list_project_files", file_glob="moved/corpus/**")["total"] == 2
+
+
+def test_rows_wrapped_in_an_object_close_the_library(root, local):
+    rows = {"documents": [row("hush", "hush.md", False)]}
+    write(root, {"corpus/hush.md": "zebrafish", "corpus/manifest.json": json.dumps(rows)})
+    assert local(root).grep("zebrafish") == []

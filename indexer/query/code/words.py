@@ -69,7 +69,7 @@ class WordMatcher(Matcher):
         self.word = name.encode()
 
     def lines(self, text: Buffer, run: Run) -> Iterator[tuple[int, int]]:
-        if self.needle != self.word:  # a short word is inside too many others
+        if self.needles(run.ascii) is None:  # a short word is inside too many others
             yield from super().lines(text, run)
             return
         position, end, _ = run

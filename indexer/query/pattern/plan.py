@@ -7,9 +7,8 @@ and literals are never joined across a gap.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
-from indexer.query.pattern.tree import Anchor, Char, CharSet, Choice, Loose, Node, Repeat, Sequence
+from indexer.query.pattern.tree import Anchor, CharSet, Choice, Loose, Node, Repeat, Sequence, Text
 
 GRAM_BYTES = 3
 _MOST_SPELLINGS = 16  # each is one look-up in each segment
@@ -17,7 +16,7 @@ _MOST_COPIES = 3  # of a repeated item: more add no new trigram
 
 # In these scripts Python's case folding is known to be as wide as the `regex` module's, whose
 # Unicode tables may be newer and give other letters, ß among them, new partners.
-_FOLDED_ALIKE = re.compile("[\0-\xde\xe0-\u017f\u0370-\u052f\u3000-\u9fff\uac00-\ud7af]")
+_FOLDED_ALIKE = re.compile("[\0-\xde\xe0-\u017f\u0370-\u052f\u3000-\u9fff\uac00-\ud7af]+")
 _PLAIN_SET = re.compile(r"\(\?(a?i?):\[([0-9A-Za-z]{1,4})\]\)")
 
 
@@ -47,11 +46,13 @@ def describe(plan: Plan) -> str:
 
 def plan_of(node: Node) -> Plan:
     """Its literals are to be compared with case folded."""
+    if isinstance(node, Text) and not node.ignore_case:
+        return _literal(node.text)
     if isinstance(node, Choice):
         return _any(map(plan_of, node.options))
     required: list[Plan] = []
     run = [""]
-    for item in _flattened(node):
+    for item in flattened(node):
         spellings = None if item is None else _spellings(item)
         if spellings is not None and len(run) * len(spellings) <= _MOST_SPELLINGS:
             run = [start + end for start in run for end in spellings]
@@ -63,20 +64,22 @@ def plan_of(node: Node) -> Plan:
     return _all([*required, _any(map(_literal, run))])
 
 
-def _flattened(node: Node) -> Iterator[Node | None]:
+def flattened(node: Node) -> Iterator[Node | None]:
     """The items that follow one another in every match. None is a gap of unknown text."""
     match node:
         case Sequence(items):
             for item in items:
-                yield from _flattened(item)
+                yield from flattened(item)
         case Loose(item):
-            yield from _flattened(item)
+            yield from flattened(item)
+        case Text(text, True) if not _FOLDED_ALIKE.fullmatch(text):
+            yield from (Text(char, True) if _FOLDED_ALIKE.match(char) else None for char in text)
         case Anchor() | Repeat(_, _, 0):
             pass
         case Repeat(item, 0, 1):
             yield Choice((item, Sequence(())))
         case Repeat(item, least, most):
-            once = list(_flattened(item)) if least else []
+            once = list(flattened(item)) if least else []
             if least == most and least <= _MOST_COPIES:
                 yield from once * least
             else:
@@ -89,8 +92,8 @@ def _flattened(node: Node) -> Iterator[Node | None]:
 def _spellings(node: Node) -> list[str] | None:
     """Every text that the node can match, up to case, if they are few."""
     match node:
-        case Char(text, ignore_case):
-            return [text] if not ignore_case or _FOLDED_ALIKE.match(text) else None
+        case Text(text, _):
+            return [text]
         case CharSet(source):
             plain = _PLAIN_SET.fullmatch(source)
             turkish = plain and "i" in plain[1] and "i" in plain[2].lower()
@@ -99,7 +102,7 @@ def _spellings(node: Node) -> list[str] | None:
             found: list[str] = []
             for option in options:
                 run = [""]
-                for item in _flattened(option):
+                for item in flattened(option):
                     if (
                         item is None
                         or (ends := _spellings(item)) is None
@@ -129,10 +132,3 @@ def _any(plans: Iterable[Plan]) -> Plan:
         dict.fromkeys(part for plan in plans for part in (plan.parts if isinstance(plan, Any) else [plan]))
     )
     return ANYTHING if ANYTHING in parts else parts[0] if len(parts) == 1 else Any(parts)
-
-
-def needle_of(node: Node) -> str:
-    """The longest text that every match holds exactly as written."""
-    runs = groupby(_flattened(node), lambda item: isinstance(item, Char) and not item.ignore_case)
-    texts = ("".join(item.text for item in run if isinstance(item, Char)) for exact, run in runs if exact)
-    return max(texts, key=len, default="")

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 
 import regex
 
-from indexer.query.pattern.tree import Anchor, Char, CharSet, Choice, Loose, Node, Repeat, Sequence
+from indexer.query.pattern.tree import Anchor, CharSet, Choice, Loose, Node, Repeat, Sequence, Text
 
 Ranges = tuple[tuple[int, int], ...]
 
@@ -27,12 +27,10 @@ class Relaxed:
 
     def _emit(self, node: Node, copies: int) -> str:
         match node:
-            case Char(text, False):
-                return self._class(((ord(text), ord(text)),))
-            case Char(text, True):
-                return self._class(_cases(text, self._ascii_only))
+            case Text(text, ignore_case):
+                return "".join(_char(char, ignore_case, self._ascii_only, self._multiline) for char in text)
             case CharSet(source):
-                return self._class(_members(source, self._ascii_only))
+                return _class(_members(source, self._ascii_only), self._multiline)
             case Anchor(kind):
                 return self._anchor(kind)
             case Sequence(items):
@@ -63,18 +61,25 @@ class Relaxed:
         inner = self._emit(item, copies * max(1, most or least))
         return f"(?:{inner}){{{least},{'' if most is None else most}}}"
 
-    def _class(self, ranges: Ranges) -> str:
-        if not self._multiline:
-            # Many lines are scanned at once, and a match must stay within one.
-            ranges = tuple(
-                part
-                for low, high in ranges
-                for part in ((low, min(high, _NEWLINE - 1)), (max(low, _NEWLINE + 1), high))
-                if part[0] <= part[1]
-            )
-        if not ranges:
-            return r"[^\x00-\x{10ffff}]"
-        return "[" + "".join(f"\\x{{{low:x}}}-\\x{{{high:x}}}" for low, high in ranges) + "]"
+
+@lru_cache(maxsize=4096)
+def _char(char: str, ignore_case: bool, ascii_only: bool, multiline: bool) -> str:
+    return _class(_cases(char, ascii_only) if ignore_case else ((ord(char), ord(char)),), multiline)
+
+
+@lru_cache(maxsize=1024)
+def _class(ranges: Ranges, multiline: bool) -> str:
+    if not multiline:
+        # Many lines are scanned at once, and a match must stay within one.
+        ranges = tuple(
+            part
+            for low, high in ranges
+            for part in ((low, min(high, _NEWLINE - 1)), (max(low, _NEWLINE + 1), high))
+            if part[0] <= part[1]
+        )
+    if not ranges:
+        return r"[^\x00-\x{10ffff}]"
+    return "[" + "".join(f"\\x{{{low:x}}}-\\x{{{high:x}}}" for low, high in ranges) + "]"
 
 
 @cache
@@ -98,7 +103,6 @@ def _members(source: str, ascii_only: bool) -> Ranges:
     return (*ranges, (_PLANE_END, _LAST))
 
 
-@lru_cache(maxsize=1024)
 def _cases(char: str, ascii_only: bool) -> Ranges:
     if char.isascii():
         others = "" if ascii_only else {"k": "\u212a", "s": "\u017f"}.get(char.lower(), "")

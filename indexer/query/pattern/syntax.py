@@ -14,13 +14,13 @@ from indexer.query.pattern.tree import (
     ANY_TEXT,
     NOTHING,
     Anchor,
-    Char,
     CharSet,
     Choice,
     Loose,
     Node,
     Repeat,
     Sequence,
+    Text,
 )
 
 MAX_DEPTH = 50
@@ -57,6 +57,12 @@ _FLAGS = re.compile(r"\?([aimsux]*)(?:-([imsx]+))?([:)])")
 _GROUP = re.compile(r"\?(?:P?<\w+>|(?P<look><?[=!])|(?P<atomic>>)|(?P<condition>\(\w+\)))")
 _NAMED_REFERENCE = re.compile(r"\?P=\w+\)")
 _COMMENT = re.compile(r"\(\?#[^)]*\)")
+# A run of plain characters, less the last if a repeat follows. Verbose patterns go one by one.
+_PLAIN = re.compile(r"(?:(?:[^\\()\[\]{}.^$|*+?]|\\[^\w])(?![*+?{]|\(\?#))+")
+_BACKSLASH = re.compile(r"\\(.)", re.DOTALL)
+_SPECIAL = re.compile(r"\W")
+_TURKISH = re.compile("([İı]+)")
+_LETTER_I = re.compile("[iI]")
 _VERBOSE_SPACE = re.compile(r"(?:[ \t\n\r\f\v]|#[^\n]*)+")
 
 
@@ -80,7 +86,7 @@ def parse(pattern: str, ignore_case: bool) -> Parsed:
 
 
 def literal(text: str, ignore_case: bool) -> Parsed:
-    return _joined([_char(char, "i" if ignore_case else "") for char in text])
+    return _text(text, "i" if ignore_case else "")
 
 
 def _joined(items: list[Parsed]) -> Parsed:
@@ -93,10 +99,13 @@ def _escaped(char: str) -> str:
     return char if char.isalnum() else f"\\U{ord(char):08x}"
 
 
-def _char(char: str, flags: str) -> Parsed:
-    if "i" not in flags or char in "İı" or (char.isascii() and not char.isalpha()):
-        return Parsed(Char(char, False), _escaped(char))
-    return Parsed(Char(char, True), "[iI]" if char in "iI" else f"(?{flags}:{_escaped(char)})")
+def _text(text: str, flags: str) -> Parsed:
+    source = _SPECIAL.sub(lambda match: _escaped(match[0]), text)
+    if "i" not in flags or (text.isascii() and text.lower() == text.upper()):
+        return Parsed(Text(text, False), source)
+    if len(pieces := _TURKISH.split(text)) > 1:
+        return _joined([_text(piece, "" if n % 2 else flags) for n, piece in enumerate(pieces) if piece])
+    return Parsed(Text(text, True), f"(?{flags}:{_LETTER_I.sub('(?-i:[iI])', source)})")
 
 
 def _unrolled(node: Node) -> int:
@@ -107,6 +116,8 @@ def _unrolled(node: Node) -> int:
             return _unrolled(item) * max(1, least)
         case Loose(item):
             return _unrolled(item)
+        case Text(text, _):
+            return len(text)
     return 1
 
 
@@ -184,6 +195,8 @@ class _Parser:
         return Parsed(Loose(tree) if manner == "+" else tree, source)
 
     def _atom(self, depth: int) -> Parsed | None:
+        if "x" not in self.flags and (plain := self._take(_PLAIN)):
+            return _text(_BACKSLASH.sub(r"\1", plain[0]), self._char_flags)
         char = self._next("")
         if char == "(":
             return self._group(depth)
@@ -199,7 +212,7 @@ class _Parser:
                 if "m" in self.flags
                 else Parsed(Loose(Anchor(char)), char)
             )
-        return _char(char, self._char_flags)
+        return _text(char, self._char_flags)
 
     def _set(self, source: str) -> Parsed:
         source = f"(?{self._char_flags}:{source})"
@@ -234,7 +247,7 @@ class _Parser:
         if category := self._take(_CATEGORY):
             return self._set("\\" + category[0])
         if (char := self._escaped_char()) is not None:
-            return _char(char, self._char_flags)
+            return _text(char, self._char_flags)
         if reference := self._take(_REFERENCE):
             return Parsed(Loose(ANY_TEXT), f"(?{self._char_flags}:\\{reference[0]})")
         letter = self._next("")

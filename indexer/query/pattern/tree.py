@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
-class Char:
+class Text:
+    """One or more literal characters."""
+
     text: str
     ignore_case: bool
 
@@ -45,7 +47,7 @@ class Loose:
     item: "Node"
 
 
-Node = Char | CharSet | Anchor | Sequence | Choice | Repeat | Loose
+Node = Text | CharSet | Anchor | Sequence | Choice | Repeat | Loose
 
 NOTHING = Sequence(())
 ANY_CHAR = CharSet("(?s:.)")

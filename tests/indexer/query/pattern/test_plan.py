@@ -1,7 +1,8 @@
 import pytest
 import regex
 
-from indexer.query.pattern.plan import _FOLDED_ALIKE, describe, needle_of, plan_of
+from indexer.query.pattern.needles import needles_of
+from indexer.query.pattern.plan import _FOLDED_ALIKE, describe, plan_of
 from indexer.query.pattern.syntax import parse
 
 
@@ -40,17 +41,22 @@ def test_plan(pattern, plan):
 
 
 @pytest.mark.parametrize(
-    ("pattern", "needle"),
+    ("pattern", "needles"),
     [
-        (r"def \w+_display\(", "_display("),
-        ("(?i)word", ""),
-        ("one|two", ""),
-        ("(?i:ab)CDE", "CDE"),
-        ("ab?c", "a"),
+        (r"def \w+_display\(", ((b"_display(",), False, False)),
+        ("x", ((b"x",), False, True)),
+        ("one|two", ((b"one", b"two"), False, True)),
+        (r"\b(one|three)\d", ((b"one", b"three"), False, False)),
+        ("(?i)Word", ((b"word",), True, True)),
+        ("(?i)Password", ((b"word",), True, False)),
+        ("ONE|(?i:two)", ((b"one", b"two"), True, False)),
+        ("(?i)слово", None),
+        ("(word)?ab", None),
+        (r"one|\d", None),
     ],
 )
-def test_needle_is_the_longest_text_that_every_match_holds(pattern, needle):
-    assert needle_of(parse(pattern, False).tree) == needle
+def test_needles_of_unicode_text(pattern, needles):
+    assert needles_of(parse(pattern, False).tree, ascii_only=False) == needles
 
 
 def test_the_index_folds_case_at_least_as_widely_as_the_engine():
