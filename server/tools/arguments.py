@@ -1,5 +1,7 @@
 """Arguments that several tools take. Their descriptions are what an agent reads."""
 
+import json
+from contextlib import suppress
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -10,7 +12,11 @@ MAX_RESULTS = 1000
 _LONGEST_GLOB = 4000
 
 
-def _one_glob(value: object) -> object:
+def _joined(value: object) -> object:
+    """Models send a list, or its JSON text, where one string with commas is expected."""
+    if isinstance(value, str) and value.startswith('["'):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
     return (
         ",".join(value) if isinstance(value, list) and all(isinstance(item, str) for item in value) else value
     )
@@ -18,9 +24,10 @@ def _one_glob(value: object) -> object:
 
 FileGlob = Annotated[
     str | None,
-    BeforeValidator(_one_glob),
+    BeforeValidator(_joined),
     Field(max_length=_LONGEST_GLOB, description="Only these files: *.py, src/**, *.{ts,tsx}, !tests/**"),
 ]
+Extension = Annotated[str | None, BeforeValidator(_joined), Field(max_length=100, description="Such as py")]
 MaxResults = Annotated[int, Field(ge=1, le=MAX_RESULTS)]
 Cursor = Annotated[str | None, Field(description="next_cursor of the previous page")]
 

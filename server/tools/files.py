@@ -7,7 +7,7 @@ from pydantic import Field, TypeAdapter
 
 from indexer.errors import KartotekaError
 from indexer.files.globs import Globs, escape
-from indexer.store.snapshot import File, Snapshot
+from indexer.store.snapshot import File
 from server.call import Call
 from server.tools.answers import (
     ANSWER_CHARS,
@@ -21,15 +21,14 @@ from server.tools.answers import (
     read_cursor,
     room,
 )
-from server.tools.arguments import Cursor, FileGlob, MaxResults, globs_of
+from server.tools.arguments import Cursor, Extension, FileGlob, MaxResults, globs_of
 from server.tools.hints import why_no_file
 from server.tools.locating import LONGEST_SYMBOL, lines_of_symbol
+from server.tools.places import place_of
 from server.tools.registry import tool
 
 _DEFAULT_FILES = 200
 _KEY = TypeAdapter(Key)
-# How models and editors write a place: app.py:12, app.py:12-30, app.py:12:5, app.py#L12-L30.
-_WITH_LINES = re.compile(r"(.+?)(?::|#L)([1-9]\d{0,8})(?:-L?([1-9]\d{0,8})|:\d+)?", re.DOTALL)
 
 
 class FileList(Answer):
@@ -49,7 +48,7 @@ class Snippet(Answer):
 @tool("code")
 def list_project_files(
     call: Call,
-    extension: Annotated[str | None, Field(max_length=100, description="Such as py")] = None,
+    extension: Extension = None,
     file_glob: FileGlob = None,
     max_results: MaxResults = _DEFAULT_FILES,
     cursor: Cursor = None,
@@ -86,26 +85,18 @@ def read_file_snippet(
 ) -> Snippet:
     """Read a range of a file's lines, or one definition whole."""
     snapshot = call.snapshot()
-    file, lines = _file_and_lines(call, snapshot, path)
-    if symbol:
+    place = place_of(call, snapshot, path)
+    file = place.file
+    if symbol := symbol or place.symbol:
         (first, last), others = lines_of_symbol(snapshot, file, symbol)
         # A start_line inside the definition continues one that did not fit.
         snippet = _snippet(file, start_line if first < start_line <= last else first, last, ANSWER_CHARS)
         snippet.hint = " ".join(filter(None, [snippet.hint, others])) or None
         return snippet
-    if lines and (start_line, end_line) == (1, None):
-        start_line, end_line = lines
+    if place.start_line and start_line == 1:
+        start_line, end_line = place.start_line, end_line or place.end_line
     # A caller who names the end has asked for more than the default, and gets the larger answer.
     return _snippet(file, start_line, end_line, LARGE_ANSWER_CHARS if end_line else ANSWER_CHARS)
-
-
-def _file_and_lines(call: Call, snapshot: Snapshot, path: str) -> tuple[File, tuple[int, int | None] | None]:
-    try:
-        return call.file(snapshot, path), None
-    except KartotekaError as error:
-        if error.code != "not_found" or not (place := _WITH_LINES.fullmatch(path)):
-            raise
-    return call.file(snapshot, place[1]), (int(place[2]), int(place[3]) if place[3] else None)
 
 
 def _snippet(file: File, start: int, end: int | None, most_chars: int) -> Snippet:

@@ -1,5 +1,6 @@
 """From a name to its lines in one file, for `read_file_snippet`."""
 
+import re
 from itertools import islice
 
 from indexer.analysis.documents.formats import is_document
@@ -10,14 +11,22 @@ from indexer.query.code.outlines import FileOutline, outline_of
 from indexer.query.code.suggestions import nearest
 from indexer.query.code.symbol import Symbol
 from indexer.store.snapshot import File, Snapshot
+from server.tools.sources import SEPARATOR
 
 LONGEST_SYMBOL = 300
 
 _MOST_NAMED = 4
 _NAME_CHARS = 60
 _MOST_COMPARED = 2000
+# A call copied from code: save(force=True). Backticks stay, as they are part of a Kotlin name.
+_COPIED = re.compile(r"([\w.:#]+)(?<!operator)\(.+\)")
 
 Lines = tuple[int, int]
+
+
+def symbol_of(text: str) -> Symbol:
+    copied = _COPIED.fullmatch(text.strip())
+    return Symbol.parse(copied[1] if copied else text)
 
 
 def headings_of(snapshot: Snapshot, file: File) -> list[Section]:
@@ -42,7 +51,7 @@ def lines_of_symbol(snapshot: Snapshot, file: File, text: str) -> tuple[Lines, s
             f"{file.path} has no symbols: its language has no grammar here, or it could not be parsed. "
             "Find the line with search_project_files and pass start_line.",
         )
-    symbol = Symbol.parse(text)
+    symbol = symbol_of(text)
     named = list(islice(outline.named(symbol.name), _MOST_COMPARED))
     found = [each for each in named if symbol.names(each.name)] or [
         each for each in named if symbol.names_in(file.path, each.name)
@@ -69,8 +78,11 @@ def lines_of_symbol(snapshot: Snapshot, file: File, text: str) -> tuple[Lines, s
 
 def _section(snapshot: Snapshot, file: File, text: str) -> Lines:
     sections = headings_of(snapshot, file)
+    asked = text.lstrip("#").strip().casefold()
     for section in sections:
-        if section.headings[-1].casefold() == text.lstrip("#").strip().casefold():
+        # get_doc_context names a section by the trail of its headings.
+        trails = (SEPARATOR.join(section.headings[first:]) for first in range(len(section.headings)))
+        if asked in map(str.casefold, trails):
             return section.line, section.end_line
     raise _unknown(file, text, nearest(text, (each.headings[-1] for each in sections[:_MOST_COMPARED])))
 

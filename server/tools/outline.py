@@ -26,6 +26,7 @@ from server.tools.answers import (
 )
 from server.tools.arguments import MAX_RESULTS, Cursor
 from server.tools.locating import headings_of
+from server.tools.places import place_of
 from server.tools.registry import tool
 
 _PLACE = TypeAdapter(tuple[int, int])  # a line, and which of the symbols on it
@@ -60,7 +61,7 @@ def get_file_outline(
     snapshot = call.snapshot()
     if (folder := _folder(call, snapshot, path)) is not None:
         return _map(call.snapshot("code"), folder)
-    file = call.file(snapshot, path)
+    file = place_of(call, snapshot, path).file
     entries = (each for each in _numbered(_entries(snapshot, file, max(1, after[0]))) if each[0] > after)
     symbols, next_cursor = page(call, entries, MAX_RESULTS, _room(file.path))
     hint = None if symbols or cursor else _why_empty(snapshot, file)

@@ -9,6 +9,7 @@ from indexer.files.sandbox import shown
 from indexer.store.snapshot import Snapshot
 from server.call import Call
 from server.tools.answers import Answer, Omittable, cut_line
+from server.tools.places import place_of
 from server.tools.registry import tool
 
 _MOST_PROBLEMS = 12
@@ -65,7 +66,7 @@ def index_status(
 
 def _path_status(call: Call, snapshot: Snapshot, path: str) -> PathStatus:
     try:
-        call.file(snapshot, path)
+        place_of(call, snapshot, path)
     except KartotekaError as error:
         if error.code == "path_outside_project":
             raise

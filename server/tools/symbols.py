@@ -21,7 +21,7 @@ from server.call import Call
 from server.tools.answers import LINE_CHARS, Answer, Key, cut_line, json_chars, page, read_cursor, room
 from server.tools.arguments import Cursor, FileGlob, MaxResults, globs_of
 from server.tools.hints import why_no_file, why_no_match
-from server.tools.locating import LONGEST_SYMBOL
+from server.tools.locating import LONGEST_SYMBOL, symbol_of
 from server.tools.registry import tool
 
 _DEFAULT_RESULTS = 50
@@ -75,7 +75,7 @@ def find_symbol_usages(
     """Find where a function, class or other name is defined, then its usages, each with its kind and the
     definition around it. It matches names and does not resolve types: Class.method narrows only the
     definitions."""
-    asked, globs = Symbol.parse(symbol), globs_of(file_glob)
+    asked, globs = symbol_of(symbol), globs_of(file_glob)
     after = read_cursor(call, cursor, _PLACE)
     search = word_search(call.snapshot(), asked.name, globs, call.deadline)
     chars = room(max_results, _DEFAULT_RESULTS) - json_chars(symbol)
