@@ -39,7 +39,14 @@ _SWITCH_SECONDS = 0.001
 def serve(
     http: bool, sse: bool, host: str | None, port: int | None, allow_host: tuple[str, ...], **flags: Any
 ) -> None:
-    """Run the MCP server, on stdio or over HTTP."""
+    """Run the MCP server, on stdio or over HTTP.
+
+    \b
+    Examples:
+      kartoteka serve --root ~/src/api
+      kartoteka serve --toolsets code,docs,memory
+      kartoteka serve --http --port 8000 --tokens tokens.json
+    """
     from server.settings import load_settings
 
     if http or sse:

@@ -29,7 +29,14 @@ def _file(flags: dict[str, Any]) -> Path:
 
 @click.group()
 def token() -> None:
-    """Add, list and revoke the tokens of the HTTP server. A running server follows at once."""
+    """Add, list and revoke the tokens of the HTTP server. A running server follows at once.
+
+    \b
+    Examples:
+      kartoteka token add ann --role reader --tokens tokens.json
+      kartoteka token list --tokens tokens.json
+      kartoteka token revoke ann --tokens tokens.json
+    """
 
 
 @token.command()

@@ -77,7 +77,7 @@ def test_version(kartoteka):
     assert kartoteka("--version").stdout == f"kartoteka {__version__}\n"
 
 
-@pytest.mark.parametrize("name", sorted(set(cli.commands) - {"serve", "token"}))
+@pytest.mark.parametrize("name", cli.commands)
 def test_help_has_examples(kartoteka, name):
     _usage, _, rest = kartoteka(name, "-h").stdout.partition("\n")
     assert f"kartoteka {name}" in rest
