@@ -16,6 +16,7 @@ FOLDS_CASE = sys.platform in ("win32", "darwin")
 # `creationflags` for a child process, so that no console window flashes up.
 NO_WINDOW = 0x08000000 if WINDOWS else 0
 
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
 _JUNCTION_TAG = 0xA0000003
 _NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
 _READ_AT_ONCE: int = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -121,6 +122,18 @@ def widen_pipe(descriptor: int) -> None:
 
         with suppress(OSError):
             fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 2**20)
+
+
+def keep_freed_memory() -> None:
+    """Stops glibc from returning each freed array to the system, only to fault the next one in page by page."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):  # musl has no mallopt
+            mallopt = ctypes.CDLL(None).mallopt
+            mallopt(_MMAP_THRESHOLD, 16 * 2**20)
+            mallopt(_TRIM_THRESHOLD, 32 * 2**20)
+            mallopt(_ARENA_MAX, 2)
 
 
 def allow_many_open_files() -> None:

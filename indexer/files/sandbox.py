@@ -20,7 +20,7 @@ _FILE_URI = re.compile(r"file:(?://([^/]*))?(/.*)?", re.IGNORECASE | re.DOTALL)
 
 def resolve_root(given: str, allow_broad: bool) -> Path:
     """The real folder that `given` names."""
-    root = Path(os.path.realpath(os.path.expanduser(_plain_path(given))))
+    root = Path(os.path.realpath(os.path.expanduser(plain_path(given))))
     if not os.path.isdir(root):
         exists = os.path.exists(root)
         fault = "is not a folder" if exists else "does not exist"
@@ -39,7 +39,7 @@ def resolve_root(given: str, allow_broad: bool) -> Path:
 
 def inside(root: Path, given: str) -> str:
     """The relative path that `given` means, whether or not it exists. "" is the root itself."""
-    path = _plain_path(given)
+    path = plain_path(given)
     # A backslash separates folders, unless a file of that very name is in the project.
     relative = _located(root, path) if "\\" in path and not WINDOWS else None
     if relative is None or not os.path.lexists(root / relative):
@@ -90,7 +90,7 @@ def _is_same(one: Path, other: Path) -> bool:
         return False
 
 
-def _plain_path(given: str) -> str:
+def plain_path(given: str) -> str:
     """`given` with a file URI decoded, if the operating system can take it as a path."""
     if len(given) > MAX_PATH:
         raise KartotekaError(

@@ -47,9 +47,6 @@ class Access:
     def notice(self, path: str) -> None:
         """Takes note of a folder, or a link, that may be a library."""
         if path[-len(CORPUS) :].lower() == CORPUS:
-            known = self._libraries.get(self._root / path)
-            if known is not None and known.manifest is None and known.reload():
-                self.version += 1
             self._consider(self._root / path)
 
     def refresh(self) -> bool:
@@ -80,9 +77,9 @@ class Access:
         folder = self._root
         for name in path.split("/"):
             folder /= name
-            if folder.is_dir():
+            if os.path.isdir(folder):
                 self._consider(folder)
-        if (folder.parent / CORPUS).is_dir():
+        if os.path.isdir(folder.parent / CORPUS):
             self._consider(folder.parent / CORPUS)
         return self.hidden([path])[0]
 

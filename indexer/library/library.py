@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 
 from indexer.files.stamps import Watched
@@ -25,30 +26,49 @@ class Library:
     """
 
     def __init__(self, folder: Path, notes: Path, given: Path | None = None) -> None:
-        self.folder = Path(os.path.realpath(folder))
-        self.prefix = self.folder.as_posix() + "/"
         self.manifest: Manifest | None = None  # None: an ordinary folder
         self.manifest_path: Path | None = None
         self.manifest_files: frozenset[str] = frozenset()
         self.rows: dict[str, Row] = {}
         self.unremembered = False
-        self._given = given
-        self._note = notes / hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:32]
+        self._name, self._notes, self._given = str(folder), notes, given
         self._usual = [folder / MANIFEST, folder.parent / MANIFEST]
-        self._watched = {path: Watched(path) for path in [*self._usual, self._note]}
+        self._locate()
+
+    def _locate(self) -> None:
+        self._inodes = self._inodes_now()
+        self.folder = Path(os.path.realpath(self._name))
+        self.prefix = self.folder.as_posix() + "/"
+        self._note = self._notes / hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:32]
+        self._watched: dict[Path, Watched] = {}
         self._load()
+
+    def _inodes_now(self) -> tuple[int, int] | None:
+        """They change when the folder appears, is replaced, becomes a link or is linked elsewhere."""
+        if not os.access(self._name, os.F_OK):
+            return None
+        try:
+            return os.lstat(self._name).st_ino, os.stat(self._name).st_ino
+        except OSError:
+            return None
 
     def refresh(self) -> bool:
         """Whether anything changed. It costs a few `stat` calls, so it runs before every query."""
+        if self._inodes_now() != self._inodes:
+            self._locate()
+            return True
         changed = [watched.changed() for watched in self._watched.values()]
         if any(changed):
             self._load()
         return any(changed)
 
-    def reload(self) -> bool:
-        """Looks again, for a folder that may have appeared beside its manifest. True if it is a library."""
-        self._load()
-        return self.manifest is not None
+    def private_inodes(self) -> Iterator[int]:
+        """Of the hidden files that have other names, be they indexed or not."""
+        for folder, _, names in os.walk(self.folder):
+            for path in (Path(folder, name) for name in names):
+                with contextlib.suppress(OSError):
+                    if (status := path.lstat()).st_nlink > 1 and self.hides(path.as_posix()):
+                        yield status.st_ino % 2**64
 
     def forget(self) -> None:
         with contextlib.suppress(OSError):
@@ -75,7 +95,7 @@ class Library:
         present = [
             path
             for path in self._usual
-            if self.folder.is_dir() and looks_like_manifest(self._read(path) or b"")
+            if os.path.isdir(self.folder) and looks_like_manifest(self._read(path) or b"")
         ]
         # A damaged manifest closes the library; another one that happens to lie near must not reopen it.
         still_there = [remembered] if remembered and os.path.lexists(remembered) else []
@@ -91,7 +111,7 @@ class Library:
         self.manifest = (
             Manifest((), (missing,), True)
             if raw is None
-            else parse_manifest(raw, inner_corpus=(self.folder / CORPUS).is_dir())
+            else parse_manifest(raw, inner_corpus=os.path.isdir(self.folder / CORPUS))
         )
         self.manifest_files = frozenset(
             Path(os.path.realpath(path)).as_posix() for path in [chosen, *present]

@@ -3,12 +3,14 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 
 from indexer.analysis.analyse import analyse, has_parts
 from indexer.analysis.model import PartKind
-from indexer.live.workers import WorkerError, Workers
+from indexer.errors import KartotekaError
+from indexer.live.workers import NoWorkerError, WorkerError, Workers
 from indexer.store.arrays import Array
 from indexer.store.parts import Parts, build_parts, merge_parts
 from indexer.store.segment import Segment, file_name
@@ -17,6 +19,8 @@ from indexer.store.snapshot import File
 Text = tuple[int, str, bytes]  # a file's number, path and text
 
 _BATCH_BYTES = 1024 * 1024
+_QUICK_BYTES = 2 * 1024 * 1024  # parsed in about a second
+_QUICK_FILES = 4
 _CACHED_BYTES = 32 * 1024 * 1024
 
 # A parser manages megabytes a second; one that needs this long has hung.
@@ -72,6 +76,11 @@ class Analyst:
         limit = _BASE_SECONDS + _SECONDS_PER_BYTE * sum(len(text) for _, _, text in batch)
         try:
             return [self._workers.run(job, batch, True, timeout=limit, urgent=urgent)]
+        except NoWorkerError as error:
+            # No file is at fault, so nothing may be stored as unparsable.
+            raise KartotekaError(
+                "unavailable", f"Files cannot be parsed now: {error}. If it lasts, restart the server."
+            ) from error
         except WorkerError:
             if len(batch) == 1:
                 return [job(batch, False)]
@@ -102,9 +111,22 @@ class Analyst:
         return [value or b"" for value in found]
 
 
-def wanted(segment: Segment, kind: PartKind) -> list[int]:
+def wanted(segment: Segment, kind: PartKind) -> Iterator[int]:
     files = segment.files
-    return [number for number in np.flatnonzero(files.sizes).tolist() if has_parts(kind, files.paths[number])]
+    return (number for number in np.flatnonzero(files.sizes).tolist() if has_parts(kind, files.paths[number]))
+
+
+def is_quick(segment: Segment, kind: PartKind) -> bool:
+    """Whether a query that needs these parts should parse them itself, and not wait for the background.
+
+    A few files that have just changed always qualify: they may change again before the background
+    gets to them.
+    """
+    files = segment.files
+    if files.offsets[-1] <= _QUICK_BYTES or (files.grams is None and len(files) <= _QUICK_FILES):
+        return True
+    sizes = (files.sizes[number] for number in wanted(segment, kind))
+    return all(total <= _QUICK_BYTES for total in accumulate(sizes))
 
 
 def _batches(texts: Iterator[Text]) -> Iterator[list[Text]]:

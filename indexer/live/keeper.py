@@ -7,12 +7,13 @@ from collections.abc import Callable
 
 from indexer.analysis.model import PART_KINDS, PartKind
 from indexer.live import merging
-from indexer.live.analysing import Analyst
+from indexer.live.analysing import Analyst, is_quick
 from indexer.live.building import build_pending, cost_of
 from indexer.live.mirror import Mirror
 from indexer.live.sharing import Sharing
 from indexer.live.watcher import Watcher
 from indexer.live.workers import ClosedError, Workers
+from indexer.store.files import Files
 from indexer.store.segment import Segment
 
 log = logging.getLogger(__name__)
@@ -24,11 +25,10 @@ SWEEP_SECONDS = 600.0  # between comparisons with the disk, while queries come
 _TEXT_PATIENCE, _PARTS_PATIENCE = 8.0, 90.0  # several times what a segment takes
 _RETRY_SECONDS = 5.0
 MOST_RAW_SEGMENTS = 16
-SMALL_BYTES = 2 * 1024 * 1024  # parsed in about a second
-
-
-def is_small(segment: Segment) -> bool:
-    return segment.files.offsets[-1] <= SMALL_BYTES
+# While no one asks, a large file that grows all day is saved no faster than this.
+_UNASKED_BYTES_PER_SECOND = 10_000
+_LONGEST_REST_SECONDS = 600.0
+_LARGE_FILE_BYTES = 256 * 1024
 
 
 class Keeper:
@@ -51,7 +51,7 @@ class Keeper:
         self._merging: set[str] = set()
         self._urgent = threading.Lock()
         self._tidying = threading.Lock()
-        self._saved_at = time.monotonic()
+        self._saved_at = self._rests_until = time.monotonic()
 
     def start(self, watcher: Callable[[], Watcher], *, rebuild: bool) -> None:
         def begin() -> None:
@@ -128,7 +128,8 @@ class Keeper:
         self._build()
         quiet = time.monotonic() - mirror.changed_at >= _QUIET_SECONDS
         overdue = time.monotonic() - self._saved_at >= _LONGEST_UNSAVED_SECONDS
-        if mirror.unsaved and (quiet or overdue):
+        rested = self.queried_at > self._saved_at or time.monotonic() >= self._rests_until
+        if mirror.unsaved and (quiet or overdue) and rested:
             self.tidy()
         elif self.raw_segments() > MOST_RAW_SEGMENTS:
             self._merge()
@@ -172,17 +173,23 @@ class Keeper:
                     return
             build_pending(mirror, self._workers, done)
 
+    def _raw(self) -> list[Files]:
+        holdings = list(self._mirror.catalog.holdings.values())
+        return [segment.files for segment, _ in holdings if segment.files.grams is None]
+
     def raw_segments(self) -> int:
-        return sum(
-            holding.segment.files.grams is None for holding in list(self._mirror.catalog.holdings.values())
-        )
+        return len(self._raw())
 
     def tidy(self) -> None:
         """Merges what is due and saves the result."""
         self.sharing.adopt()
+        edited = sum(
+            size for files in self._raw() for size in files.sizes.tolist() if size > _LARGE_FILE_BYTES
+        )
         self._merge()
         self.sharing.save()
         self._saved_at = time.monotonic()
+        self._rests_until = self._saved_at + min(edited / _UNASKED_BYTES_PER_SECOND, _LONGEST_REST_SECONDS)
 
     def finish(self) -> None:
         """Returns once all that is in memory is saved, with the parts that were asked for."""
@@ -193,8 +200,9 @@ class Keeper:
         if due:
             self._merge()
             for kind in self.kinds:
-                for segment in filter(is_small, self.lacking(kind)):
-                    self.parse_now(segment, kind)
+                for segment in self.lacking(kind):
+                    if is_quick(segment, kind):
+                        self.parse_now(segment, kind)
             self.tidy()
 
     def parse_now(self, segment: Segment, kind: PartKind) -> None:

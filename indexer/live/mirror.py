@@ -43,6 +43,7 @@ class Mirror:
         self.rescans = 0  # after lost events
         self._folders: set[str] = set()
         self._pinned_version = -1
+        self._interrupted = False
         self._root_inode = self._inode_of_root()
 
     @property
@@ -51,6 +52,7 @@ class Mirror:
 
     def begin(self, watcher: Watcher) -> None:
         """Walks the tree and leaves all of it pending, for a saved index to cover what it can."""
+        self.watcher.close()  # of a start that failed
         self.watcher = watcher
         self.tree.pin(self.access.pinned())
         self.pending, _ = self._walk([""])
@@ -59,6 +61,8 @@ class Mirror:
 
     def catch_up(self, *, sweep: bool = False, also: Iterable[str] = ()) -> None:
         """Applies every change known by now, or makes it pending."""
+        # If this fails half way the drained hints are gone, and only a sweep can make up for them.
+        sweep, self._interrupted = sweep or self._interrupted, True
         hints = self.watcher.drain()
         hinted = set(map(self.tree.scope, hints.paths))
         hinted |= self.tree.changed_rules()
@@ -75,6 +79,7 @@ class Mirror:
             hinted.add("")
         hinted.update(also)
         self._look_again(hinted)
+        self._interrupted = False
 
     def needs_sweep(self) -> bool:
         """Whether a query must compare the whole tree first, because the watcher may be behind."""
@@ -102,6 +107,7 @@ class Mirror:
             if not hinted:
                 return
             self._apply(self._compare(hinted))
+            self.access.refresh()  # a library that appeared since the last look has just been read
             hinted = set()
 
     def _compare(self, hinted: set[str]) -> dict[str, Found]:

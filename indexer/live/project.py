@@ -9,7 +9,7 @@ from pathlib import Path
 
 from indexer.analysis.model import PartKind
 from indexer.errors import KartotekaError
-from indexer.files.sandbox import inside, shown
+from indexer.files.sandbox import shown
 from indexer.files.stamps import SKIP_REASONS
 from indexer.files.tree import Selection
 from indexer.library.access import Role
@@ -79,16 +79,16 @@ class Project:
             )
         return snapshot, next(filter(None, gaps), None)
 
-    def locate(self, given: str) -> tuple[Workspace, str]:
+    def locate(self, role: Role, given: str) -> tuple[Workspace, str]:
         """A user's path as its root and the path below it, or `path_outside_project`."""
         if len(self.workspaces) == 1:
-            return self.workspaces[0], inside(self.workspaces[0].root, given)
+            return self.workspaces[0], self.workspaces[0].resolve(role, given)
         if (parts := _FIRST_NAME.fullmatch(given)) and (named := self._named(parts[1])):
-            return named, inside(named.root, parts[2] or ".")
+            return named, named.resolve(role, parts[2] or ".")
         if os.path.isabs(given) or given.startswith("file:"):
             for workspace in self.workspaces:
                 try:
-                    return workspace, inside(workspace.root, given)
+                    return workspace, workspace.resolve(role, given)
                 except KartotekaError:
                     continue
         names = ", ".join(workspace.prefix for workspace in self.workspaces)
@@ -105,7 +105,7 @@ class Project:
 
     def file(self, snapshot: Snapshot, role: Role, given: str, *, complete: bool) -> File:
         """The indexed file at a user's path, or the reason why there is none."""
-        workspace, path = self.locate(given)
+        workspace, path = self.locate(role, given)
         if file := snapshot.file(workspace.prefix + path):
             return file
         if skip := snapshot.skip_reason(workspace.prefix + path):
@@ -118,7 +118,7 @@ class Project:
         if (
             not workspace.hides(role, path)
             and os.path.lexists(workspace.root / path)
-            and (rule := workspace.why_not(path + "/" * (workspace.root / path).is_dir()))
+            and (rule := workspace.why_not(path + "/" * os.path.isdir(workspace.root / path)))
         ):
             raise KartotekaError("not_indexed", f"{given!r} is not indexed. {rule}")
         if not os.path.isdir(workspace.root):

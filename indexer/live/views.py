@@ -56,11 +56,9 @@ class View:
             for segment, _ in holdings
         }
         # A hard link to a hidden file is as hidden as the file.
+        linked = any(segment.files.has_links and segment.files.linked.any() for segment, _ in holdings)
         private_inodes = [
-            inode
-            for segment, live in holdings
-            if segment.files.has_links
-            for inode in segment.files.inodes[segment.files.linked & live & self._hidden[segment.id]].tolist()
+            inode for each in self._access.libraries if linked for inode in each.private_inodes()
         ]
         return [self._with_links(holding, private_inodes) for holding in holdings]
 

@@ -30,7 +30,11 @@ _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from indexer.live.workers impor
 
 
 class WorkerError(Exception):
-    """The worker died, ran out of time or could not start."""
+    """The call failed: the worker died, ran out of time or raised."""
+
+
+class NoWorkerError(WorkerError):
+    """The installation or the machine is at fault, not the call."""
 
 
 class ClosedError(Exception):
@@ -51,6 +55,7 @@ class _Worker:
         self._process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=NO_WINDOW
         )
+        self.started = False
         self.retirement: threading.Timer | None = None
         # A segment crosses in dozens of reads, not in hundreds that each wait for the GIL.
         for pipe in filter(None, (self._process.stdin, self._process.stdout)):
@@ -62,6 +67,7 @@ class _Worker:
     def call(self, request: object) -> tuple[bool, Any]:
         assert self._process.stdin
         assert self._process.stdout
+        self.started = self.started or pickle.load(self._process.stdout)
         pickle.dump(request, self._process.stdin, pickle.HIGHEST_PROTOCOL)
         self._process.stdin.flush()
         succeeded, value = pickle.load(self._process.stdout)
@@ -95,12 +101,14 @@ class Workers:
                 succeeded, value = worker.call((function, args))
             except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
                 self._end(worker)
-                raise ClosedError if self._closed else WorkerError("a worker process ended") from error
+                if self._closed:
+                    raise ClosedError from error
+                raise (WorkerError if worker.started else NoWorkerError)("a worker process ended") from error
             finally:
                 limit.cancel()
             self._release(worker)
         if not succeeded:
-            raise WorkerError(value)
+            raise value
         result: R = value
         return result
 
@@ -132,7 +140,7 @@ class Workers:
             try:
                 worker = _Worker()
             except OSError as error:
-                raise WorkerError(f"cannot start a worker process: {error}") from error
+                raise NoWorkerError(f"cannot start a worker process: {error}") from error
             self._all.add(worker)
             return worker
 
@@ -196,6 +204,8 @@ def serve() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     with contextlib.suppress(OSError):
+        pickle.dump(True, replies)
+        replies.flush()
         while True:
             pickle.dump(_answer(*requests.get()), replies, pickle.HIGHEST_PROTOCOL)
             replies.flush()
@@ -206,4 +216,5 @@ def _answer(function: Callable[..., object], args: tuple[object, ...]) -> tuple[
     try:
         return True, function(*args)
     except Exception as error:
-        return False, f"{type(error).__name__}: {error}"
+        kind = NoWorkerError if isinstance(error, ImportError | OSError) else WorkerError
+        return False, kind(f"{type(error).__name__}: {error}")

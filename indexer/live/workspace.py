@@ -1,5 +1,6 @@
 """One folder's live index, as queries use it."""
 
+import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -7,9 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from indexer.analysis.model import PART_KINDS, PartKind
+from indexer.files.sandbox import inside, plain_path
+from indexer.files.stamps import stamp_of
 from indexer.files.tree import Selection, Tree
 from indexer.library.access import Access, ManifestSetting, Role
-from indexer.live.keeper import MOST_RAW_SEGMENTS, SMALL_BYTES, SWEEP_SECONDS, Keeper, is_small
+from indexer.live.analysing import is_quick
+from indexer.live.keeper import MOST_RAW_SEGMENTS, SWEEP_SECONDS, Keeper
 from indexer.live.mirror import POLL_SECONDS, SWEPT_WITHOUT_EVENTS, Mirror
 from indexer.live.views import View
 from indexer.live.watcher import Watcher, start_watcher
@@ -18,6 +22,7 @@ from indexer.store.folder import IndexFolder
 from indexer.store.location import index_path
 from indexer.store.snapshot import Shard
 
+_ARREARS_BYTES = 4 * 1024 * 1024
 _WAIT_STEP_SECONDS = 0.2
 
 Waiting = Callable[[str, float], bool]
@@ -78,14 +83,14 @@ class Workspace:
             (shard.segment, kind) for kind in kinds for shard in shards if kind not in shard.segment.parts
         ]
         for segment, kind in lacking:
-            if is_small(segment):
+            if is_quick(segment, kind):
                 self._keeper.parse_now(segment, kind)
         if gap or all(kind in segment.parts for segment, kind in lacking):
             return shards, gap
         return self.shards(role, kinds, waiting)  # a merge has just made a large segment out of small ones
 
     def _has_large_parts(self, kind: PartKind) -> bool:
-        return all(map(is_small, self._keeper.lacking(kind)))
+        return all(is_quick(segment, kind) for segment in self._keeper.lacking(kind))
 
     def _current(self, role: Role) -> list[Shard]:
         if not self._mirror.rounds:  # the first walk holds the lock
@@ -130,14 +135,37 @@ class Workspace:
         mirror = self._mirror
         with mirror.lock:
             version = mirror.catalog.version
-            stale = [
-                path
-                for path in paths
-                if (entry := mirror.tree.look(path)) is None or entry.stamp != mirror.catalog.stamp(path)
-            ]
+            stale = [path for path in paths if self._stamp_on_disk(path) != mirror.catalog.stamp(path)]
             if stale:
                 mirror.catch_up(also=stale)
             return mirror.catalog.version != version
+
+    def _stamp_on_disk(self, path: str) -> int | None:
+        try:
+            return stamp_of(os.lstat(f"{self.root}/{path}"))
+        except (OSError, ValueError):
+            return None
+
+    def resolve(self, role: Role, given: str) -> str:
+        """A user's path below the root. For a reader a hidden link leads nowhere, as if it were absent."""
+        if role == "editor" or not self.access.libraries:
+            return inside(self.root, given)
+        whole = self.root / plain_path(given).replace("\\", "/")
+        for step in filter(os.path.islink, [*reversed(whole.parents), whole]):
+            link = Path(os.path.realpath(step.parent), step.name)
+            with self._mirror.lock:
+                if not (link.is_relative_to(self.root) and self.access.hides(self._below(link))):
+                    continue
+            unfollowed = Path(os.path.normpath(link / whole.relative_to(step)))
+            return (
+                self._below(unfollowed)
+                if unfollowed.is_relative_to(link)
+                else self.resolve(role, str(unfollowed))
+            )
+        return inside(self.root, given)
+
+    def _below(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
 
     def hides(self, role: Role, path: str) -> bool:
         """For a path that is not in the role's snapshot: whether the role must not learn if it exists."""
@@ -155,8 +183,13 @@ class Workspace:
     def building(self) -> bool:
         """Parts of a few edited files are made on demand, so only larger arrears count."""
         keeper = self._keeper
-        arrears = sum(segment.files.offsets[-1] for kind in keeper.kinds for segment in keeper.lacking(kind))
-        return not keeper.built_round or bool(self._mirror.pending) or arrears > SMALL_BYTES
+        text_done = keeper.built_round and not self._mirror.pending
+        if not (text_done and all(map(self._has_large_parts, keeper.kinds))):
+            return True
+        lacking = [
+            segment for kind in keeper.kinds for segment in keeper.lacking(kind) if segment.files.grams
+        ]
+        return sum(segment.files.offsets[-1] for segment in lacking) > _ARREARS_BYTES
 
     def problems(self, role: Role) -> list[str]:
         mirror = self._mirror

@@ -22,12 +22,3 @@ def field_scores(corpus: Corpus, postings: Postings, weights: Sequence[float]) -
         (rarity * weights * (K1 + 1))[postings.fields] * postings.counts / (postings.counts + damping)
     )
     return scores
-
-
-def bm25f(corpus: Corpus, terms: Sequence[str], weights: Sequence[float]) -> Array:
-    """Every part's score for the terms; 0 for a part that has none of them or is not visible."""
-    scores = np.zeros(corpus.size)
-    for term in terms:
-        postings = corpus.postings(term)
-        np.add.at(scores, postings.parts, field_scores(corpus, postings, weights))
-    return scores

@@ -126,6 +126,10 @@ class Matcher:
         self._confirms += 1
         if line.isascii() and self.ascii_form.exact and self._ascii_scan:
             return self._ascii_scan(line, 0, len(line))[0][0] >= 0
+        # `regex` may take quadratic time to refuse a long line.
+        scan = self.scan(line.isascii()) if len(line) > _WINDOW_BYTES else None
+        if scan and scan(line, 0, len(line))[0][0] < 0:
+            return False
         return self.search(line.decode()) is not None
 
     def search(self, text: str, position: int = 0) -> regex.Match[str] | None:
@@ -146,19 +150,30 @@ class Matcher:
 
     def file_lines(self, text: bytes) -> Iterator[tuple[int, str]]:
         """For `multiline`: the number and text of each line that a match touches."""
-        scan = self.scan(text.isascii())
-        if scan and scan(text, 0, len(text))[0][0] < 0:
-            return
-        decoded = text.decode()
-        lines = decoded.removesuffix("\n").split("\n")
-        position = counted = line = unreported = 0
-        while position <= len(decoded) and (match := self.search(decoded, position)):
+        line = counted = unreported = 0
+        lines: list[str] = []
+        for match in self._matches(text):
+            decoded = match.string
+            lines = lines or decoded.removesuffix("\n").split("\n")
             line += decoded.count("\n", counted, match.start())
             counted = match.start()
             last = min(line + decoded.count("\n", counted, max(counted, match.end() - 1)), len(lines) - 1)
             yield from ((number + 1, lines[number]) for number in range(max(line, unreported), last + 1))
             unreported = last + 1
-            position = match.end() + (match.end() == match.start())
+
+    def _matches(self, text: bytes) -> Iterator[regex.Match[str]]:
+        """RE2 says where each next match can start at the earliest, and whether there is one at all."""
+        scan, decoded = self.scan(text.isascii()), ""
+        offset = position = 0  # one place, in bytes and in characters
+        while offset <= len(text) and (found := scan(text, offset, len(text))[0][0] if scan else offset) >= 0:
+            decoded = decoded or text.decode()
+            if not (
+                match := self.search(decoded, position + len(text[offset:found].decode(errors="ignore")))
+            ):
+                return
+            yield match
+            end = match.end() + (match.end() == match.start())
+            offset, position = offset + len(decoded[position:end].encode()) + (end > len(decoded)), end
 
     def span(self, line: str) -> tuple[int, int]:
         """Where to look in a matching line."""

@@ -84,14 +84,6 @@ class Corpus:
         file = File(self._shards[place], int(parts.files[own]))
         return StoredPart(file, line, end_line, start, end, parts.labels[own].decode(), int(parts.tags[own]))
 
-    def files_of(self, numbers: Array) -> Array:
-        """For sorted part numbers, a number that parts share only if they share a file."""
-        pieces = [
-            self._parts[place].files[own] + np.intp(self._file_bases[place])
-            for place, own in self._split(numbers)
-        ]
-        return np.concatenate([np.empty(0, np.intp), *pieces])
-
     def selected(self, numbers: Array, globs: Globs) -> Mask:
         """For sorted part numbers, whether the globs select each one's file."""
         pieces = [

@@ -155,12 +155,14 @@ class IndexFolder:
             return None
         name = file_name(index, segment.id)
         if name not in self._mapped or not (self.path / name).exists():
-            self._write(name, content.arrays.buffer)
-            if (mapped := self.open(index, segment.id, check=False)) is not None:
-                if kind:
-                    segment.parts[kind] = Parts(mapped)
-                else:
-                    segment.files = Files(mapped)
+            # Another process may have saved these parts first, and may have them mapped.
+            if (mapped := self.open(index, segment.id)) is None:
+                self._write(name, content.arrays.buffer)
+                mapped = self.open(index, segment.id, check=False)
+            if mapped is not None and kind:
+                content = segment.parts[kind] = Parts(mapped)
+            elif mapped is not None:
+                segment.files = Files(mapped)
         return ~live[content.files] if isinstance(content, Parts) else ~live
 
     def _write(self, name: str, content: Buffer) -> None:

@@ -55,7 +55,7 @@ class CommandCall(Call):
         self.within = found if all(found) else ()
 
     def _indexed(self, snapshot: Snapshot, given: str) -> str:
-        workspace, below = self.project.locate(given)
+        workspace, below = self.project.locate(self.settings.role, given)
         path = (workspace.prefix + below).rstrip("/")
         if not below or snapshot.has_folder(path):
             return shown(path)

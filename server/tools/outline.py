@@ -75,7 +75,7 @@ def _room(path: str) -> int:
 def _folder(call: Call, snapshot: Snapshot, given: str) -> str | None:
     if given in (".", "./"):
         return ""
-    workspace, below = call.project.locate(given)
+    workspace, below = call.project.locate(call.caller.role, given)
     path = (workspace.prefix + below).rstrip("/")
     return path if not below or snapshot.has_folder(path) else None
 

@@ -53,4 +53,4 @@ def _with_namesakes(error: KartotekaError, snapshot: Snapshot, path: str) -> Kar
     if not paths:
         return error
     listed = ", ".join(paths[:_MOST_NAMESAKES]) + ", and more" * (len(paths) > _MOST_NAMESAKES)
-    return KartotekaError("not_found", f"There is no file {path!r}. Files of that name: {listed}.")
+    return KartotekaError("not_found", f"{error.message} Files of that name: {listed}.")

@@ -18,7 +18,15 @@ PATHS = [
     *[".", "corpus", "corpus/", "corpus/open.md", "corpus/hush.md", "corpus/inner", "corpus/inner/hush.md"],
     *["corpus/unlisted.md", "corpus/ignored.md", "corpus/tool.py", "corpus/blob.bin", "corpus/manifest.json"],
     *["soft.md", "hard.md", "app.py", "deep/corpus/hush.md", "deep/corpus", "deep/manifest.json", "deep"],
-    *["corpus/hush.md:2", "app.py/../corpus/hush.md", "corpus/.env"],
+    *[
+        "corpus/hush.md:2",
+        "app.py/../corpus/hush.md",
+        "corpus/.env",
+        "corpus/out.md",
+        "corpus/alias.md",
+        "corpus/out.md/../open.md",
+        "я" * 130,
+    ],
 ]
 TEXTS = [
     *SHARED[:4],
@@ -101,9 +109,13 @@ def build(root, seed, with_private):
             {"tool.py": "def zebrafish_tool():\n    cache(1)\n", "blob.bin": b"\0\1\2\0\0\xff"},
         )
         write(root / "corpus", {".env": "zebrafish", "huge.md": "zebrafish " * 9000})
+        write(root, {"corpus/draft/ignored.md": "zebrafish"})
+        os.link(root / "corpus/draft/ignored.md", root / "draft.md")
         os.link(root / "corpus/hush.md", root / "hard.md")
         if sys.platform != "win32":
             (root / "soft.md").symlink_to("corpus/hush.md")
+            (root / "corpus/out.md").symlink_to(root.parent / "outside.md")
+            (root / "corpus/alias.md").symlink_to("open.md")
     write(root, {"corpus/manifest.json": json.dumps(rows)})
 
 
@@ -213,3 +225,14 @@ def test_rows_wrapped_in_an_object_close_the_library(root, local):
     rows = {"documents": [row("hush", "hush.md", False)]}
     write(root, {"corpus/hush.md": "zebrafish", "corpus/manifest.json": json.dumps(rows)})
     assert local(root).grep("zebrafish") == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links")
+def test_library_that_becomes_a_link_stays_closed(root, local):
+    build(root, 0, with_private=True)
+    reader = local(root)
+    assert reader.grep("zebrafish") == []
+    (root / "corpus").rename(root / "content")
+    (root / "corpus").symlink_to("content")
+    assert reader.grep("zebrafish") == []
+    assert reader.data("read_file_snippet", path="corpus/open.md")["file"] == "content/open.md"

@@ -80,11 +80,15 @@ def flattened(node: Node) -> Iterator[Node | None]:
             yield Choice((item, Sequence(())))
         case Repeat(item, least, most):
             once = list(flattened(item)) if least else []
-            if least == most and least <= _MOST_COPIES:
+            # Copying anything but plain characters would double the work with each level of nesting.
+            plain = all(isinstance(each, Text | CharSet) for each in once)
+            if least == most and least <= (_MOST_COPIES if plain else 1):
                 yield from once * least
+            elif plain:
+                copies = once * min(least, _MOST_COPIES)
+                yield from [*copies, None, *copies]
             else:
-                copies = once * min(least, _MOST_COPIES) if None not in once else once
-                yield from [*copies, None, *(copies if None not in once else ())]
+                yield from [*once, None]
         case _:
             yield node
 

@@ -24,8 +24,10 @@ from indexer.query.pattern.tree import (
 )
 
 MAX_DEPTH = 50
-# The `regex` module unrolls counted repeats, so their product is its memory.
+# The `regex` module copies a repeated item for each required turn and once for the rest, so the
+# product over nested repeats is its memory.
 MAX_UNROLLED = 100_000
+_LONGEST_QUANTIFIER = 24
 
 _POSIX = {
     "alnum": "0-9A-Za-z",
@@ -81,7 +83,7 @@ def parse(pattern: str, ignore_case: bool) -> Parsed:
     if parser.position < len(pattern):
         raise parser.error("a ) closes no group")
     if _unrolled(parsed.tree) > MAX_UNROLLED:
-        raise PatternError(f"its counted repeats multiply to more than {MAX_UNROLLED:,} characters")
+        raise PatternError(f"its repeats multiply to more than {MAX_UNROLLED:,} characters")
     return parsed
 
 
@@ -112,8 +114,8 @@ def _unrolled(node: Node) -> int:
     match node:
         case Sequence(items) | Choice(items):
             return sum(map(_unrolled, items)) or 1
-        case Repeat(item, least, _):
-            return _unrolled(item) * max(1, least)
+        case Repeat(item, least, most):
+            return _unrolled(item) * max(1, least + (most != least))
         case Loose(item):
             return _unrolled(item)
         case Text(text, _):
@@ -180,6 +182,8 @@ class _Parser:
     def _repeated(self, atom: Parsed) -> Parsed:
         if not (match := self._take(_QUANTIFIER)):
             return atom
+        if len(match[0]) > _LONGEST_QUANTIFIER:
+            raise self.error("a repeat's count is too large")
         least: int
         most: int | None
         if match[0] in "*+?":

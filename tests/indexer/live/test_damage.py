@@ -184,3 +184,21 @@ def test_file_that_kills_the_parser_loses_only_its_own_outline(root, local, monk
     tools, _, _ = saved(local, root, watch=False)
     assert tools.data("find_symbol_usages", symbol="needle_6")["definitions"]
     assert len(tools.data("find_symbol_usages", symbol="needle_5")["usages"]) == 30
+
+
+def test_workers_that_cannot_start_leave_no_file_marked_unparsable(root, local, monkeypatch):
+    write(root, TREE)
+    tools = local(root, watch=False)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "executable", str(root / "no-python"))
+        assert tools.error("search_code", query="needle")["code"] == "unavailable"
+    assert tools.data("find_symbol_usages", symbol="needle_6")["definitions"]
+
+
+def test_failure_while_applying_changes_loses_none(root, local, monkeypatch):
+    tools, _, _ = saved(local, root)
+    with monkeypatch.context() as patch:
+        patch.setattr(mirror, "build_files", None)
+        write(root, {"new.py": "fresh"})
+        assert tools.error("search_in_files", query="fresh")["code"] == "internal"
+    assert tools.grep("fresh") == [("new.py", 1)]

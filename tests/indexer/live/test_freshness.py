@@ -273,3 +273,14 @@ def test_edits_are_merged_and_saved_in_the_background(root, local):
     catalog = tools.project.workspaces[0]._mirror.catalog
     wait_until(lambda: len(catalog.holdings) == len(list(folder.glob("files_*.arr"))) <= 3)
     assert len(found(tools, "edit")) == 40
+
+
+def test_large_file_that_keeps_growing_starves_no_query(root, local):
+    write(root, {"app.log": "a line of the log\n" * 150_000, "README.md": "# Guide\n\nneedle\n"})
+    tools = local(root)
+    for n in range(5):
+        with (root / "app.log").open("a") as log:
+            print(f"entry {n}", file=log)
+        assert tools.grep(f"entry {n}") == [("app.log", 150_001 + n)]
+        assert "incomplete" not in tools.data("search_docs", query="needle")
+        assert tools.data("index_status")["state"] == "ready"

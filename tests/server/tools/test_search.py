@@ -63,6 +63,8 @@ def test_regex_dialect(root, local, pattern, lines):
         "(?R)",
         "(" * 200,
         "(a{999}){999}",
+        "(" * 40 + "a" + ")+" * 40,
+        "a{" + "9" * 5000 + "}",
     ],
 )
 def test_invalid_regex_points_to_literal_search(root, local, pattern):
@@ -210,3 +212,11 @@ def test_every_returned_path_can_be_read(tmp_path, local):
     assert len(matches) == len(names)
     for match in matches:
         assert tools.data("read_file_snippet", path=match["file"])["content"] == match["content"]
+
+
+def test_long_texts_without_a_match_do_not_time_out(root, local):
+    write(root, {"min.js": "© " + "word error() " * 8000, "a.py": "f(self)\n" + "call(argument)\n" * 4000})
+    tools = local(root)
+    assert tools.grep(r"\w+.*error\(\w") == []
+    assert tools.grep(r"(?s)\w+\(.*?(TODO|self)", multiline=True) == [("a.py", 1)]
+    assert tools.grep("(" * 12 + "©|b" + ")+|b" * 12) == [("min.js", 1)]
