@@ -1,6 +1,6 @@
 """Speed and memory through MCP, beside ripgrep and each installed peer, with every answer checked.
 
-    python -m benchmarks.speed TREE... [--whoosh] [--tenth] [--chart FILE]
+    python -m benchmarks.speed TREE... [--whoosh] [--tenth] [--keep DIR] [--chart FILE]
 
 `rg` must be on PATH; `xg` and `rgx` are measured if they are. One scratch file is written into each
 tree and removed. Memory figures need Linux.
@@ -67,7 +67,7 @@ class Trial:
 
     def run(self):
         print(f"\n| {self.root.name} | |\n|---|---|")
-        self.scan = statistics.median(ripgrep(self.root, f"no_such_text_{n}")[0] for n in range(7))
+        self.scan = statistics.median(ripgrep(self.root, f"no_such_text_{n}")[0] for n in range(9))
         show("One ripgrep scan", f"{self.scan * 1000:.0f} ms")
         self.cold_start()
         with Kartoteka(self.root, self.scratch) as server:
@@ -94,8 +94,15 @@ class Trial:
         return f"{seconds:.2f} s, {seconds / self.scan:.1f} scans"
 
     def cold_start(self):
+        kept = self.options.keep and self.options.keep / self.root.name
+        reused = kept and kept.exists()
+        if reused:
+            with PeakHeap() as text_peak, Kartoteka(self.root, self.scratch) as server:
+                cold = server.first_answer()
+        self.scratch = kept or self.scratch
         with PeakHeap() as peak, Kartoteka(self.root, self.scratch) as server:
             exact, whole = server.first_answer(), server.wait_ready()
+            exact, peak = (cold, text_peak) if reused else (exact, peak)
             self.paths, cursor = [], None
             while not self.paths or cursor:
                 data = server.data("list_project_files", max_results=1000, cursor=cursor)
@@ -105,7 +112,7 @@ class Trial:
         size = server.index_bytes()
         show("Files, text", f"{len(self.paths):,}, {text / MB:.0f} MB")
         show("Cold: spawn to exact search", self.scans(exact))
-        show("Cold: spawn to docs and symbols", self.scans(whole))
+        show("Cold: spawn to docs and symbols", "not measured" if reused else self.scans(whole))
         show("Building: peak heap of all processes", f"{peak.bytes / MB:.0f} MB")
         show("Index", f"{size / MB:.0f} MB, {size / text:.2f}x the text")
         if self.options.whoosh and text < 100 * MB:
@@ -194,6 +201,9 @@ def main():
         "--whoosh", action="store_true", help="also build trees under 100 MB with stock Whoosh"
     )
     parser.add_argument("--tenth", action="store_true", help="also run on every tenth file of the last tree")
+    parser.add_argument(
+        "--keep", type=Path, help="keep indexes here; a later run builds only their text anew"
+    )
     parser.add_argument("--chart", type=Path, help="write the selective queries' ratios as SVG")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -125,7 +125,7 @@ def widen_pipe(descriptor: int) -> None:
 
 
 def keep_freed_memory() -> None:
-    """Stops glibc from returning each freed array to the system, only to fault the next one in page by page."""
+    """Stops glibc from handing back each freed array, only to fault the next one in page by page."""
     if sys.platform == "linux":
         import ctypes
 

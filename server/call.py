@@ -10,7 +10,7 @@ from indexer.library.access import Role
 from indexer.live.project import Project
 from indexer.live.workspace import IndexOptions
 from indexer.store.snapshot import File, Snapshot
-from indexer.system import allow_many_open_files
+from indexer.system import allow_many_open_files, keep_freed_memory
 from server.settings import Settings
 
 INDEX_WAIT_SECONDS = 10.0
@@ -19,6 +19,7 @@ CALL_SECONDS = 10.0
 
 def open_project(settings: Settings, *, watch: bool, rebuild: bool = False) -> Project:
     allow_many_open_files()
+    keep_freed_memory()
     own = settings.own_files
     notes = settings.data_dir / "libraries"
     return Project(

@@ -35,8 +35,14 @@ _BREAKS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        line = super().format(record)
-        return line if line.isprintable() else _BREAKS.sub(lambda match: json.dumps(match[0])[1:-1], line)
+        if "line" not in vars(record):  # made once for both handlers
+            line = super().format(record)
+            vars(record)["line"] = line if line.isprintable() else _BREAKS.sub(_escaped, line)
+        return str(vars(record)["line"])
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return json.dumps(match[0])[1:-1]
 
 
 class _SharedFile(RotatingFileHandler):
@@ -64,6 +70,8 @@ class _SharedFile(RotatingFileHandler):
 
 def start_log(path: Path) -> None:
     logging.raiseExceptions = False  # a full disk or a closed stderr must not fail a call
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+    logging._srcfile = None  # the documented way to skip looking up each record's caller
     handlers: list[logging.Handler] = [logging.StreamHandler(sys.stderr)]
     fault = None
     try:

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 import time
 from collections.abc import Callable
 from typing import NoReturn, TypeVar
@@ -14,6 +15,7 @@ R = TypeVar("R")
 
 # Enough for a cancelled call to end the command that it started.
 _CANCEL_SECONDS = 1.0
+_SAVE_SECONDS = 1.0  # what is not saved by then is only read again at the next start
 _POLL_SECONDS = 0.01
 _SIGNALS = (signal.SIGTERM, signal.SIGINT)
 _running: dict[int, Call] = {}
@@ -41,6 +43,9 @@ def stop(project: Project, status: int = 0) -> NoReturn:
     end = time.monotonic() + _CANCEL_SECONDS
     while _running and time.monotonic() < end:
         time.sleep(_POLL_SECONDS)
+    saving = threading.Thread(target=project.save, daemon=True)
+    saving.start()
+    saving.join(_SAVE_SECONDS)
     try:
         project.close()
     except Exception:

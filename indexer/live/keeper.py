@@ -191,15 +191,15 @@ class Keeper:
         self._saved_at = time.monotonic()
         self._rests_until = self._saved_at + min(edited / _UNASKED_BYTES_PER_SECOND, _LONGEST_REST_SECONDS)
 
-    def finish(self) -> None:
-        """Returns once all that is in memory is saved, with the parts that were asked for."""
+    def finish(self, *, with_parts: bool) -> None:
+        """Returns once all that is in memory is saved, if need be with the parts that were asked for."""
         if not self.built_round:
             return
         with self._tidying, self.sharing.busy:  # lets the background finish what it is at
             due = self._mirror.unsaved or not self._mirror.folder.generations()
         if due:
             self._merge()
-            for kind in self.kinds:
+            for kind in self.kinds if with_parts else ():
                 for segment in self.lacking(kind):
                     if is_quick(segment, kind):
                         self.parse_now(segment, kind)

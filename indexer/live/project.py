@@ -1,5 +1,6 @@
 """The served roots and their libraries: the engine's front door."""
 
+import contextlib
 import os
 import re
 import unicodedata
@@ -13,7 +14,7 @@ from indexer.files.sandbox import shown
 from indexer.files.stamps import SKIP_REASONS
 from indexer.files.tree import Selection
 from indexer.library.access import Role
-from indexer.live.workers import Workers
+from indexer.live.workers import ClosedError, Workers
 from indexer.live.workspace import IndexOptions, Waiting, Workspace
 from indexer.store.snapshot import File, Shard, Snapshot
 
@@ -151,8 +152,9 @@ class Project:
         return any(changed)
 
     def save(self) -> None:
-        for workspace in self.all_workspaces:
-            workspace.save()
+        with contextlib.suppress(ClosedError):
+            for workspace in self.all_workspaces:
+                workspace.save()
 
     def close(self) -> None:
         for workspace in self.all_workspaces:

@@ -218,7 +218,7 @@ class Workspace:
 
     def save(self) -> None:
         """Writes down what is only in memory."""
-        self._keeper.finish()
+        self._keeper.finish(with_parts=not self._watch)
 
     def close(self) -> None:
         self._keeper.close()

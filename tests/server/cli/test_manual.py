@@ -11,6 +11,7 @@ from server.settings import load_settings
 from tests.support import CHECKOUT, write
 
 PAGES = {name: (CHECKOUT / "docs" / f"{name}.md").read_text("utf-8") for name in ("cli", "settings")}
+PAGES["readme"] = (CHECKOUT / "README.md").read_text("utf-8")
 SESSIONS = [
     block for page in PAGES.values() for block in re.findall(r"```console\n(.*?)```", page, re.DOTALL)
 ]
