@@ -13,6 +13,7 @@ rank counts distinct pages, as BM25 over whole pages does. Exits 1 if a target i
 import argparse
 import json
 import os
+import shutil
 import statistics
 import sys
 import tarfile
@@ -26,6 +27,8 @@ from typing import Any, NamedTuple
 import bm25s
 import Stemmer
 
+from benchmarks.peers import ripgrep
+from benchmarks.wire import Kartoteka, timed
 from server.call import Call, Caller, open_project
 from server.envelope import invoke
 from server.settings import load_settings
@@ -171,6 +174,18 @@ def aws(report: Report, folder: Path, foreign: Sequence[Case], scratch: Path) ->
     report.line("AWS, found for its own questions", f"{found:.1%} of {len(cases)}", found >= LEAST_FOUND)
     report.line("AWS, no source for XQuAD's", f"{refused:.1%} of {len(foreign)}", refused >= LEAST_REFUSED)
     report.line("AWS, get_doc_context in process, median", f"{took:.1f} ms, each question new")
+    if shutil.which("rg"):
+        through_mcp(report, root, cases, scratch / "timed")
+
+
+def through_mcp(report: Report, root: Path, cases: Sequence[Case], scratch: Path) -> None:
+    with Kartoteka(root, scratch) as server:
+        server.wait_saved()
+        server.data("get_doc_context", topic="warm up")
+        ours = statistics.median(timed(server.data, "get_doc_context", topic=case.query)[0] for case in cases)
+    scan = statistics.median(ripgrep(root, f"no_such_text_{n}")[0] for n in range(15))
+    figure = f"{ours * 1000:.1f} ms, {ours / scan:.2f} of a ripgrep scan"
+    report.line("AWS, get_doc_context through MCP, median", figure, ours < scan / 2)
 
 
 def django(report: Report, root: Path, foreign: Sequence[Case], scratch: Path) -> None:

@@ -27,6 +27,8 @@ MOST_CORRECTIONS = 3  # with more unknown words the question is about something 
 
 _MARKED = re.compile(r'`[^`]+`|"\w+"|\b\w++(?:-[^\W\d]++)*+[-.]\d')  # `with`, "for", us-east-1
 _CONTRACTION = re.compile(r"\b\w+n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b")
+# The answer to "how long" gives a time and need not say "long".
+_MEASURE = re.compile(r"(?i)(?<=\bhow )(?:long|often|far|soon|old|big)\b|(?<=\bкак )(?:долго|часто|скоро)\b")
 
 
 class Term:
@@ -46,7 +48,7 @@ class Question:
         self.terms: dict[str, Term] = {}
         self.unknown: list[str] = []  # words of its subject that are in no document
         self._corrections_left = MOST_CORRECTIONS
-        plain = CJK_FRAMING.sub(" ", _CONTRACTION.sub("", self.text))
+        plain = CJK_FRAMING.sub(" ", _CONTRACTION.sub("", _MEASURE.sub("", self.text)))
         chosen = _content_words(plain) or _content_words(self.text)
         only_framing = all(map(_frames, chosen))
         for word in chosen:
