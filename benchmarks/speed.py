@@ -8,6 +8,7 @@ tree and removed. Memory figures need Linux.
 
 import argparse
 import contextlib
+import math
 import re
 import shutil
 import statistics
@@ -24,6 +25,7 @@ from benchmarks.peers import build_stock_whoosh, installed_servers, places, ripg
 from benchmarks.wire import Kartoteka, timed
 
 MB = 1e6
+PAGED_LINES = 20_000
 
 
 def show(what, figure):
@@ -139,11 +141,10 @@ class Trial:
             ours, _ = timed(server.data, "search_in_files", query=pattern)
             show(f"First page of `{pattern}`", against(ours, ripgrep(self.root, pattern)[0]))
         for pattern in (word, f"(?i){word}", workload.FREQUENT_WITHOUT_LITERAL, workload.NO_LITERAL[0]):
-            ours, data = timed(server.data, "search_in_files", query=pattern, output="count")
-            scan, output = ripgrep(self.root, pattern, "-c")
-            lines = sum(int(line.rpartition(b"\0")[2]) for line in output)
-            self.check(pattern, (data["total_lines"], data["total_files"]), (lines, len(output)))
-            show(f"Count of `{pattern}`, {lines:,} lines", against(ours, scan))
+            ours, totals = timed(self.server_totals, server, pattern)
+            scan, expected = self.ripgrep_totals(pattern)
+            self.check(pattern, totals, expected)
+            show(f"Count of `{pattern}`, {expected[0]:,} lines", against(ours, scan))
 
     def ranked(self, server):
         symbols = list(islice(workload.names(self.root, self.paths, self.options.seed + 1), 21))
@@ -167,12 +168,28 @@ class Trial:
 
     def exactness(self, server, queries):
         cases = [(pattern, output) for pattern, _, output in queries]
-        cases += [(pattern, ripgrep(self.root, pattern)[1]) for pattern in workload.VARIED]
+        totals = {pattern: self.server_totals(server, pattern) for pattern in workload.VARIED}
+        # Paging through more lines than this takes minutes, so their totals are compared instead.
+        many = [pattern for pattern in totals if totals[pattern][0] > PAGED_LINES]
+        cases += [(pattern, ripgrep(self.root, pattern)[1]) for pattern in totals if pattern not in many]
         same = sum(
             self.check(pattern, set(server.all_lines(query=pattern)), places(output))
             for pattern, output in cases
         )
         show("Patterns with exactly ripgrep's lines", f"{same} of {len(cases)}")
+        if many:
+            same = sum(
+                self.check(pattern, totals[pattern], self.ripgrep_totals(pattern)[1]) for pattern in many
+            )
+            show("Frequent patterns with ripgrep's totals", f"{same} of {len(many)}")
+
+    def server_totals(self, server, pattern):
+        data = server.call("search_in_files", query=pattern, output="count")["structuredContent"]["data"]
+        return (data["total_lines"], data["total_files"]) if data else (math.inf, "timeout")
+
+    def ripgrep_totals(self, pattern):
+        seconds, output = ripgrep(self.root, pattern, "-c")
+        return seconds, (sum(int(line.rpartition(b"\0")[2]) for line in output), len(output))
 
     def check(self, pattern, ours, theirs):
         if ours != theirs:

@@ -1,28 +1,30 @@
 """Counting matching lines and files on all cores, without building the lines."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
 from functools import cached_property, partial
-from itertools import islice
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
+from indexer.query.boundaries import BEYOND_ASCII, BYTE_KINDS, stands_alone
 from indexer.query.candidates import runs_of
 from indexer.query.matcher import Matcher, Run
 from indexer.query.pattern.engine import Scan, compile_scan
-from indexer.query.pattern.needles import Needles
+from indexer.query.pattern.needles import Needles, needles_of
+from indexer.query.pattern.relaxing import Relaxed
 from indexer.query.search import Search, grouped
 from indexer.query.threads import ahead
 from indexer.store.arrays import Array, Mask, run_starts
 from indexer.store.files import Files
 
 # A call into RE2 costs as much as scanning a kilobyte. So where matches lie closer than that, one
-# call steps over a stride of matching lines, and the rest is counted in ever shorter strides.
-_SPARSE_HITS = 8
-_DENSE_BYTES = 1024
-_STRIDES = (32, 4, 1)
+# call steps over a whole stride of matching lines.
+_STRIDES = (1, 8, 64)
+_DENSE_BYTES = 768  # for each line of a stride
 _CASE_BIT = 0x20
+_BYTE_KINDS = np.array(BYTE_KINDS, np.uint8)
+_BEYOND_BASIC_PLANE = [bytes([lead]) for lead in range(0xF0, 0xF5)]
 
 
 class Count(NamedTuple):
@@ -55,48 +57,66 @@ class _Counter:
         self._matcher.deadline.check()
         counts = []
         for ascii_only in (True, False):
-            needles, alike = (
-                self._matcher.needles(ascii_only),
-                [run for run in runs if run.ascii == ascii_only],
-            )
+            word = self._matcher.word
+            needles = needles_of(word, ascii_only=ascii_only) if word else self._matcher.needles(ascii_only)
+            alike = [run for run in runs if run.ascii == ascii_only]
             if alike and needles and needles.exact:
-                counts.append(_count_needles(files, alike, needles))
+                counts.append(_count_needles(files, alike, needles, alone=word is not None))
             else:
                 counts += [self._in_run(files, run) for run in alike]
         return sum(lines for lines, _ in counts), [number for _, numbers in counts for number in numbers]
 
     def _in_run(self, files: Files, run: Run) -> tuple[int, list[int]]:
-        lines = self._matcher.lines(files.text, run)
-        ends = [end for _, end in islice(lines, _SPARSE_HITS)]
-        dense = len(ends) == _SPARSE_HITS and ends[-1] - ends[0] < _SPARSE_HITS * _DENSE_BYTES
-        if dense and run.ascii and self._strides:
-            rest = run._replace(start=ends[-1] + 1)
-            return len(ends) + self._stride(files, rest), [*_files_at(files, ends), *self._files(files, rest)]
-        ends += [end for _, end in lines]
-        return len(ends), _files_at(files, ends)
+        matcher = self._matcher
+        scans = self._ascii_strides if run.ascii else self._unicode_strides
+        if scans and (
+            run.ascii or all(files.text.find(lead, run.start, run.end) < 0 for lead in _BEYOND_BASIC_PLANE)
+        ):
+            first = next(matcher.lines(files.text, run), None)  # a needle may rule the run out quickly
+            return _stride(scans, files, run._replace(start=first[0])) if first else (0, [])
+        ends = [end for _, end in matcher.lines(files.text, run)]
+        return len(ends), [bisect_right(files.offsets, end) - 1 for end in ends]
 
     @cached_property
-    def _strides(self) -> list[tuple[int, Scan]]:
-        form = self._matcher.ascii_form
-        scans = [(n, compile_scan(rf"(?:(?s:.*?){form.source}.*\n){{{n}}}", anchored=True)) for n in _STRIDES]
-        return [(n, scan) for n, scan in scans if scan] if form.exact else []
+    def _ascii_strides(self) -> list[Scan]:
+        return _strides(self._matcher.ascii_form)
 
-    def _stride(self, files: Files, run: Run) -> int:
-        text, position, lines = files.text, run.start, 0
-        for length, scan in self._strides:
-            while (end := scan(text, position, run.end)[0][1]) >= 0:
-                position, lines = end, lines + length
-        return lines
-
-    def _files(self, files: Files, run: Run) -> Iterator[int]:
-        while first := next(self._matcher.lines(files.text, run), None):
-            number = bisect_right(files.offsets, first[0]) - 1
-            yield number
-            run = run._replace(start=files.offsets[number + 1])
+    @cached_property
+    def _unicode_strides(self) -> list[Scan]:
+        return _strides(self._matcher.unicode_form)
 
 
-def _files_at(files: Files, places: list[int]) -> list[int]:
-    return [bisect_right(files.offsets, place) - 1 for place in places]
+def _strides(form: Relaxed) -> list[Scan]:
+    sources = [rf"(?:(?s:.*?){form.source}.*\n){{{length}}}" for length in _STRIDES if form.exact]
+    return list(filter(None, takewhile(bool, (compile_scan(source, anchored=True) for source in sources))))
+
+
+def _stride(scans: list[Scan], files: Files, run: Run) -> tuple[int, list[int]]:
+    """Takes a longer stride after each short step, and a shorter one after each that fails.
+
+    A long stride stays within one file, so that no file with a match is stepped over.
+    """
+    text, offsets = files.text, files.offsets
+    position, lines, level, file_end = run.start, 0, 0, 0
+    numbers = []
+    barred = [0] * len(scans) + [run.end]  # up to here, a stride of this level is known to fail
+    while True:
+        reach = position + _STRIDES[level] * _DENSE_BYTES
+        limit = min(reach, file_end, run.end) if level else run.end
+        end = scans[level](text, position, limit)[0][1]
+        if end < 0 and not level:
+            return lines, numbers
+        if end < 0:
+            barred[level] = limit
+            level -= 1
+            continue
+        lines += _STRIDES[level]
+        if end > file_end:
+            numbers.append(bisect_right(offsets, end - 1) - 1)
+            file_end = offsets[numbers[-1] + 1]
+        elif end < reach and end > barred[level + 1]:
+            level += 1
+        position = end
 
 
 def _places(text: Array, needle: bytes, folded: bool) -> Array:
@@ -115,10 +135,23 @@ def _places(text: Array, needle: bytes, folded: bool) -> Array:
     return places
 
 
-def _count_needles(files: Files, runs: list[Run], needles: Needles) -> tuple[int, list[int]]:
+def _standing_alone(text: Array, places: Array, length: int) -> Array:
+    # Before the first byte comes the last, which is a line end.
+    sides = _BYTE_KINDS[text[places - 1]] | _BYTE_KINDS[text[places + length]]
+    if len(doubtful := np.flatnonzero(sides == BEYOND_ASCII)):
+        joined = text.tobytes()
+        sides[doubtful] = [
+            not stands_alone(joined, place, place + length) for place in places[doubtful].tolist()
+        ]
+    return places.compress(sides == 0)
+
+
+def _count_needles(files: Files, runs: list[Run], needles: Needles, *, alone: bool) -> tuple[int, list[int]]:
     whole = np.frombuffer(files.text, np.uint8)
     text = np.concatenate([whole[run.start : run.end] for run in runs])
     places = np.sort(np.concatenate([_places(text, needle, needles.folded) for needle in needles.texts]))
+    if alone:
+        places = _standing_alone(text, places, len(needles.texts[0]))
     if not len(places):
         return 0, []
     lines = np.flatnonzero(text == ord("\n")).searchsorted(places)

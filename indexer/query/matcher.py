@@ -12,7 +12,7 @@ from indexer.errors import KartotekaError
 from indexer.files.decoding import compose
 from indexer.query.pattern import syntax
 from indexer.query.pattern.engine import Scan, compile_scan
-from indexer.query.pattern.needles import Needles, needles_of
+from indexer.query.pattern.needles import Needles, needles_of, word_of
 from indexer.query.pattern.plan import plan_of
 from indexer.query.pattern.relaxing import Relaxed
 from indexer.query.pattern.tree import Anchor, CharSet, Choice, Sequence
@@ -57,6 +57,7 @@ class Matcher:
         self.query, self.deadline = query, deadline
         tree, self._source = _parse(query)
         self.plan = plan_of(tree)
+        self.word = word_of(tree, whole_word=query.whole_word)
         if query.whole_word:
             tree = Sequence((Choice((Anchor("^"), _NOT_WORD)), tree, Choice((_NOT_WORD, Anchor("$")))))
             self._source = rf"(?<!\w)(?:{self._source})(?!\w)"
@@ -87,8 +88,12 @@ class Matcher:
         return compile_scan(self.ascii_form.source)
 
     @cached_property
+    def unicode_form(self) -> Relaxed:
+        return Relaxed(self._tree, ascii_only=False, multiline=self.query.multiline)
+
+    @cached_property
     def _unicode_scan(self) -> Scan | None:
-        return compile_scan(Relaxed(self._tree, ascii_only=False, multiline=self.query.multiline).source)
+        return compile_scan(self.unicode_form.source)
 
     def scan(self, ascii_only: bool) -> Scan | None:
         return self._ascii_scan if ascii_only else self._unicode_scan

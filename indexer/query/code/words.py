@@ -4,24 +4,17 @@ from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import regex
 
 from indexer.analysis.code.languages import language_of
 from indexer.analysis.code.symbols import reference_key
 from indexer.deadline import Deadline
 from indexer.files.globs import Globs
+from indexer.query.boundaries import BEYOND_ASCII, BYTE_KINDS, stands_alone
 from indexer.query.matcher import Matcher, Query, Run
 from indexer.query.search import Search
 from indexer.store.arrays import Array, Buffer
 from indexer.store.files import Files
 from indexer.store.snapshot import Shard, Snapshot
-
-_WORD_CHARACTER = regex.compile(r"\w")
-_CHARACTER_BYTES = 4
-_IN_WORD, _BEYOND_ASCII = 1, 2
-_BYTE_KINDS = [_IN_WORD * bool(_WORD_CHARACTER.match(chr(byte))) for byte in range(128)] + [
-    _BEYOND_ASCII
-] * 128
 
 _UNKNOWN = -1
 _has_grammar: WeakKeyDictionary[Files, Array] = WeakKeyDictionary()
@@ -82,17 +75,11 @@ class WordMatcher(Matcher):
         """Where the word next stands alone, or -1. The text goes on after it, if only with a line end."""
         while (found := text.find(self.word, position, end)) >= 0:
             after = found + len(self.word)
-            sides = _BYTE_KINDS[text[after]] | (_BYTE_KINDS[text[found - 1]] if found else 0)
-            if not sides or (sides == _BEYOND_ASCII and _stands_alone(text, found, after)):
+            sides = BYTE_KINDS[text[after]] | (BYTE_KINDS[text[found - 1]] if found else 0)
+            if not sides or (sides == BEYOND_ASCII and stands_alone(text, found, after)):
                 return found
             position = found + 1
         return -1
-
-
-def _stands_alone(text: Buffer, start: int, end: int) -> bool:
-    before = text[max(0, start - _CHARACTER_BYTES) : start].decode(errors="ignore")[-1:]
-    after = text[end : end + _CHARACTER_BYTES].decode(errors="ignore")[:1]
-    return not _WORD_CHARACTER.search(before + after)
 
 
 def word_search(snapshot: Snapshot, name: str, globs: Globs | None, deadline: Deadline) -> Search:

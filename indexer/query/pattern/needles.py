@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 
 from indexer.query.pattern.plan import flattened
-from indexer.query.pattern.tree import Choice, Node, Text
+from indexer.query.pattern.tree import Anchor, Choice, Node, Sequence, Text
 
 _SHORTEST = 3  # bytes; a shorter text is on too many lines to save time, unless it is the whole pattern
 _MOST = 4  # each is one pass over the text
 
 # Only ASCII letters are folded as bytes, and outside ASCII k and s have a third form each.
 _FOLDABLE = {True: re.compile("[\0-\x7f]+"), False: re.compile("[^\x80-\U0010ffffkKsS]+")}
+_WORD = re.compile(r"\w+", re.ASCII)
 
 
 class Needles(NamedTuple):
@@ -28,6 +29,18 @@ def needles_of(node: Node, *, ascii_only: bool) -> Needles | None:
     folded = any(text.ignore_case for text in found)
     texts = (text.text.encode() for text in found)
     return Needles(tuple(text.lower() if folded else text for text in texts), folded, exact)
+
+
+def word_of(node: Node, *, whole_word: bool) -> Text | None:
+    """For a pattern that is one ASCII word between word boundaries, that word."""
+    match node:
+        case Sequence((Anchor("\\b"), Text() as text, Anchor("\\b"))):
+            pass
+        case Text() as text if whole_word:
+            pass
+        case _:
+            return None
+    return text if _WORD.fullmatch(text.text) else None
 
 
 def _best(node: Node, ascii_only: bool) -> tuple[Text, ...]:

@@ -14,7 +14,7 @@ from indexer.query.pattern.tree import Anchor, CharSet, Choice, Loose, Node, Rep
 Ranges = tuple[tuple[int, int], ...]
 
 _ASCII_END, _TWO_BYTE_END, _PLANE_END, _LAST = 0x80, 0x800, 0x10000, 0x10FFFF
-_MOST_RANGES = 48  # past this, RE2 takes longer to compile a class than it saves
+_MOST_RANGES = 64  # past this, RE2 takes longer to compile a class than it saves
 _MOST_COUNT = 200  # RE2 refuses nested counts whose product passes 1,000
 _NEWLINE = ord("\n")
 
@@ -22,7 +22,7 @@ _NEWLINE = ord("\n")
 class Relaxed:
     def __init__(self, tree: Node, *, ascii_only: bool, multiline: bool) -> None:
         self._ascii_only, self._multiline = ascii_only, multiline
-        self.exact = ascii_only
+        self.exact = True  # on ASCII text if `ascii_only`, else on text within the basic plane
         self.source = f"(?m:{self._emit(tree, 1)})"
 
     def _emit(self, node: Node, copies: int) -> str:
@@ -30,7 +30,9 @@ class Relaxed:
             case Text(text, ignore_case):
                 return "".join(_char(char, ignore_case, self._ascii_only, self._multiline) for char in text)
             case CharSet(source):
-                return _class(_members(source, self._ascii_only), self._multiline)
+                ranges = _members(source, self._ascii_only)
+                self.exact &= (_TWO_BYTE_END, _LAST) not in ranges
+                return _class(ranges, self._multiline)
             case Anchor(kind):
                 return self._anchor(kind)
             case Sequence(items):
@@ -46,6 +48,7 @@ class Relaxed:
 
     def _anchor(self, kind: str) -> str:
         if kind in (r"\b", r"\B"):
+            self.exact &= self._ascii_only
             return kind if self._ascii_only else ""
         if self._multiline:
             return r"\z" if kind == r"\Z" else kind

@@ -72,8 +72,8 @@ def test_index_answers_as_a_plain_scan(seed, root, local, monkeypatch):
     # Tiny thresholds put block edges and every fast path within reach of small files.
     monkeypatch.setattr(files, "BLOCK_BYTES", 64)
     monkeypatch.setattr(search, "_SERIAL_BYTES", 512)
-    monkeypatch.setattr(counting, "_SPARSE_HITS", 2)
-    monkeypatch.setattr(counting, "_STRIDES", (3, 1))
+    monkeypatch.setattr(counting, "_DENSE_BYTES", 40)
+    monkeypatch.setattr(counting, "_STRIDES", (1, 2, 5))
     rng = random.Random(seed)
     tree = {f"{rng.choice(['', 'src/', 'tests/', 'vendor/'])}f{n}.txt": make_text(rng) for n in range(30)}
     write(root, tree)
@@ -88,6 +88,8 @@ def test_index_answers_as_a_plain_scan(seed, root, local, monkeypatch):
             tree |= edited
         literal = rng.random() < 0.15
         text = "".join(rng.choices([*WORDS, " "], k=rng.randint(1, 2))) if literal else make_pattern(rng)
+        if not literal and rng.random() < 0.1:
+            text = rf"\b{rng.choice(LATIN.split())}\b"
         options = {name: rng.random() < 0.2 for name in ("ignore_case", "whole_word", "multiline")}
         expected = plain_scan(tree, regex.escape(text) if literal else text, **options)
         tool = "search_project_files" if literal else "search_in_files"
