@@ -57,7 +57,7 @@ class _Counter:
         self._matcher.deadline.check()
         counts = []
         for ascii_only in (True, False):
-            word = self._matcher.word
+            word = self._matcher.bounded_word
             needles = needles_of(word, ascii_only=ascii_only) if word else self._matcher.needles(ascii_only)
             alike = [run for run in runs if run.ascii == ascii_only]
             if alike and needles and needles.exact:

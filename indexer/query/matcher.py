@@ -57,7 +57,7 @@ class Matcher:
         self.query, self.deadline = query, deadline
         tree, self._source = _parse(query)
         self.plan = plan_of(tree)
-        self.word = word_of(tree, whole_word=query.whole_word)
+        self.bounded_word = word_of(tree, whole_word=query.whole_word)
         if query.whole_word:
             tree = Sequence((Choice((Anchor("^"), _NOT_WORD)), tree, Choice((_NOT_WORD, Anchor("$")))))
             self._source = rf"(?<!\w)(?:{self._source})(?!\w)"

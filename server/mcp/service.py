@@ -51,6 +51,10 @@ class Service:
         # Callers without a token cannot be told apart, so together they have the whole server.
         self._shares[None] = _Share(MAX_CALLS, MAX_CALLS, MAX_CALLS)
 
+    def new_call(self, progress: Callable[[str, float], None] | None) -> Call:
+        """For work that is run elsewhere."""
+        return Call(self._project, self._settings, self.caller(), progress)
+
     async def run(self, work: Callable[[Call], R], *, heavy: bool = False) -> R:
         caller = self.caller()
         share = self._shares[caller.name]
@@ -116,16 +120,22 @@ def _busy(cause: str) -> KartotekaError:
 
 
 def _progress(loop: asyncio.AbstractEventLoop) -> Callable[[str, float], None]:
-    """Progress must only rise, so it counts the seconds waited; the share done is in the message."""
-    request, began, reported = copy_context(), time.monotonic(), -_PROGRESS_SECONDS
+    request = copy_context()
 
     async def send(waited: float, message: str) -> None:
-        await get_context().report_progress(round(waited, 2), None, message)
+        await get_context().report_progress(waited, None, message)
+
+    return throttled(lambda *report: request.run(asyncio.run_coroutine_threadsafe, send(*report), loop))
+
+
+def throttled(send: Callable[[float, str], object]) -> Callable[[str, float], None]:
+    """Progress must only rise, so it counts the seconds waited; the share done is in the message."""
+    began, reported = time.monotonic(), -_PROGRESS_SECONDS
 
     def report(what: str, share: float) -> None:
         nonlocal reported
         if (waited := time.monotonic() - began) - reported >= _PROGRESS_SECONDS:
             reported = waited
-            request.run(asyncio.run_coroutine_threadsafe, send(waited, f"{what}: {share:.0%}"), loop)
+            send(round(waited, 2), f"{what}: {share:.0%}")
 
     return report

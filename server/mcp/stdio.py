@@ -9,6 +9,8 @@ import contextlib
 import os
 import sys
 import threading
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, BinaryIO
 
 from fastmcp import FastMCP
@@ -19,20 +21,24 @@ from indexer.live.project import Project
 from server.call import Caller
 from server.mcp.app import build_app
 from server.mcp.service import Service
+from server.mcp.shortcut import Shortcut
 from server.settings import Settings
+from server.tools.registry import Tool, tools_of
 
 
 def serve_stdio(project: Project, settings: Settings) -> None:
     """Returns when stdin closes."""
     caller = Caller(settings.role, settings.toolsets)
     service = Service(project, settings, lambda: caller)
-    asyncio.run(_serve(build_app(service, settings.toolsets)))
+    asyncio.run(_serve(build_app(service, settings.toolsets), service, tools_of(settings.toolsets)))
 
 
-async def _serve(app: FastMCP) -> None:
+async def _serve(app: FastMCP, service: Service, tools: Mapping[str, Tool]) -> None:
     incoming, outgoing = _claim_standard_streams()
-    requests: Any = _Requests(incoming)
-    answers: Any = _Answers(outgoing)
+    write = partial(_write, outgoing, threading.Lock())
+    shortcut = Shortcut(service, tools, write)
+    requests: Any = _Requests(incoming, shortcut)
+    answers: Any = _Answers(write, shortcut)
     set_transport("stdio")
     async with app._lifespan_manager(), stdio_server(requests, answers) as (reading, writing):
         await app._mcp_server.run(reading, writing, app._mcp_server.create_initialization_options())
@@ -51,14 +57,15 @@ def _claim_standard_streams() -> tuple[BinaryIO, BinaryIO]:
 class _Requests:
     """Reading never waits for answers, so a client that writes before it reads cannot block us both."""
 
-    def __init__(self, stream: BinaryIO) -> None:
+    def __init__(self, stream: BinaryIO, shortcut: Shortcut) -> None:
+        self._shortcut = shortcut
         self._lines: asyncio.Queue[bytes] = asyncio.Queue()
         threading.Thread(target=self._read, args=(stream, asyncio.get_running_loop()), daemon=True).start()
 
     def _read(self, stream: BinaryIO, loop: asyncio.AbstractEventLoop) -> None:
         try:
             for line in stream:
-                if line.strip():
+                if line.strip() and not self._shortcut.take(line):
                     loop.call_soon_threadsafe(self._lines.put_nowait, line)
         finally:
             loop.call_soon_threadsafe(self._lines.put_nowait, b"")
@@ -72,15 +79,20 @@ class _Requests:
         raise StopAsyncIteration
 
 
+def _write(stream: BinaryIO, lock: threading.Lock, line: bytes) -> None:
+    # A client that has gone also closes stdin, and that ends the server.
+    with lock, contextlib.suppress(OSError):
+        stream.write(line)
+        stream.flush()
+
+
 class _Answers:
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream = stream
+    def __init__(self, write: Callable[[bytes], None], shortcut: Shortcut) -> None:
+        self._write, self._shortcut = write, shortcut
 
     async def write(self, text: str) -> None:
-        # A client that has gone also closes stdin, and that ends the server.
-        with contextlib.suppress(OSError):
-            self._stream.write(text.encode())
-            self._stream.flush()
+        self._shortcut.observe(text)
+        self._write(text.encode())
 
     async def flush(self) -> None:
         pass
