@@ -18,7 +18,9 @@ TOUCH := $(VENV_PYTHON) -c "import pathlib, sys; [pathlib.Path(name).touch() for
 demo: .venv/has-runtime
 	$(VENV_PYTHON) scripts/demo.py
 
+# Tests start many processes, which must not each compile the source where bytecode is not cached.
 test: .venv/has-test
+	@$(VENV_PYTHON) -m compileall -q kartoteka indexer server
 	$(VENV_PYTHON) -m pytest --quiet --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
 
 lint: .venv/has-dev

@@ -98,7 +98,7 @@ def _stride(scans: list[Scan], files: Files, run: Run) -> tuple[int, list[int]]:
     """
     text, offsets = files.text, files.offsets
     position, lines, level, file_end = run.start, 0, 0, 0
-    numbers = []
+    numbers: list[int] = []
     barred = [0] * len(scans) + [run.end]  # up to here, a stride of this level is known to fail
     while True:
         reach = position + _STRIDES[level] * _DENSE_BYTES
