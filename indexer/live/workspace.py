@@ -128,7 +128,8 @@ class Workspace:
     @property
     def prompt(self) -> bool:
         """Whether a snapshot is known to hold every change that finished before it was asked for."""
-        return not self._watch or self._mirror.watcher.barrier
+        # During the first walk there is nothing to look at again, and the walk holds the lock.
+        return not self._watch or not self._mirror.rounds or self._mirror.watcher.barrier
 
     def recheck(self, paths: Iterable[str]) -> bool:
         """Looks at these files on disk. True if any had changed."""

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -59,21 +60,40 @@ def test_no_process_outlives_a_server_that_ends_during_its_first_build(large, en
     assert run("search", "-c", r"name_77\b", "--root", large).stdout.strip().endswith("m77.py:3")
 
 
-def test_handshake_does_not_wait_for_the_index_and_a_call_says_what_it_lacks(large, local, serve):
-    other = local(large, watch=False)
-    other.close()
-    with other.project.workspaces[0].folder.lock("text"):  # as if another server were building
-        server = serve(large)
-        assert "search_in_files" in [tool.name for tool in server.ask("list_tools")]
-        status = server.data("index_status")
-        assert (status["state"], "incomplete" in status) == ("building", True)
+# The real server, with its first walk held back until a file appears.
+HELD_BACK = """
+import os, sys, time
+from indexer.live.mirror import Mirror
+from kartoteka.__main__ import main
+
+signal, begin = sys.argv.pop(1), Mirror.begin
+
+def held_back(*args):
+    while not os.path.exists(signal):
+        time.sleep(0.02)
+    begin(*args)
+
+Mirror.begin = held_back
+main()
+"""
+
+
+def test_handshake_does_not_wait_for_the_index_and_a_call_says_what_it_lacks(root, serve, tmp_path):
+    write(root, {"a.txt": "needle"})
+    server = serve(
+        root, command=[sys.executable, "-c", HELD_BACK, str(tmp_path / "go"), "serve", "--root", str(root)]
+    )
+    assert "search_in_files" in [tool.name for tool in server.ask("list_tools")]
+    status = server.data("index_status")
+    assert (status["state"], "incomplete" in status) == ("building", True)
     progress = []
 
     async def note(done, total, message):
         progress.append(message)
+        (tmp_path / "go").touch()
 
-    result = server.ask("call_tool_mcp", "search_code", {"query": "name 7"}, progress_handler=note)
-    assert result.structured_content["status"] == "success"
+    result = server.ask("call_tool_mcp", "search_in_files", {"query": "needle"}, progress_handler=note)
+    assert result.structured_content["data"]["results_count"] == 1
     assert progress[0].startswith("Indexing")
 
 
