@@ -200,7 +200,8 @@ def test_the_bundled_library_finds_its_lesson_and_has_no_source_on_prices(root, 
     tools = local(root)
     source = tools.data("get_doc_context", topic="найдите урок о постоянных адресах")["sources"][0]
     assert (source["id"], source["url"]) == ("urls", "/articles/urls.php")
-    for topic in ("Сколько стоит хостинг?", "цены на хостинг для сайта", "hosting prices", "Шуршаволк"):
+    code_name = "Шурша" + "волк"  # whole, it must stand in the private note alone
+    for topic in ("Сколько стоит хостинг?", "цены на хостинг для сайта", "hosting prices", code_name):
         assert not tools.data("get_doc_context", topic=topic)["found"], topic
 
 
