@@ -11,8 +11,18 @@ from benchmarks.wire import Wire, timed
 
 
 def ripgrep(root, pattern, *flags):
-    """One scan: its seconds and its output lines. Hidden files count, as they do for us."""
-    command = ["rg", "--no-config", "--hidden", "--no-require-git", "-g", "!.git", "-n", "--null", *flags]
+    """One scan: its seconds and its output lines. Hidden files count and secrets do not, as for us."""
+    command = [
+        "rg",
+        "--no-config",
+        "--hidden",
+        "--no-require-git",
+        "-g",
+        "!{.git,.env,*.pem,*.key}",
+        "-n",
+        "--null",
+        *flags,
+    ]
     seconds, done = timed(
         subprocess.run, [*command, "-e", pattern], cwd=root, stdin=subprocess.DEVNULL, capture_output=True
     )
