@@ -109,12 +109,12 @@ def wear(root, server, paths, words, scratch):
         file.write_bytes(file.read_bytes() + f"# edit_{number}_\n".encode())
         holders(server, f"edit_{number}_")
         if number in (1000, 5000, 10_000):
+            server.wait_saved()  # what is not saved yet is held in memory, and is no growth
             process = server.family()[0]
             show(
                 f"After {number:,} edits",
                 f"heap {memory([process], 'RssAnon') / MB:.0f} MB, {process.num_fds()} open files",
             )
-    server.wait_saved()
     with Kartoteka(root, scratch) as fresh:
         fresh.wait_saved()
         query_time(fresh, words[:50])

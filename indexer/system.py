@@ -136,6 +136,15 @@ def keep_freed_memory() -> None:
             mallopt(_ARENA_MAX, 2)
 
 
+def release_freed_memory() -> None:
+    """Hands back the free pages that large work has left between blocks still in use."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
+
+
 def allow_many_open_files() -> None:
     """Each mapped index file holds a descriptor, and macOS allows only 256 unless asked."""
     if sys.platform != "win32":

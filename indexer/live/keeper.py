@@ -15,6 +15,7 @@ from indexer.live.watcher import Watcher
 from indexer.live.workers import ClosedError, Workers
 from indexer.store.files import Files
 from indexer.store.segment import Segment
+from indexer.system import release_freed_memory
 
 log = logging.getLogger(__name__)
 
@@ -188,6 +189,7 @@ class Keeper:
         )
         self._merge()
         self.sharing.save()
+        release_freed_memory()
         self._saved_at = time.monotonic()
         self._rests_until = self._saved_at + min(edited / _UNASKED_BYTES_PER_SECOND, _LONGEST_REST_SECONDS)
 
