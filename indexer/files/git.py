@@ -11,16 +11,16 @@ TIME_LIMIT = 10.0
 
 _MAX_POINTER_FILE = 2**16
 # These say where the user's own settings are. Any other GIT_ variable may aim git at another repository.
-_INHERITED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
-_ENVIRONMENT = {
+USER_CONFIG = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
+SAFE_ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
     # A partial clone fetches what it lacks, through programs that its config names. Older versions of git
     # know only the second switch.
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
-    "LC_ALL": "C",
 }
+_ENVIRONMENT = SAFE_ENVIRONMENT | {"LC_ALL": "C"}
 # The empty value turns fsmonitor off in every version; older ones take "false" for a program's name.
 _OPTIONS = ("--no-pager", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
 
@@ -121,7 +121,7 @@ def run_git(folder: str, *arguments: str) -> bytes:
 
 def _environment(folder: str) -> dict[str, str]:
     kept = {
-        key: value for key, value in os.environ.items() if key in _INHERITED or not key.startswith("GIT_")
+        key: value for key, value in os.environ.items() if key in USER_CONFIG or not key.startswith("GIT_")
     }
     kept["PATH"] = os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))
     return kept | _ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": os.path.dirname(folder)}

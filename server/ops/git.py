@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from indexer.errors import KartotekaError
-from indexer.files.git import layout_around
+from indexer.files.git import SAFE_ENVIRONMENT, USER_CONFIG, layout_around
 from server.call import Call
 from server.ops.allowlist import Rule, Words
 from server.ops.arguments import Checked
@@ -16,14 +16,6 @@ from server.ops.process import Launch, run
 from server.ops.programs import locate, plain_environment
 
 _QUESTION_SECONDS = 10.0
-_USER_CONFIG = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
-_ENVIRONMENT = {
-    "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_TERMINAL_PROMPT": "0",
-    # A partial clone fetches what it lacks, through programs that its config names.
-    "GIT_NO_LAZY_FETCH": "1",
-    "GIT_ALLOW_PROTOCOL": "none",
-}
 _SETTINGS = (
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",
@@ -45,7 +37,7 @@ _HASH = re.compile(r"(?:\A|-g)[0-9a-fA-F]{4,}(?![\w/-])")
 
 def git_launch(call: Call, words: Words, rule: Rule, checked: Checked, paths: Paths) -> Launch:
     # Git never comes from the project's virtual environment.
-    environment = plain_environment([*_USER_CONFIG, *rule.inherit]) | rule.environment | _ENVIRONMENT
+    environment = plain_environment([*USER_CONFIG, *rule.inherit]) | rule.environment | SAFE_ENVIRONMENT
     start = [locate(paths.root, "git", environment), "--no-pager", *_as_options(_SETTINGS)]
     git = Launch(start, environment, _QUESTION_SECONDS)
     for revision in checked.revisions:
