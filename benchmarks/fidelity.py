@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from indexer.analysis.documents.split import split_document
-from indexer.files.decoding import decode
+from indexer.text.decoding import decode
 
 
 def encodings(folder: Path) -> dict[str, bool]:

@@ -31,7 +31,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.bare_client import BareClient
-from indexer.library.access import Role
+from indexer.sources.library.access import Role
 from server.tokens.editing import add_token
 
 CLIENTS = 32

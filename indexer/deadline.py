@@ -2,8 +2,13 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from indexer.errors import KartotekaError
+
+_current: ContextVar["Deadline"] = ContextVar("deadline")
 
 
 class Deadline:
@@ -11,6 +16,20 @@ class Deadline:
         self.seconds = seconds
         self.cancelled = False
         self.restart()
+
+    @staticmethod
+    def current() -> "Deadline":
+        """That of the call which this thread is answering. Outside a call there is no limit."""
+        return _current.get(None) or Deadline()
+
+    @contextmanager
+    def applied(self) -> Iterator[None]:
+        """Makes it the current one, which every stage of the call obeys."""
+        token = _current.set(self)
+        try:
+            yield
+        finally:
+            _current.reset(token)
 
     def restart(self) -> None:
         self._end = time.monotonic() + self.seconds

@@ -1,1 +1,1 @@
-"""The launcher: it starts `server` without letting the current folder shadow our packages."""
+"""The launcher, and what the engine and the server both need from the operating system."""

@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from indexer.analysis.model import PartKind
+from indexer.analysis.model import ChunkKind
 from indexer.deadline import Deadline
-from indexer.library.access import Role
 from indexer.live.project import Project
 from indexer.live.workspace import IndexOptions
+from indexer.sources.library.access import Role
 from indexer.store.snapshot import File, Snapshot
-from indexer.system import allow_many_open_files, keep_freed_memory
+from kartoteka.system import allow_many_open_files, keep_freed_memory
 from server.settings import Settings
 
 INDEX_WAIT_SECONDS = 10.0
@@ -47,8 +47,8 @@ class Call:
     incomplete: str | None = None  # goes into the answer
     _began: float = field(default_factory=time.monotonic)
 
-    def snapshot(self, *kinds: PartKind) -> Snapshot:
-        """The index now, for the caller's role. Name the kinds of parts that the tool ranks."""
+    def snapshot(self, *kinds: ChunkKind) -> Snapshot:
+        """The index now, for the caller's role. Name the kinds of chunks that the tool ranks."""
         snapshot, self.incomplete = self.project.snapshot(self.caller.role, kinds, self._waiting)
         self.deadline.restart()
         return snapshot

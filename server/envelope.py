@@ -73,7 +73,7 @@ def _run(tool: Tool, call: Call, arguments: Mapping[str, object]) -> object:
     result = tool.function(call, **values)
     if (
         isinstance(result, Answer)
-        and not call.project.prompt
+        and not call.project.has_barrier
         and call.project.recheck(files_in(result.model_dump()))
     ):
         result = tool.function(call, **values)

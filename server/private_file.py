@@ -5,7 +5,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from indexer.system import flush_file, flush_folder, replace_file
+from kartoteka.system import flush_file, flush_folder, replace_file
 
 TEMPORARY_SUFFIX = ".tmp"
 

@@ -14,13 +14,13 @@ from pathlib import Path
 import platformdirs
 
 from indexer.errors import KartotekaError
-from indexer.files.charsets import check_encoding
-from indexer.files.decoding import decode
-from indexer.files.globs import Globs, split_globs
-from indexer.files.sandbox import resolve_root
-from indexer.files.secrets import is_secret
-from indexer.files.tree import Selection
-from indexer.library.access import ManifestSetting, Role
+from indexer.sources.library.access import ManifestSetting, Role
+from indexer.sources.worktree.sandbox import resolve_root
+from indexer.sources.worktree.secrets import is_secret
+from indexer.sources.worktree.tree import Selection
+from indexer.text.charsets import check_encoding
+from indexer.text.decoding import decode
+from indexer.text.globs import Globs, split_globs
 from server.options import OPTIONS
 
 APP = "kartoteka"

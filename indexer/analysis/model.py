@@ -45,14 +45,14 @@ class Document(NamedTuple):
     sections: list[Section]
 
 
-PartKind = Literal["docs", "code"]
-PART_KINDS: tuple[PartKind, ...] = ("docs", "code")
+ChunkKind = Literal["docs", "code"]
+CHUNK_KINDS: tuple[ChunkKind, ...] = ("docs", "code")
 
 FIELDS = ("name", "context", "path", "body")
-"""The ranking fields: a part's own name or heading, the names around it, its file's path, its text."""
+"""The ranking fields: a chunk's own name or heading, the names around it, its file's path, its text."""
 
 
-class Part(NamedTuple):
+class Chunk(NamedTuple):
     """The unit of ranking: a section, a definition, or the code between definitions."""
 
     line: int
@@ -60,13 +60,13 @@ class Part(NamedTuple):
     start: int
     end: int
     label: str  # a qualified name, or headings joined with "\n"
-    tag: int  # 0 to 255; its meaning belongs to the analysis that made the part
+    tag: int  # 0 to 255; its meaning belongs to the analysis that made the chunk
     fields: tuple[list[str], ...]  # terms, in the order of FIELDS
 
 
 class Analysis(NamedTuple):
     """All that the index keeps of one file's structure."""
 
-    parts: list[Part]
+    chunks: list[Chunk]
     symbols: set[str]  # the unqualified names that it defines
     structure: bytes  # its packed outline or sections; empty if it could not be parsed

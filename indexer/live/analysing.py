@@ -1,4 +1,4 @@
-"""Giving segments their parts. Parsing runs in workers, so a bad file costs only its own parts."""
+"""Giving segments their chunks. Parsing runs in workers, so a bad file costs only its own chunks."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -7,12 +7,12 @@ from itertools import accumulate
 
 import numpy as np
 
-from indexer.analysis.analyse import analyse, has_parts
-from indexer.analysis.model import PartKind
+from indexer.analysis.analyse import analyse, has_chunks
+from indexer.analysis.model import ChunkKind
 from indexer.errors import KartotekaError
 from indexer.live.workers import NoWorkerError, WorkerError, Workers
 from indexer.store.arrays import Array
-from indexer.store.parts import Parts, build_parts, merge_parts
+from indexer.store.chunks import Chunks, build_chunks, merge_chunks
 from indexer.store.segment import Segment, file_name
 from indexer.store.snapshot import File
 
@@ -32,12 +32,12 @@ class Analyst:
     def __init__(self, workers: Workers) -> None:
         self._workers = workers
         self._lock = threading.Lock()
-        self._cache: dict[tuple[PartKind, str, int], bytes] = {}
+        self._cache: dict[tuple[ChunkKind, str, int], bytes] = {}
 
-    def add_parts(
+    def add_chunks(
         self,
         segment: Segment,
-        kind: PartKind,
+        kind: ChunkKind,
         *,
         urgent: bool = False,
         advance: Callable[[int], None] | None = None,
@@ -56,18 +56,18 @@ class Analyst:
             pieces += [(buffer, own) for buffer in packed]
             if advance:
                 advance(sum(len(text) for _, _, text in batch))
-        segment.parts.setdefault(kind, Parts(self._join(name, pieces, len(files), urgent)))
+        segment.chunks.setdefault(kind, Chunks(self._join(name, pieces, len(files), urgent)))
 
     def _join(self, name: str, pieces: list[tuple[bytes, Array]], count: int, urgent: bool) -> bytes:
         if len(pieces) <= 1:
-            return pieces[0][0] if pieces else build_parts(name, {}, count)
+            return pieces[0][0] if pieces else build_chunks(name, {}, count)
         try:
-            return self._workers.run(merge_parts, name, pieces, count, urgent=urgent)
+            return self._workers.run(merge_chunks, name, pieces, count, urgent=urgent)
         except WorkerError:
-            return merge_parts(name, pieces, count)
+            return merge_chunks(name, pieces, count)
 
     def _parse(
-        self, name: str, kind: PartKind, count: int, urgent: bool, batch: list[Text]
+        self, name: str, kind: ChunkKind, count: int, urgent: bool, batch: list[Text]
     ) -> tuple[list[Text], list[bytes]]:
         return batch, self._surviving(partial(_build, name, kind, count), batch, urgent)
 
@@ -87,21 +87,21 @@ class Analyst:
         halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
         return [packed for half in halves for packed in self._surviving(job, half, urgent)]
 
-    def structures(self, kind: PartKind, files: Sequence[File]) -> list[bytes]:
-        """Parses files whose segment has no parts yet."""
-        keys = [(kind, file.shard.files.paths[file.number], file.digest) for file in files]
+    def structures(self, kind: ChunkKind, files: Sequence[File]) -> list[bytes]:
+        """Parses files whose segment has no chunks yet."""
+        keys = [(kind, file.view.files.paths[file.number], file.digest) for file in files]
         found = [self._cache.get(key) for key in keys]
         texts = (
             (number, path, file.text())
             for number, (file, (_, path, _)) in enumerate(zip(files, keys, strict=True))
-            if found[number] is None and has_parts(kind, path)
+            if found[number] is None and has_chunks(kind, path)
         )
         for batch, packed in self._workers.each(
             partial(self._parse, "", kind, len(files), True), _batches(texts)
         ):
-            for parts in map(Parts, packed):
+            for chunks in map(Chunks, packed):
                 for number, _, _ in batch:
-                    found[number] = found[number] or parts.structures[number]
+                    found[number] = found[number] or chunks.structures[number]
         with self._lock:
             if sum(map(len, self._cache.values())) > _CACHED_BYTES:
                 self._cache.clear()
@@ -111,13 +111,15 @@ class Analyst:
         return [value or b"" for value in found]
 
 
-def wanted(segment: Segment, kind: PartKind) -> Iterator[int]:
+def wanted(segment: Segment, kind: ChunkKind) -> Iterator[int]:
     files = segment.files
-    return (number for number in np.flatnonzero(files.sizes).tolist() if has_parts(kind, files.paths[number]))
+    return (
+        number for number in np.flatnonzero(files.sizes).tolist() if has_chunks(kind, files.paths[number])
+    )
 
 
-def is_quick(segment: Segment, kind: PartKind) -> bool:
-    """Whether a query that needs these parts should parse them itself, and not wait for the background.
+def is_quick(segment: Segment, kind: ChunkKind) -> bool:
+    """Whether a query that needs these chunks should parse them itself, and not wait for the background.
 
     A few files that have just changed always qualify: they may change again before the background
     gets to them.
@@ -142,7 +144,7 @@ def _batches(texts: Iterator[Text]) -> Iterator[list[Text]]:
         yield batch
 
 
-def _build(name: str, kind: PartKind, count: int, batch: list[Text], parse: bool) -> bytes:
-    return build_parts(
+def _build(name: str, kind: ChunkKind, count: int, batch: list[Text], parse: bool) -> bytes:
+    return build_chunks(
         name, {number: analyse(kind, path, text, parse=parse) for number, path, text in batch}, count
     )

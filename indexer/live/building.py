@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Mapping
 
-from indexer.files.reading import read_record
-from indexer.files.stamps import Found
-from indexer.files.tiers import order_key
-from indexer.files.tree import Selection
 from indexer.live.mirror import Mirror
 from indexer.live.workers import WorkerError, Workers
+from indexer.sources.worktree.found import Found
+from indexer.sources.worktree.reading import read_record
+from indexer.sources.worktree.tiers import order_key
+from indexer.sources.worktree.tree import Selection
 from indexer.store.files import build_files
 from indexer.store.segment import FILES, MAX_BYTES, MAX_FILES, Segment, file_name, new_id
 

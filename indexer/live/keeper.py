@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from indexer.analysis.model import PART_KINDS, PartKind
+from indexer.analysis.model import CHUNK_KINDS, ChunkKind
 from indexer.live import merging
 from indexer.live.analysing import Analyst, is_quick
 from indexer.live.building import build_pending, cost_of
@@ -15,7 +15,7 @@ from indexer.live.watcher import Watcher
 from indexer.live.workers import ClosedError, Workers
 from indexer.store.files import Files
 from indexer.store.segment import Segment
-from indexer.system import release_freed_memory
+from kartoteka.system import release_freed_memory
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ _QUIET_SECONDS = 0.5  # after the last change, before parsing and saving
 _LONGEST_UNSAVED_SECONDS = 30.0
 _REST_FACTOR = 10  # following changes that nobody asks about takes at most a tenth of a core
 SWEEP_SECONDS = 600.0  # between comparisons with the disk, while queries come
-_TEXT_PATIENCE, _PARTS_PATIENCE = 8.0, 90.0  # several times what a segment takes
+_TEXT_PATIENCE, _CHUNKS_PATIENCE = 8.0, 90.0  # several times what a segment takes
 _RETRY_SECONDS = 5.0
 MOST_RAW_SEGMENTS = 16
 # While no one asks, a large file that grows all day is saved no faster than this.
@@ -33,11 +33,11 @@ _LARGE_FILE_BYTES = 256 * 1024
 
 
 class Keeper:
-    """Two threads: one for text, and one for parts, so that exact search never waits for parsing."""
+    """Two threads: one for text, and one for chunks, so that exact search never waits for parsing."""
 
-    def __init__(self, mirror: Mirror, workers: Workers, kinds: frozenset[PartKind]) -> None:
+    def __init__(self, mirror: Mirror, workers: Workers, kinds: frozenset[ChunkKind]) -> None:
         self._mirror, self._workers = mirror, workers
-        self.kinds = kinds  # the parts that are built without being asked for
+        self.kinds = kinds  # the chunks that are built without being asked for
         self.analyst = Analyst(workers)
         self.news = threading.Condition()  # notified whenever something that a query waits for advances
         self.sharing = Sharing(mirror, self._announce)
@@ -46,7 +46,7 @@ class Keeper:
         self.failure: str | None = None
         self.queried_at = 0.0
         self._closed = threading.Event()
-        self._text_wake, self._parts_wake, self._hurry = (threading.Event() for _ in range(3))
+        self._text_wake, self._chunks_wake, self._hurry = (threading.Event() for _ in range(3))
         self._parsing: set[str] = set()
         self._parsing_now: set[str] = set()
         self._merging: set[str] = set()
@@ -66,7 +66,7 @@ class Keeper:
         self._text_wake.set()
         for name, first, step, wake in (
             ("text", begin, self._keep_text, self._text_wake),
-            ("parts", None, self._keep_parts, self._parts_wake),
+            ("parts", None, self._keep_chunks, self._chunks_wake),
         ):
             threading.Thread(
                 target=self._loop, args=(first, step, wake), name=f"keeper-{name}", daemon=True
@@ -80,7 +80,7 @@ class Keeper:
         """A query is waiting."""
         self._hurry.set()
         self._text_wake.set()
-        self._parts_wake.set()
+        self._chunks_wake.set()
 
     def close(self) -> None:
         self._closed.set()
@@ -134,7 +134,7 @@ class Keeper:
             self.tidy()
         elif self.raw_segments() > MOST_RAW_SEGMENTS:
             self._merge()
-        self._parts_wake.set()
+        self._chunks_wake.set()
         if mirror.unsaved:
             self._text_wake.set()
         self._hurry.wait(max(_QUIET_SECONDS / 2, _REST_FACTOR * spent))
@@ -193,27 +193,27 @@ class Keeper:
         self._saved_at = time.monotonic()
         self._rests_until = self._saved_at + min(edited / _UNASKED_BYTES_PER_SECOND, _LONGEST_REST_SECONDS)
 
-    def finish(self, *, with_parts: bool) -> None:
-        """Returns once all that is in memory is saved, if need be with the parts that were asked for."""
+    def finish(self, *, with_chunks: bool) -> None:
+        """Returns once all that is in memory is saved, if need be with the chunks that were asked for."""
         if not self.built_round:
             return
         with self._tidying, self.sharing.busy:  # lets the background finish what it is at
             due = self._mirror.unsaved or not self._mirror.folder.generations()
         if due:
             self._merge()
-            for kind in self.kinds if with_parts else ():
+            for kind in self.kinds if with_chunks else ():
                 for segment in self.lacking(kind):
                     if is_quick(segment, kind):
                         self.parse_now(segment, kind)
             self.tidy()
 
-    def parse_now(self, segment: Segment, kind: PartKind) -> None:
-        """For a query that needs a small segment's parts, ahead of the background work."""
+    def parse_now(self, segment: Segment, kind: ChunkKind) -> None:
+        """For a query that needs a small segment's chunks, ahead of the background work."""
         with self._urgent:
-            if kind not in segment.parts:
+            if kind not in segment.chunks:
                 self._parsing_now = {segment.id}
                 try:
-                    self.analyst.add_parts(segment, kind, urgent=True)
+                    self.analyst.add_chunks(segment, kind, urgent=True)
                 finally:
                     self._parsing_now = set()
                 self._mirror.unsaved = True
@@ -235,43 +235,43 @@ class Keeper:
                     merging.merge(mirror, self._workers, group)
                 finally:
                     self._merging = set()
-                    self._parts_wake.set()
+                    self._chunks_wake.set()
 
-    def lacking(self, kind: PartKind) -> list[Segment]:
+    def lacking(self, kind: ChunkKind) -> list[Segment]:
         return [
-            h.segment for h in list(self._mirror.catalog.holdings.values()) if kind not in h.segment.parts
+            h.segment for h in list(self._mirror.catalog.holdings.values()) if kind not in h.segment.chunks
         ]
 
-    def _next_to_parse(self) -> tuple[Segment, PartKind] | None:
+    def _next_to_parse(self) -> tuple[Segment, ChunkKind] | None:
         """Documents first: they are few, and a raw segment waits until it is merged."""
         mirror = self._mirror
         with mirror.lock:
             if self.closed or self.built_round < max(1, mirror.rounds):
                 return None
-            for kind in PART_KINDS:
+            for kind in CHUNK_KINDS:
                 for segment in self.lacking(kind) if kind in self.kinds else ():
                     if segment.files.grams and segment.id not in self._merging:
                         self._parsing = {segment.id}
                         return segment, kind
         return None
 
-    def _keep_parts(self) -> None:
+    def _keep_chunks(self) -> None:
         try:
-            with self.sharing.turn("parts", lambda: self._next_to_parse() is not None, _PARTS_PATIENCE):
+            with self.sharing.turn("parts", lambda: self._next_to_parse() is not None, _CHUNKS_PATIENCE):
                 while job := self._next_to_parse():
                     self._parse(*job)
         finally:
             self._parsing = set()
 
-    def _parse(self, segment: Segment, kind: PartKind) -> None:
+    def _parse(self, segment: Segment, kind: ChunkKind) -> None:
         total = sum(h.segment.files.offsets[-1] for h in list(self._mirror.catalog.holdings.values())) + 1
         self.share_done = max(0.0, 1 - sum(other.files.offsets[-1] for other in self.lacking(kind)) / total)
 
         def advance(size: int) -> None:
             self.share_done = min(1.0, self.share_done + size / total)
 
-        self.analyst.add_parts(segment, kind, advance=advance)
+        self.analyst.add_chunks(segment, kind, advance=advance)
         self._announce()
         self.sharing.save()
-        self._mirror.unsaved = True  # with its parts it may now merge with others
+        self._mirror.unsaved = True  # with its chunks it may now merge with others
         self.wake()

@@ -6,12 +6,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from indexer.files.reading import UNSETTLED, FileRecord, read_record
-from indexer.files.stamps import Found
 from indexer.live.mirror import Mirror
 from indexer.live.workers import WorkerError, Workers
+from indexer.sources.worktree.found import Found
+from indexer.sources.worktree.reading import UNSETTLED, FileRecord, read_record
+from indexer.store.chunks import Chunks, merge_chunks
 from indexer.store.files import build_files
-from indexer.store.parts import Parts, merge_parts
 from indexer.store.segment import FILES, MAX_BYTES, MAX_FILES, Holding, Segment, file_name, new_id
 
 R = TypeVar("R")
@@ -26,13 +26,13 @@ def choose(holdings: Iterable[Holding], busy: Container[str]) -> list[Holding]:
     """The next segments to merge, if any.
 
     A segment joins only those that together come near its size, so a byte is rewritten a
-    logarithmic number of times. Segments merge with those that have the same kinds of parts, so
+    logarithmic number of times. Segments merge with those that have the same kinds of chunks, so
     that nothing is parsed twice.
     """
     classes = defaultdict(list)
     for holding in holdings:
         if holding.segment.id not in busy:
-            classes[frozenset(holding.segment.parts)].append(holding)
+            classes[frozenset(holding.segment.chunks)].append(holding)
     for members in classes.values():
         group = _smallest(members)
         if len(group) >= _GROUP or any(map(_due, group)):
@@ -77,12 +77,12 @@ def merge(mirror: Mirror, workers: Workers, group: list[Holding]) -> None:
 
     merged_id = new_id()
     merged = Segment(merged_id, run(build_files, file_name(FILES, merged_id), records))
-    for kind in set.intersection(*(set(segment.parts) for segment, _ in group)):
+    for kind in set.intersection(*(set(segment.chunks) for segment, _ in group)):
         pieces = []
         for segment, live in group:
             renumbered = np.array([merged.files.numbers.get(path, -1) for path in segment.files.paths])
-            pieces.append((segment.parts[kind].arrays.buffer[:], np.where(live, renumbered, -1)))
-        merged.parts[kind] = Parts(run(merge_parts, file_name(kind, merged_id), pieces, len(merged.files)))
+            pieces.append((segment.chunks[kind].arrays.buffer[:], np.where(live, renumbered, -1)))
+        merged.chunks[kind] = Chunks(run(merge_chunks, file_name(kind, merged_id), pieces, len(merged.files)))
     with mirror.lock:
         mirror.catch_up()  # drops a source that was damaged while we copied from it
         places = mirror.catalog.places

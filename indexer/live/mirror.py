@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from indexer.files.reading import FileRecord, read_record
-from indexer.files.stamps import Found
-from indexer.files.tree import Selection, Tree
-from indexer.library.access import Access
 from indexer.live.catalog import Catalog
 from indexer.live.watcher import Watcher
+from indexer.sources.library.access import Access
+from indexer.sources.worktree.found import Found
+from indexer.sources.worktree.reading import FileRecord, read_record
+from indexer.sources.worktree.tree import Selection, Tree
 from indexer.store.files import SKIPS, build_files
 from indexer.store.folder import IndexFolder
 from indexer.store.segment import FILES, MAX_BYTES, Segment, file_name, new_id

@@ -8,15 +8,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from indexer.analysis.model import PartKind
+from indexer.analysis.model import ChunkKind
 from indexer.errors import KartotekaError
-from indexer.files.sandbox import shown
-from indexer.files.stamps import SKIP_REASONS
-from indexer.files.tree import Selection
-from indexer.library.access import Role
 from indexer.live.workers import ClosedError, Workers
 from indexer.live.workspace import IndexOptions, Waiting, Workspace
-from indexer.store.snapshot import File, Shard, Snapshot
+from indexer.sources.library.access import Role
+from indexer.sources.worktree.found import SKIP_REASONS
+from indexer.sources.worktree.sandbox import shown
+from indexer.sources.worktree.tree import Selection
+from indexer.store.snapshot import File, SegmentView, Snapshot
 
 _FIRST_NAME = re.compile(r"(?:\.[/\\]+)*([^/\\]+)[/\\]*(.*)", re.DOTALL)
 
@@ -58,25 +58,25 @@ class Project:
         return [*self.workspaces, *self.outside_libraries]
 
     def snapshot(
-        self, role: Role, kinds: Sequence[PartKind], waiting: Waiting
+        self, role: Role, kinds: Sequence[ChunkKind], waiting: Waiting
     ) -> tuple[Snapshot, str | None]:
-        """The index now, with the given kinds of parts, and a sentence on what it does not cover yet."""
+        """The index now, with the given kinds of chunks, and a sentence on what it does not cover yet."""
         gaps = []
 
-        def gather(workspaces: list[Workspace]) -> list[Shard]:
-            shards = []
+        def gather(workspaces: list[Workspace]) -> list[SegmentView]:
+            views = []
             for workspace in workspaces:
-                own, gap = workspace.shards(role, kinds, waiting)
-                shards += own
+                own, gap = workspace.views(role, kinds, waiting)
+                views += own
                 gaps.append(gap)
-            return shards
+            return views
 
-        shards = gather(self.workspaces)
-        library_shards = gather(self.outside_libraries)
+        views = gather(self.workspaces)
+        library_views = gather(self.outside_libraries)
         snapshot = self._snapshots.get(role)
-        if snapshot is None or snapshot.shards != shards or snapshot.library_shards != library_shards:
+        if snapshot is None or snapshot.views != views or snapshot.library_views != library_views:
             snapshot = self._snapshots[role] = Snapshot(
-                shards, library_shards, self.workspaces[0].analyst.structures
+                views, library_views, self.workspaces[0].analyst.structures
             )
         return snapshot, next(filter(None, gaps), None)
 
@@ -84,8 +84,8 @@ class Project:
         """A user's path as its root and the path below it, or `path_outside_project`."""
         if len(self.workspaces) == 1:
             return self.workspaces[0], self.workspaces[0].resolve(role, given)
-        if (parts := _FIRST_NAME.fullmatch(given)) and (named := self._named(parts[1])):
-            return named, named.resolve(role, parts[2] or ".")
+        if (chunks := _FIRST_NAME.fullmatch(given)) and (named := self._named(chunks[1])):
+            return named, named.resolve(role, chunks[2] or ".")
         if os.path.isabs(given) or given.startswith("file:"):
             for workspace in self.workspaces:
                 try:
@@ -136,9 +136,9 @@ class Project:
         )
 
     @property
-    def prompt(self) -> bool:
+    def has_barrier(self) -> bool:
         """Whether no watcher can lag, so that an answer needs no `recheck`."""
-        return all(workspace.prompt for workspace in self.workspaces)
+        return all(workspace.has_barrier for workspace in self.workspaces)
 
     def recheck(self, paths: Iterable[str]) -> bool:
         """Looks at an answer's files on disk. True if any had changed."""

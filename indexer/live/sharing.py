@@ -12,11 +12,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from indexer.analysis.model import PART_KINDS
+from indexer.analysis.model import CHUNK_KINDS
 from indexer.live.mirror import Mirror
+from indexer.store.chunks import Chunks
 from indexer.store.files import Files
 from indexer.store.folder import Listing
-from indexer.store.parts import Parts
 from indexer.store.segment import FILES, Segment
 
 _WRITE_WAIT_SECONDS = 5.0
@@ -62,21 +62,21 @@ class Sharing:
         mirror = self._mirror
         for segment_id, deleted in listing[FILES].items():
             if holding := mirror.catalog.holdings.get(segment_id):
-                self._adopt_parts(holding.segment, listing)
+                self._adopt_chunks(holding.segment, listing)
             elif segment_id not in self._ignored and (buffer := self._folder.open(FILES, segment_id)):
                 segment = Segment(segment_id, buffer)
-                self._adopt_parts(segment, listing)
+                self._adopt_chunks(segment, listing)
                 with mirror.lock:
                     mirror.catalog.add(segment, self._wanted(segment.files, deleted))
 
-    def _adopt_parts(self, segment: Segment, listing: Listing) -> None:
-        for kind in PART_KINDS:
+    def _adopt_chunks(self, segment: Segment, listing: Listing) -> None:
+        for kind in CHUNK_KINDS:
             if (
-                kind not in segment.parts
+                kind not in segment.chunks
                 and segment.id in listing[kind]
                 and (buffer := self._folder.open(kind, segment.id))
             ):
-                segment.parts[kind] = Parts(buffer)
+                segment.chunks[kind] = Chunks(buffer)
 
     def _wanted(self, files: Files, deleted: set[int]) -> list[int]:
         pending, catalog = self._mirror.pending, self._mirror.catalog

@@ -1,38 +1,38 @@
-"""A role's view of a catalog: the shards that snapshots are made of."""
+"""A role's view of a catalog: the views that snapshots are made of."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from indexer.library.access import Access, Role
 from indexer.live.catalog import Catalog
+from indexer.sources.library.access import Access, Role
 from indexer.store.arrays import Mask
 from indexer.store.files import SKIPS
 from indexer.store.segment import Holding
-from indexer.store.snapshot import Origin, Shard
+from indexer.store.snapshot import Origin, SegmentView
 
 _LINK = SKIPS.index("link")
 
 
 class View:
-    """Shards are kept while their segment and the libraries stay the same, and with them their caches."""
+    """Views are kept while their segment and the libraries stay the same, and with them their caches."""
 
     def __init__(self, catalog: Catalog, access: Access, role: Role, prefix: str, external: bool) -> None:
         self._catalog, self._access, self._role = catalog, access, role
         self._origin = Origin(prefix, external)
         self._versions = (-1, -1)
-        self._shards: dict[str, Shard] = {}
+        self._views: dict[str, SegmentView] = {}
         self._hidden: dict[str, Mask] = {}
 
-    def shards(self) -> list[Shard]:
+    def views(self) -> list[SegmentView]:
         versions = self._catalog.version, self._access.version
         if versions[1] != self._versions[1]:
             self._origin = Origin(self._origin.prefix, self._origin.external, self._access.rows(self._role))
-            self._shards, self._hidden = {}, {}
+            self._views, self._hidden = {}, {}
         if versions != self._versions:
             self._versions = versions
             self._update(list(self._catalog.holdings.values()))
-        return list(self._shards.values())
+        return list(self._views.values())
 
     def _update(self, holdings: list[Holding]) -> None:
         guarded = self._role == "reader" and self._access.libraries
@@ -40,13 +40,13 @@ class View:
         if self._origin.external and not guarded:
             # Outside the root a document is known by its id, so one without a row cannot be named.
             masks = [np.array([p not in self._origin.rows for p in h.segment.files.paths]) for h in holdings]
-        shards = {}
+        views = {}
         for holding, hidden in zip(holdings, masks, strict=True):
-            shard = self._shards.get(holding.segment.id)
-            if shard is None or shard.holding is not holding or not _same(shard.hidden, hidden):
-                shard = Shard(holding, hidden, self._origin)
-            shards[holding.segment.id] = shard
-        self._shards = shards
+            view = self._views.get(holding.segment.id)
+            if view is None or view.holding is not holding or not _same(view.hidden, hidden):
+                view = SegmentView(holding, hidden, self._origin)
+            views[holding.segment.id] = view
+        self._views = views
 
     def _hide(self, holdings: list[Holding]) -> list[Mask]:
         self._hidden = {

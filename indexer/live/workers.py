@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
-from indexer.system import NO_WINDOW, cores, keep_freed_memory, widen_pipe
+from kartoteka.system import NO_WINDOW, cores, keep_freed_memory, widen_pipe
 
 T = TypeVar("T")
 R = TypeVar("R")

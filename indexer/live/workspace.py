@@ -7,26 +7,29 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from indexer.analysis.model import PART_KINDS, PartKind
-from indexer.files.sandbox import inside, plain_path
-from indexer.files.stamps import stamp_of
-from indexer.files.tree import Selection, Tree
-from indexer.library.access import Access, ManifestSetting, Role
+from indexer.analysis.model import CHUNK_KINDS, ChunkKind
 from indexer.live.analysing import is_quick
 from indexer.live.keeper import MOST_RAW_SEGMENTS, SWEEP_SECONDS, Keeper
 from indexer.live.mirror import POLL_SECONDS, SWEPT_WITHOUT_EVENTS, Mirror
 from indexer.live.views import View
 from indexer.live.watcher import Watcher, start_watcher
 from indexer.live.workers import Workers
+from indexer.sources.library.access import Access, ManifestSetting, Role
+from indexer.sources.worktree.sandbox import inside, plain_path
+from indexer.sources.worktree.tree import Selection, Tree
 from indexer.store.folder import IndexFolder
 from indexer.store.location import index_path
-from indexer.store.snapshot import Shard
+from indexer.store.snapshot import SegmentView
+from kartoteka.stamps import stamp_of
 
 _ARREARS_BYTES = 4 * 1024 * 1024
 _WAIT_STEP_SECONDS = 0.2
 
 Waiting = Callable[[str, float], bool]
 """Told what is awaited and the share of it that is done; returns whether to go on waiting."""
+
+Reads = Callable[[str], bool]
+"""Whether a call reads the text of the file at a path, which starts with its root's prefix."""
 
 
 @dataclass(frozen=True)
@@ -59,44 +62,44 @@ class Workspace:
         self._mirror = mirror = Mirror(root, options.selection, tree, self.access, self.folder)
         roles: tuple[Role, ...] = ("reader", "editor")
         self._views = {role: View(mirror.catalog, self.access, role, prefix, external) for role in roles}
-        self._keeper = Keeper(mirror, workers, frozenset(PART_KINDS if options.watch else ()))
+        self._keeper = Keeper(mirror, workers, frozenset(CHUNK_KINDS if options.watch else ()))
         self.analyst = self._keeper.analyst
         self._keeper.start(self._start_watcher, rebuild=options.rebuild)
 
     def _start_watcher(self) -> Watcher:
         return start_watcher(self.root, self.folder.path, self._keeper.wake) if self._watch else Watcher()
 
-    def shards(
-        self, role: Role, kinds: Sequence[PartKind], waiting: Waiting
-    ) -> tuple[list[Shard], str | None]:
-        """The role's shards with every finished change applied, and what they do not cover yet."""
+    def views(
+        self, role: Role, kinds: Sequence[ChunkKind], waiting: Waiting, reads: Reads | None = None
+    ) -> tuple[list[SegmentView], str | None]:
+        """The role's views with every finished change applied, and what they do not cover yet."""
         if not self._wait_for_text(waiting):
             return self._current(role), "The index is still being built, so some files are not covered yet."
         gap = None
         for kind in kinds:
             self._keeper.kinds |= {kind}
             what = "documents" if kind == "docs" else "symbols"
-            if not self._wait(partial(self._has_large_parts, kind), f"Indexing {what}", waiting):
+            if not self._wait(partial(self._has_large_chunks, kind), f"Indexing {what}", waiting):
                 gap = f"The {what} are still being indexed, so some files are not covered yet."
-        shards = self._current(role)
+        views = self._current(role)
         lacking = [
-            (shard.segment, kind) for kind in kinds for shard in shards if kind not in shard.segment.parts
+            (view.segment, kind) for kind in kinds for view in views if kind not in view.segment.chunks
         ]
         for segment, kind in lacking:
             if is_quick(segment, kind):
                 self._keeper.parse_now(segment, kind)
-        if gap or all(kind in segment.parts for segment, kind in lacking):
-            return shards, gap
-        return self.shards(role, kinds, waiting)  # a merge has just made a large segment out of small ones
+        if gap or all(kind in segment.chunks for segment, kind in lacking):
+            return views, gap
+        return self.views(role, kinds, waiting)  # a merge has just made a large segment out of small ones
 
-    def _has_large_parts(self, kind: PartKind) -> bool:
+    def _has_large_chunks(self, kind: ChunkKind) -> bool:
         return all(is_quick(segment, kind) for segment in self._keeper.lacking(kind))
 
-    def _current(self, role: Role) -> list[Shard]:
+    def _current(self, role: Role) -> list[SegmentView]:
         if not self._mirror.rounds:  # the first walk holds the lock
             return []
         with self._mirror.lock:
-            return self._views[role].shards()
+            return self._views[role].views()
 
     def _wait_for_text(self, waiting: Waiting) -> bool:
         mirror, keeper = self._mirror, self._keeper
@@ -126,7 +129,7 @@ class Workspace:
         return True
 
     @property
-    def prompt(self) -> bool:
+    def has_barrier(self) -> bool:
         """Whether a snapshot is known to hold every change that finished before it was asked for."""
         # During the first walk there is nothing to look at again, and the walk holds the lock.
         return not self._watch or not self._mirror.rounds or self._mirror.watcher.barrier
@@ -182,10 +185,10 @@ class Workspace:
 
     @property
     def building(self) -> bool:
-        """Parts of a few edited files are made on demand, so only larger arrears count."""
+        """Chunks of a few edited files are made on demand, so only larger arrears count."""
         keeper = self._keeper
         text_done = keeper.built_round and not self._mirror.pending
-        if not (text_done and all(map(self._has_large_parts, keeper.kinds))):
+        if not (text_done and all(map(self._has_large_chunks, keeper.kinds))):
             return True
         lacking = [
             segment for kind in keeper.kinds for segment in keeper.lacking(kind) if segment.files.grams
@@ -219,7 +222,7 @@ class Workspace:
 
     def save(self) -> None:
         """Writes down what is only in memory."""
-        self._keeper.finish(with_parts=not self._watch)
+        self._keeper.finish(with_chunks=not self._watch)
 
     def close(self) -> None:
         self._keeper.close()

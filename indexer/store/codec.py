@@ -1,8 +1,8 @@
 """The array codec: what lets Whoosh's own readers and `Searcher` answer from our segments.
 
 There are three Whoosh indexes in a folder. In `files` a document is a file and its terms are
-trigrams. In `docs` and `code` a document is a part, with the ranking fields. Segments are written
-whole by `files.py` and `parts.py`, so the codec has no writer of single postings.
+trigrams. In `docs` and `code` a document is a chunk, with the ranking fields. Segments are written
+whole by `files.py` and `chunks.py`, so the codec has no writer of single postings.
 """
 
 from collections.abc import Iterator
@@ -17,8 +17,8 @@ from whoosh.reading import TermInfo, TermNotFound
 
 from indexer.analysis.model import FIELDS
 from indexer.store.arrays import Array
+from indexer.store.chunks import COUNT_BITS, MAX_COUNT, Chunks
 from indexer.store.files import Files
-from indexer.store.parts import COUNT_BITS, MAX_COUNT, Parts
 from indexer.store.segment import EXTENSION, FILES
 
 GRAMS = "grams"
@@ -61,40 +61,40 @@ class _FileDocuments:
         return {"path": self._files.paths[number], "text": self._files.text_of(number).decode()}
 
 
-class _PartDocuments:
+class _ChunkDocuments:
     field_names = tuple(sorted(FIELDS))
 
     def __init__(self, buffer: bytes, files: Files) -> None:
-        self._parts, self._files = Parts(buffer), files
+        self._chunks, self._files = Chunks(buffer), files
 
     def terms(self, field: str) -> list[bytes]:
-        terms = (self._parts.terms[number] for number in range(len(self._parts.terms)))
+        terms = (self._chunks.terms[number] for number in range(len(self._chunks.terms)))
         return [term for term in terms if len(self.postings(field, term)[0])]
 
     def postings(self, field: str, term: bytes) -> tuple[Array, Array]:
-        numbers, packed = self._parts.postings(term) or (np.empty(0, np.uint8), np.empty(0, np.uint8))
+        numbers, packed = self._chunks.postings(term) or (np.empty(0, np.uint8), np.empty(0, np.uint8))
         own = packed >> COUNT_BITS == FIELDS.index(field)
         return numbers[own], packed[own] & MAX_COUNT
 
     def lengths(self, field: str) -> Array:
-        return self._parts.lengths[:, FIELDS.index(field)]
+        return self._chunks.lengths[:, FIELDS.index(field)]
 
     def stored(self, number: int) -> dict[str, object]:
         return {
-            "file": self._files.paths[self._parts.files[number]],
-            "label": self._parts.labels[number].decode(),
-            "line": int(self._parts.places[number, 0]),
+            "file": self._files.paths[self._chunks.files[number]],
+            "label": self._chunks.labels[number].decode(),
+            "line": int(self._chunks.places[number, 0]),
         }
 
 
-def _documents(storage: Any, segment: Any) -> _FileDocuments | _PartDocuments:
+def _documents(storage: Any, segment: Any) -> _FileDocuments | _ChunkDocuments:
     def read(index: str) -> bytes:
         with storage.open_file(f"{index}_{segment.segid}{EXTENSION}") as file:
             return bytes(file.read())
 
     if segment.indexname == FILES:
         return _FileDocuments(read(FILES))
-    return _PartDocuments(read(segment.indexname), Files(read(FILES)))
+    return _ChunkDocuments(read(segment.indexname), Files(read(FILES)))
 
 
 class ArrayCodec(W3Codec):  # type: ignore[misc]
@@ -106,7 +106,7 @@ class ArrayCodec(W3Codec):  # type: ignore[misc]
 
 
 class _TermsReader(base.TermsReader):  # type: ignore[misc]
-    def __init__(self, documents: _FileDocuments | _PartDocuments) -> None:
+    def __init__(self, documents: _FileDocuments | _ChunkDocuments) -> None:
         self._documents = documents
 
     def __contains__(self, term: tuple[str, bytes]) -> bool:
@@ -164,7 +164,7 @@ class _TermsReader(base.TermsReader):  # type: ignore[misc]
 
 
 class _DocumentReader(base.PerDocumentReader):  # type: ignore[misc]
-    def __init__(self, documents: _FileDocuments | _PartDocuments, segment: Any) -> None:
+    def __init__(self, documents: _FileDocuments | _ChunkDocuments, segment: Any) -> None:
         self._lengths = documents.lengths
         self.stored_fields = documents.stored
         self.doc_count = segment.doc_count

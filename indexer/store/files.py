@@ -17,9 +17,9 @@ from functools import cached_property
 
 import numpy as np
 
-from indexer.files.reading import FileRecord
-from indexer.files.stamps import SKIP_REASONS
-from indexer.files.tiers import order_key
+from indexer.sources.worktree.found import SKIP_REASONS
+from indexer.sources.worktree.reading import FileRecord
+from indexer.sources.worktree.tiers import order_key
 from indexer.store.arrays import Array, Arrays, Buffer, ends_of, pack
 from indexer.store.grams import MAX_BLOCKS, Grams, build_grams
 

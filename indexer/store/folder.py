@@ -17,16 +17,16 @@ from filelock import BaseFileLock, FileLock
 from whoosh.filedb.filestore import RamStorage
 from whoosh.index import TOC
 
-from indexer.analysis.model import PART_KINDS
+from indexer.analysis.model import CHUNK_KINDS
 from indexer.errors import KartotekaError
 from indexer.store.arrays import Arrays, Buffer, DamagedError, Mask, check_seal, seal
+from indexer.store.chunks import Chunks
 from indexer.store.codec import listed_segment, schema_of
 from indexer.store.files import Files
 from indexer.store.location import ROOT_NOTE
-from indexer.store.parts import Parts
 from indexer.store.segment import FILES, Holding, file_name
 
-INDEXES = (*PART_KINDS, FILES)
+INDEXES = (*CHUNK_KINDS, FILES)
 _TABLE = re.compile(r"_([a-z]+)_(\d+)\.toc")
 _OURS = re.compile(r"_[a-z]+_\d+\.toc|[a-z]+_[0-9a-f]+\.arr|.+\.tmp")
 
@@ -149,21 +149,21 @@ class IndexFolder:
     def _save(self, index: str, holding: Holding) -> Mask | None:
         """Writes one of a segment's files unless it is there, and tells which of its documents are dead."""
         segment, live = holding
-        kind = next((kind for kind in PART_KINDS if kind == index), None)
-        content = segment.parts.get(kind) if kind else segment.files
+        kind = next((kind for kind in CHUNK_KINDS if kind == index), None)
+        content = segment.chunks.get(kind) if kind else segment.files
         if content is None:
             return None
         name = file_name(index, segment.id)
         if name not in self._mapped or not (self.path / name).exists():
-            # Another process may have saved these parts first, and may have them mapped.
+            # Another process may have saved these chunks first, and may have them mapped.
             if (mapped := self.open(index, segment.id)) is None:
                 self._write(name, content.arrays.buffer)
                 mapped = self.open(index, segment.id, check=False)
             if mapped is not None and kind:
-                content = segment.parts[kind] = Parts(mapped)
+                content = segment.chunks[kind] = Chunks(mapped)
             elif mapped is not None:
                 segment.files = Files(mapped)
-        return ~live[content.files] if isinstance(content, Parts) else ~live
+        return ~live[content.files] if isinstance(content, Chunks) else ~live
 
     def _write(self, name: str, content: Buffer) -> None:
         temporary = self.path / f"{name}.tmp"

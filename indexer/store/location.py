@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-FORMAT = 1
+FORMAT = 2
 """Raise it whenever the layout of a segment, decoding or analysis changes what is stored."""
 
 ROOT_NOTE = "root"

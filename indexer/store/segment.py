@@ -1,12 +1,12 @@
-"""A segment: a fixed set of files, and the parts found in them later."""
+"""A segment: a fixed set of files, and the chunks found in them later."""
 
 import os
 from typing import NamedTuple
 
-from indexer.analysis.model import PartKind
+from indexer.analysis.model import ChunkKind
 from indexer.store.arrays import Buffer, Mask
+from indexer.store.chunks import Chunks
 from indexer.store.files import Files
-from indexer.store.parts import Parts
 
 FILES = "files"
 EXTENSION = ".arr"
@@ -26,12 +26,12 @@ def file_name(index: str, segment_id: str) -> str:
 
 
 class Segment:
-    """Its content never changes. Parts are added once, and a mapped buffer may replace an equal one."""
+    """Its content never changes. Chunks are added once, and a mapped buffer may replace an equal one."""
 
     def __init__(self, segment_id: str, files: Buffer) -> None:
         self.id = segment_id
         self.files = Files(files)
-        self.parts: dict[PartKind, Parts] = {}
+        self.chunks: dict[ChunkKind, Chunks] = {}
 
 
 class Holding(NamedTuple):

@@ -1,6 +1,6 @@
 """What a query sees: the index at one moment, through one role's mask.
 
-Everything a query learns comes through `Shard.visible`, so that no tool can forget the role.
+Everything a query learns comes through `SegmentView.visible`, so that no tool can forget the role.
 """
 
 import sys
@@ -14,14 +14,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.analysis.model import PartKind
-from indexer.files.globs import Globs
-from indexer.files.sandbox import shown
-from indexer.files.tiers import GENERATED, SOURCE, TESTS, FileKey
-from indexer.library.manifest import Row
+from indexer.analysis.model import ChunkKind
+from indexer.sources.library.manifest import Row
+from indexer.sources.worktree.sandbox import shown
+from indexer.sources.worktree.tiers import GENERATED, SOURCE, TESTS, FileKey
 from indexer.store.arrays import Array, Mask
+from indexer.store.derived import Immutable
 from indexer.store.files import SKIPS, Files
 from indexer.store.segment import Holding
+from indexer.text.globs import Globs
 
 _SMALL_BYTES = 2 * 1024 * 1024
 _CACHED_GLOBS = 16
@@ -30,14 +31,14 @@ _FEW = 4  # under a quarter of the files are matched one by one, not all at once
 
 @dataclass(frozen=True, eq=False)
 class Origin:
-    """The folder that a shard's files come from, as one role knows it."""
+    """The folder that a view's files come from, as one role knows it."""
 
     prefix: str = ""  # "name/" when several roots are served
     external: bool = False  # a library outside the root: its files have no path
     rows: Mapping[str, Row] = field(default_factory=dict)  # library documents by path, in manifest order
 
 
-class Shard:
+class SegmentView(Immutable):
     """One segment's files that are current and that the role may see."""
 
     def __init__(self, holding: Holding, hidden: Mask | None, origin: Origin) -> None:
@@ -48,7 +49,7 @@ class Shard:
         self.known = holding.live if hidden is None else holding.live & ~hidden
         self.visible: Mask = self.known & (self.files.skips == 0)
         self._selected: dict[Globs, Mask] = {}
-        self._parts: dict[PartKind, tuple[Mask, int, Array]] = {}
+        self._chunks: dict[ChunkKind, tuple[Mask, int, Array]] = {}
 
     @property
     def files(self) -> Files:
@@ -108,155 +109,155 @@ class Shard:
             mask = mask & self.matching(globs)
         return mask
 
-    def visible_parts(self, kind: PartKind) -> tuple[Mask, int, Array]:
-        """The mask of the parts of visible files, their count, and their total length in each field."""
-        if kind not in self._parts:
-            parts = self.segment.parts[kind]
-            mask = self.visible[parts.files]
-            lengths = parts.lengths.compress(mask, axis=0).sum(axis=0, dtype=np.int64)
-            self._parts[kind] = mask, int(np.count_nonzero(mask)), lengths
-        return self._parts[kind]
+    def visible_chunks(self, kind: ChunkKind) -> tuple[Mask, int, Array]:
+        """The mask of the chunks of visible files, their count, and their total length in each field."""
+        if kind not in self._chunks:
+            chunks = self.segment.chunks[kind]
+            mask = self.visible[chunks.files]
+            lengths = chunks.lengths.compress(mask, axis=0).sum(axis=0, dtype=np.int64)
+            self._chunks[kind] = mask, int(np.count_nonzero(mask)), lengths
+        return self._chunks[kind]
 
 
 class File(NamedTuple):
-    shard: Shard
+    view: SegmentView
     number: int
 
     @property
     def path(self) -> str:
-        return self.shard.paths[self.number]
+        return self.view.paths[self.number]
 
     @property
     def key(self) -> FileKey:
         """Its place in the fixed order."""
-        return self.shard.key(self.number)
+        return self.view.key(self.number)
 
     @property
     def tier(self) -> int:
-        return self.shard.files.tiers[self.number]
+        return self.view.files.tiers[self.number]
 
     @property
     def digest(self) -> int:
         """Of its text: a key for caches."""
-        return self.shard.files.digests[self.number]
+        return self.view.files.digests[self.number]
 
     @property
     def offset(self) -> int:
-        """Where its text starts in the shard's."""
-        return self.shard.files.offsets[self.number]
+        """Where its text starts in the view's."""
+        return self.view.files.offsets[self.number]
 
     @property
     def size(self) -> int:
-        return self.shard.files.offsets[self.number + 1] - self.offset
+        return self.view.files.offsets[self.number + 1] - self.offset
 
     @property
     def line_count(self) -> int:
-        return self.shard.files.line_counts[self.number]
+        return self.view.files.line_counts[self.number]
 
     @property
     def row(self) -> Row | None:
         """Its manifest row, if it is a library document."""
-        return self.shard.origin.rows.get(self.shard.files.paths[self.number])
+        return self.view.origin.rows.get(self.view.files.paths[self.number])
 
     def text(self) -> bytes:
-        return self.shard.files.text_of(self.number)
+        return self.view.files.text_of(self.number)
 
     def between(self, start: int, end: int) -> str:
         """The text between two of its byte offsets."""
-        return self.shard.files.text[self.offset + start : self.offset + min(end, self.size)].decode(
+        return self.view.files.text[self.offset + start : self.offset + min(end, self.size)].decode(
             errors="ignore"
         )
 
     def lines(self, first: int, last: int) -> list[str]:
         """Lines `first` to `last`, both included, as far as the file has them."""
-        files = self.shard.files
+        files = self.view.files
         start, end = files.line_offset(self.number, first), files.line_offset(self.number, last + 1)
         return files.text[start:end].decode().split("\n")[:-1]
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
-    shards: Sequence[Shard]  # of the roots
-    library_shards: Sequence[Shard]  # of libraries outside the roots; for the docs toolset alone
-    analyse: Callable[[PartKind, Sequence[File]], list[bytes]]  # parses files that have no parts yet
+class Snapshot(Immutable):
+    views: Sequence[SegmentView]  # of the roots
+    library_views: Sequence[SegmentView]  # of libraries outside the roots; for the docs toolset alone
+    analyse: Callable[[ChunkKind, Sequence[File]], list[bytes]]  # parses files that have no chunks yet
 
     def file(self, path: str) -> File | None:
         """The visible file at a path that starts with its root's prefix."""
-        for shard in self.shards:
-            if path.startswith(shard.origin.prefix):
-                number = shard.files.numbers.get(path[len(shard.origin.prefix) :])
-                if number is not None and shard.visible[number]:
-                    return File(shard, number)
+        for view in self.views:
+            if path.startswith(view.origin.prefix):
+                number = view.files.numbers.get(path[len(view.origin.prefix) :])
+                if number is not None and view.visible[number]:
+                    return File(view, number)
         return None
 
     @cached_property
     def is_small(self) -> bool:
         """Whether scanning all of its text takes only milliseconds."""
-        return sum(shard.visible_bytes for shard in self.shards) <= _SMALL_BYTES
+        return sum(view.visible_bytes for view in self.views) <= _SMALL_BYTES
 
     def has_folder(self, path: str) -> bool:
         """Whether any visible file lies below a path."""
         start = path.rstrip("/") + "/" if path else ""
-        for shard in self.shards:
+        for view in self.views:
             for tier in (SOURCE, TESTS, GENERATED):
                 first, end = (
-                    shard.first_from((tier, start)),
-                    shard.first_from((tier, start + chr(sys.maxunicode))),
+                    view.first_from((tier, start)),
+                    view.first_from((tier, start + chr(sys.maxunicode))),
                 )
-                if shard.visible[first:end].any():
+                if view.visible[first:end].any():
                     return True
         return False
 
     def files(self, *filters: Globs | None, after: FileKey | None = None) -> Iterator[File]:
         """The visible files in the fixed order."""
 
-        def of(shard: Shard) -> Iterator[File]:
-            first = 0 if after is None else shard.first_from((after[0], after[1] + "\0"))
-            return (File(shard, first + int(n)) for n in np.flatnonzero(shard.select(*filters)[first:]))
+        def of(view: SegmentView) -> Iterator[File]:
+            first = 0 if after is None else view.first_from((after[0], after[1] + "\0"))
+            return (File(view, first + int(n)) for n in np.flatnonzero(view.select(*filters)[first:]))
 
-        return merge(*map(of, self.shards), key=lambda file: file.key)
+        return merge(*map(of, self.views), key=lambda file: file.key)
 
     def count(self, *filters: Globs | None) -> int:
-        return sum(int(np.count_nonzero(shard.select(*filters))) for shard in self.shards)
+        return sum(int(np.count_nonzero(view.select(*filters))) for view in self.views)
 
     def skipped(self, globs: Globs | None = None) -> dict[str, int]:
         counts: Counter[int] = Counter()
-        for shard in self.shards:
-            if len(numbers := shard.skipped):
+        for view in self.views:
+            if len(numbers := view.skipped):
                 counts.update(
-                    shard.files.skips[
-                        numbers if globs is None else numbers[shard.chosen(globs, numbers)]
+                    view.files.skips[
+                        numbers if globs is None else numbers[view.chosen(globs, numbers)]
                     ].tolist()
                 )
         return {SKIPS[code]: counts[code] for code in sorted(counts)}
 
     def skip_reason(self, path: str) -> str | None:
-        for shard in self.shards:
-            if path.startswith(shard.origin.prefix):
-                number = shard.files.numbers.get(path[len(shard.origin.prefix) :])
-                if number is not None and shard.known[number]:
-                    return SKIPS[shard.files.skips[number]] or None
+        for view in self.views:
+            if path.startswith(view.origin.prefix):
+                number = view.files.numbers.get(path[len(view.origin.prefix) :])
+                if number is not None and view.known[number]:
+                    return SKIPS[view.files.skips[number]] or None
         return None
 
     @cached_property
     def documents(self) -> dict[str, File]:
         """The visible library documents by id, in manifest order."""
-        shards = [*self.shards, *self.library_shards]
+        views = [*self.views, *self.library_views]
         found = {}
-        for origin in dict.fromkeys(shard.origin for shard in shards):
-            own = [shard for shard in shards if shard.origin is origin]
+        for origin in dict.fromkeys(view.origin for view in views):
+            own = [view for view in views if view.origin is origin]
             for path, row in origin.rows.items():
-                for shard in own:
-                    if (number := shard.files.numbers.get(path)) is not None and shard.visible[number]:
-                        found[origin.prefix + row.id] = File(shard, number)
+                for view in own:
+                    if (number := view.files.numbers.get(path)) is not None and view.visible[number]:
+                        found[origin.prefix + row.id] = File(view, number)
         return found
 
-    def structures(self, kind: PartKind, files: Sequence[File]) -> list[bytes]:
+    def structures(self, kind: ChunkKind, files: Sequence[File]) -> list[bytes]:
         """Each file's packed outline or sections: from the index, or parsed now if it has none yet."""
-        stored = [file.shard.segment.parts.get(kind) for file in files]
-        missing = [file for file, parts in zip(files, stored, strict=True) if parts is None]
+        stored = [file.view.segment.chunks.get(kind) for file in files]
+        missing = [file for file, chunks in zip(files, stored, strict=True) if chunks is None]
         parsed = iter(self.analyse(kind, missing) if missing else ())
         return [
-            next(parsed) if parts is None else parts.structures[file.number]
-            for file, parts in zip(files, stored, strict=True)
+            next(parsed) if chunks is None else chunks.structures[file.number]
+            for file, chunks in zip(files, stored, strict=True)
         ]

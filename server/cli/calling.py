@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from indexer.analysis.model import PartKind
+from indexer.analysis.model import ChunkKind
 from indexer.deadline import Deadline
 from indexer.errors import KartotekaError
-from indexer.files.sandbox import shown
-from indexer.store.snapshot import Shard, Snapshot
+from indexer.sources.worktree.sandbox import shown
+from indexer.store.snapshot import SegmentView, Snapshot
 from server.call import Call, Caller, open_project
 from server.cli.place import Place
 from server.cli.progress import ProgressBar
@@ -34,19 +34,19 @@ class CommandCall(Call):
     def __post_init__(self) -> None:
         self.progress = self.bar
 
-    def snapshot(self, *kinds: PartKind) -> Snapshot:
+    def snapshot(self, *kinds: ChunkKind) -> Snapshot:
         try:
             whole = super().snapshot(*kinds)
         finally:
             self.bar.clear()
         if not self.within:
             return whole
-        return replace(whole, shards=[self._narrowed(shard) for shard in whole.shards])
+        return replace(whole, views=[self._narrowed(view) for view in whole.views])
 
-    def _narrowed(self, shard: Shard) -> Shard:
+    def _narrowed(self, view: SegmentView) -> SegmentView:
         starts = tuple(f"{path}/" for path in self.within)
-        inside = np.array([f"{path}/".startswith(starts) for path in shard.paths], np.bool_)
-        return Shard(shard.holding, ~(shard.known & inside), shard.origin)
+        inside = np.array([f"{path}/".startswith(starts) for path in view.paths], np.bool_)
+        return SegmentView(view.holding, ~(view.known & inside), view.origin)
 
     def narrow(self, paths: Sequence[str]) -> None:
         """Keeps to these files and folders. One that is not indexed is an error that says why."""

@@ -10,7 +10,7 @@ from server.cli.options import Command, with_settings
 from server.cli.terminal import Printer, counted, harmless, tell
 
 if TYPE_CHECKING:
-    from indexer.library.library import Library
+    from indexer.sources.library.library import Library
     from server.settings import Settings
 
 
@@ -48,7 +48,7 @@ def check(**flags: Any) -> None:
 
 def _libraries(settings: "Settings") -> Iterator["Library"]:
     """A manifest given by name is checked alone."""
-    from indexer.library.access import Access
+    from indexer.sources.library.access import Access
 
     for root in settings.roots[:1] if settings.manifest else settings.roots:
         library = Access(root, settings.manifest, settings.data_dir / "libraries").served
@@ -58,8 +58,8 @@ def _libraries(settings: "Settings") -> Iterator["Library"]:
 
 def _unrecognised(settings: "Settings", libraries: list["Library"]) -> Iterator[str]:
     """A corpus/manifest.json in another form makes no library, so everyone can read the files beside it."""
-    from indexer.library.library import CORPUS, MANIFEST
-    from indexer.library.manifest import parse_manifest
+    from indexer.sources.library.library import CORPUS, MANIFEST
+    from indexer.sources.library.manifest import parse_manifest
 
     known = {library.folder for library in libraries}
     for path in () if settings.manifest else (root / CORPUS / MANIFEST for root in settings.roots):
@@ -69,7 +69,7 @@ def _unrecognised(settings: "Settings", libraries: list["Library"]) -> Iterator[
 
 
 def _faults(library: "Library", max_file_size: int) -> list[str]:
-    from indexer.library.check import disk_faults
+    from indexer.sources.library.check import disk_faults
 
     assert library.manifest
     faults = [*library.manifest.faults, *disk_faults(library.manifest, library.folder, max_file_size)]

@@ -5,10 +5,10 @@ from itertools import groupby, islice
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
-from indexer.files.globs import Globs
-from indexer.query.matcher import Matcher, Query
-from indexer.query.search import PAST_ANY_LINE, Hit, Search
+from indexer.search.exact.matcher import Matcher, Query
+from indexer.search.exact.search import PAST_ANY_LINE, Hit, Search
 from indexer.store.snapshot import File
+from indexer.text.globs import Globs
 from server.cli.calling import CommandCall, data_of
 from server.cli.place import Place
 from server.cli.terminal import Printer, harmless, print_json, tell

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.errors import KartotekaError
-from indexer.files.git import layout_around
-from indexer.files.globs import escape, split_globs
-from indexer.files.sandbox import resolve_root, shown
-from indexer.files.tree import Selection, Tree
+from indexer.sources.worktree.git import layout_around
+from indexer.sources.worktree.sandbox import resolve_root, shown
+from indexer.sources.worktree.tree import Selection, Tree
+from indexer.text.globs import escape, split_globs
 from server.settings import Flags, Settings, Sources, load_settings
 
 

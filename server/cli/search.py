@@ -43,7 +43,7 @@ def search(pattern: str, paths: tuple[str, ...], as_json: bool, color: str, **fl
       kartoteka search -F 'load(' src -C 2
       kartoteka search -il todo
     """
-    from indexer.query.matcher import Matcher, Query
+    from indexer.search.exact.matcher import Matcher, Query
     from server.cli.calling import errors_as_envelope, opened
     from server.cli.matches import layout_of, print_envelope, print_matches
     from server.cli.place import find_place

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from indexer.errors import KartotekaError
-from indexer.files.git import GitError, layout_around, run_git
+from indexer.sources.worktree.git import GitError, layout_around, run_git
 from server.install import json_config, toml_config
 from server.install.clients import Client
 

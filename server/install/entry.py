@@ -6,7 +6,7 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
-from indexer.system import WINDOWS
+from kartoteka.system import WINDOWS
 from server.options import OPTIONS, Option
 from server.settings import Flags, Settings, Sources
 

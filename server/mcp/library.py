@@ -23,8 +23,8 @@ from mcp.types import (
 from pydantic import AnyUrl, Field
 
 from indexer.errors import KartotekaError
-from indexer.files.decoding import compose
-from indexer.library.manifest import Row
+from indexer.sources.library.manifest import Row
+from indexer.text.decoding import compose
 from server.call import Call
 from server.envelope import invoke
 from server.mcp.service import Service

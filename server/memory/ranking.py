@@ -3,8 +3,8 @@
 import math
 from collections import Counter
 
-from indexer.analysis.terms import terms
-from indexer.files.decoding import compose
+from indexer.text.decoding import compose
+from indexer.text.terms import terms
 from server.memory.format import Entries, Entry
 from server.memory.keys import DEFAULT_NAMESPACE
 from server.memory.values import walk

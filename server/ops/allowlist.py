@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from indexer.errors import KartotekaError
-from indexer.files.decoding import decode
+from indexer.text.decoding import decode
 
 _BUILT_IN = Path(__file__).with_name("allowlist.toml")
 _OPTION = re.compile(r"(--?\w[\w-]*)(?:=([^\s\[\]]+)|\[=([^\s\[\]]+)\])?")

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from indexer.errors import KartotekaError
-from indexer.files.git import SAFE_ENVIRONMENT, USER_CONFIG, layout_around
+from indexer.sources.worktree.git import SAFE_ENVIRONMENT, USER_CONFIG, layout_around
 from server.call import Call
 from server.ops.allowlist import Rule, Words
 from server.ops.arguments import Checked

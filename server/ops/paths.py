@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from indexer.errors import KartotekaError
-from indexer.files.sandbox import inside, shown
-from indexer.files.secrets import is_secret
+from indexer.sources.worktree.sandbox import inside, shown
+from indexer.sources.worktree.secrets import is_secret
 from server.settings import Settings
 
 # To some program, each of these makes a name an option, a file of arguments, a pattern or a home folder.

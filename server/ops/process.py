@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from indexer.errors import KartotekaError
-from indexer.system import NO_WINDOW
+from kartoteka.system import NO_WINDOW
 from server.call import Call
 from server.ops.output import Output
 

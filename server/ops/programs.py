@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from indexer.errors import KartotekaError
-from indexer.system import PYTHON_NAMES, SCRIPTS_FOLDER, program_in
+from kartoteka.system import PYTHON_NAMES, SCRIPTS_FOLDER, program_in
 from server.ops.allowlist import Rule, Words
 
 _VENV_NAMES = (".venv", "venv")

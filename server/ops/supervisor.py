@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 
-from indexer.system import NO_WINDOW, adopt_descendants, end_descendants, kill_group, wait_for_child
+from kartoteka.system import NO_WINDOW, adopt_descendants, end_descendants, kill_group, wait_for_child
 
 # As in a shell.
 _NOT_STARTED = 127

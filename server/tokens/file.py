@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.errors import KartotekaError
-from indexer.files.decoding import decode
-from indexer.library.access import Role
+from indexer.sources.library.access import Role
+from indexer.text.decoding import decode
 from server.settings import TOOLSETS
 
 VERSION = 1

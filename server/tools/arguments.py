@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from indexer.files.globs import Globs, split_globs
+from indexer.text.globs import Globs, split_globs
 
 MAX_RESULTS = 1000
 _LONGEST_GLOB = 4000

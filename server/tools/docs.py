@@ -5,10 +5,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from indexer.query.docs.excerpts import excerpt
-from indexer.query.docs.pieces import Piece
-from indexer.query.docs.ranking import Hit, Ranking
-from indexer.query.docs.shelf import Shelf
+from indexer.search.ranking.docs.excerpts import excerpt
+from indexer.search.ranking.docs.pieces import Piece
+from indexer.search.ranking.docs.ranking import Hit, Ranking
+from indexer.search.ranking.docs.shelf import Shelf
 from server.call import Call
 from server.tools.answers import LINE_CHARS, Answer, counted, json_chars, room
 from server.tools.arguments import FileGlob, MaxResults, globs_of
@@ -62,7 +62,7 @@ def get_doc_context(
     if not ranking.found:
         answer.hint = _joined("No source covers this.", _missing(ranking), _nearest(ranking))
         return answer
-    file = ranking.part(ranking.hits[0]).file
+    file = ranking.chunk(ranking.hits[0]).file
     answer.found, answer.matched_file = True, name_of(file)
     answer.hint = _joined(_corrected(ranking), _missing(ranking))
     packer = Packer(ranking, max_chars, room(max_chars, DEFAULT_CHARS) - json_chars(answer.model_dump()))
@@ -104,13 +104,13 @@ def search_docs(
 
 
 def _result(ranking: Ranking, hit: Hit) -> Result:
-    part, section = ranking.part(hit), ranking.shelf.section(hit.passage)
-    first, last = map(ranking.shelf.corpus.part, (section[0], section[-1]))
-    headings = tuple(part.label.split("\n"))
+    chunk, section = ranking.chunk(hit), ranking.shelf.section(hit.passage)
+    first, last = map(ranking.shelf.corpus.chunk, (section[0], section[-1]))
+    headings = tuple(chunk.label.split("\n"))
     return {
-        **source_of(Piece(part.file, headings, first.line, last.end_line, "")),
+        **source_of(Piece(chunk.file, headings, first.line, last.end_line, "")),
         "within": clipped(SEPARATOR.join(headings[:-1])),
-        "excerpt": excerpt(ranking.question.shares, part.text()) or clipped(headings[-1]),
+        "excerpt": excerpt(ranking.question.shares, chunk.text()) or clipped(headings[-1]),
         "score": round(hit.score, 3),
     }
 

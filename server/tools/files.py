@@ -6,8 +6,8 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter
 
 from indexer.errors import KartotekaError
-from indexer.files.globs import Globs, escape
 from indexer.store.snapshot import File
+from indexer.text.globs import Globs, escape
 from server.call import Call
 from server.tools.answers import (
     ANSWER_CHARS,

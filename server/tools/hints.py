@@ -4,11 +4,11 @@ from itertools import islice
 
 from indexer.deadline import Deadline
 from indexer.errors import KartotekaError
-from indexer.files.globs import Globs
-from indexer.query.matcher import Matcher, Query
-from indexer.query.pattern.plan import ANYTHING
-from indexer.query.search import PAST_ANY_LINE, Place, Search
+from indexer.search.exact.matcher import Matcher, Query
+from indexer.search.exact.pattern.plan import ANYTHING
+from indexer.search.exact.search import PAST_ANY_LINE, Place, Search
 from indexer.store.snapshot import Snapshot
+from indexer.text.globs import Globs
 from server.tools.answers import counted
 
 # A hint is worth only a small part of the search itself.
@@ -25,7 +25,7 @@ def why_no_match(search: Search) -> str | None:
 
 
 def why_no_file(snapshot: Snapshot, globs: Globs | None) -> str | None:
-    if any(shard.select(globs).any() for shard in snapshot.shards):
+    if any(view.select(globs).any() for view in snapshot.views):
         return None
     if globs is None:
         return "No file is indexed. index_status tells the root and what was skipped."

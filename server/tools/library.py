@@ -7,13 +7,13 @@ from typing import Annotated
 from pydantic import Field, NonNegativeInt, TypeAdapter
 from typing_extensions import TypedDict
 
-from indexer.analysis.documents.parts import unpack_document
+from indexer.analysis.documents.chunks import unpack_document
 from indexer.analysis.model import Document
 from indexer.errors import KartotekaError
-from indexer.files.decoding import compose
-from indexer.library.manifest import Row
-from indexer.query.docs.reading import find_section, page_end
+from indexer.search.ranking.docs.reading import find_section, page_end
+from indexer.sources.library.manifest import Row
 from indexer.store.snapshot import File, Snapshot
+from indexer.text.decoding import compose
 from server.call import Call
 from server.tools.answers import Answer, json_chars, make_cursor, page, read_cursor, room
 from server.tools.arguments import Cursor, MaxResults

@@ -3,13 +3,13 @@
 import re
 from itertools import islice
 
+from indexer.analysis.documents.chunks import unpack_document
 from indexer.analysis.documents.formats import is_document
-from indexer.analysis.documents.parts import unpack_document
 from indexer.analysis.model import Section
 from indexer.errors import KartotekaError
-from indexer.query.code.outlines import FileOutline, outline_of
-from indexer.query.code.suggestions import nearest
-from indexer.query.code.symbol import Symbol
+from indexer.search.symbols.outlines import FileOutline, outline_of
+from indexer.search.symbols.suggestions import nearest
+from indexer.search.symbols.symbol import Symbol
 from indexer.store.snapshot import File, Snapshot
 from server.tools.sources import SEPARATOR
 

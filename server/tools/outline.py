@@ -9,8 +9,8 @@ from typing_extensions import TypedDict
 from indexer.analysis.code.languages import language_of
 from indexer.analysis.documents.formats import is_document
 from indexer.analysis.model import Definition
-from indexer.query.code.folder_map import folder_map
-from indexer.query.code.outlines import FileOutline, outline_of
+from indexer.search.symbols.folder_map import folder_map
+from indexer.search.symbols.outlines import FileOutline, outline_of
 from indexer.store.snapshot import File, Snapshot
 from server.call import Call
 from server.tools.answers import (

@@ -1,7 +1,7 @@
 """Filling `get_doc_context`'s content: whole sections, each under its heading path and source."""
 
-from indexer.query.docs.pieces import Piece, around, bytes_of, section_piece, shortened
-from indexer.query.docs.ranking import Hit, Ranking
+from indexer.search.ranking.docs.pieces import Piece, around, bytes_of, section_piece, shortened
+from indexer.search.ranking.docs.ranking import Hit, Ranking
 from server.tools.answers import json_chars
 from server.tools.sources import SEPARATOR, Source, clipped, name_of, source_of
 
@@ -56,22 +56,22 @@ class Packer:
         passage = passages.start
         while passage < passages.stop:
             if not self._add_whole(passage):
-                part = self._shelf.corpus.part(passage)
-                added = self._add_shortened(passage, range(part.line, part.end_line + 1), from_top=True)
-                self.left_at = self.pieces[-1].end_line + 1 if added else part.line
+                chunk = self._shelf.corpus.chunk(passage)
+                added = self._add_shortened(passage, range(chunk.line, chunk.end_line + 1), from_top=True)
+                self.left_at = self.pieces[-1].end_line + 1 if added else chunk.line
                 return
             passage = self._shelf.section(passage).stop
 
     def _add_hit(self, hit: Hit) -> None:
-        part, section = self._ranking.part(hit), self._shelf.section(hit.passage)
+        chunk, section = self._ranking.chunk(hit), self._shelf.section(hit.passage)
         if not self._add_whole(hit.passage, distinct=True):
             if len(self.pieces) < SHORTENED_AMONG:
-                self._add_shortened(hit.passage, range(part.line, part.end_line + 1))
+                self._add_shortened(hit.passage, range(chunk.line, chunk.end_line + 1))
         elif bytes_of(self._shelf, section) < INTRODUCTION_BYTES and section.stop in self._shelf.passages(
             hit.page
         ):
-            child = self._shelf.corpus.part(section.stop)
-            if child.label.startswith(part.label + "\n"):
+            child = self._shelf.corpus.chunk(section.stop)
+            if child.label.startswith(chunk.label + "\n"):
                 self._add_hit(Hit(section.stop, hit.page, hit.score))
 
     def _add_whole(self, passage: int, *, distinct: bool = False) -> bool:

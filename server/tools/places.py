@@ -5,8 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from indexer.errors import KartotekaError
-from indexer.files.globs import Globs, escape
 from indexer.store.snapshot import File, Snapshot
+from indexer.text.globs import Globs, escape
 from server.call import Call
 
 # app.py:12, app.py:12-30, app.py:12:5, app.py#L12-L30, app.py::Cart::total

@@ -5,13 +5,13 @@ from typing import Annotated
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from indexer.files.globs import Globs
-from indexer.query.code.excerpts import excerpt
-from indexer.query.code.outlines import outline_of
-from indexer.query.code.question import Question
-from indexer.query.code.ranking import Ranked, rank
-from indexer.query.code.suggestions import similar_names
+from indexer.search.ranking.code.excerpts import excerpt
+from indexer.search.ranking.code.question import Question
+from indexer.search.ranking.code.ranking import Ranked, rank
+from indexer.search.symbols.outlines import outline_of
+from indexer.search.symbols.suggestions import similar_names
 from indexer.store.snapshot import Snapshot
+from indexer.text.globs import Globs
 from server.call import Call
 from server.tools.answers import Answer, cut_line, json_chars, room
 from server.tools.arguments import FileGlob, MaxResults, globs_of
@@ -65,16 +65,16 @@ def search_code(
 
 
 def _result(snapshot: Snapshot, ranked: Ranked, question: Question) -> Result:
-    part = ranked.part
-    content, line = excerpt(part, question)
-    symbol = part.label
+    chunk = ranked.chunk
+    content, line = excerpt(chunk, question)
+    symbol = chunk.label
     if not symbol:
-        first = next(outline_of(snapshot, part.file).definitions(line), None)
-        symbol = first.name if first and first.start_line <= line and first.line <= part.end_line else ""
+        first = next(outline_of(snapshot, chunk.file).definitions(line), None)
+        symbol = first.name if first and first.start_line <= line and first.line <= chunk.end_line else ""
     return Result(
-        file=part.file.path,
-        line=part.line,
-        end_line=part.end_line,
+        file=chunk.file.path,
+        line=chunk.line,
+        end_line=chunk.end_line,
         symbol=cut_line(symbol) or None,
         content=content,
         score=round(ranked.score, _DIGITS),

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, NotRequired
 from pydantic import Field, TypeAdapter
 from typing_extensions import TypedDict
 
-from indexer.query.counting import count
-from indexer.query.matcher import Matcher, Query
-from indexer.query.search import PAST_ANY_LINE, Hit, Search
+from indexer.search.exact.counting import count
+from indexer.search.exact.matcher import Matcher, Query
+from indexer.search.exact.search import PAST_ANY_LINE, Hit, Search
 from server.call import Call
 from server.tools.answers import (
     CUT,

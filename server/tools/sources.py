@@ -4,7 +4,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from indexer.query.docs.pieces import Piece
+from indexer.search.ranking.docs.pieces import Piece
 from indexer.store.snapshot import File
 from server.tools.answers import CUT
 
@@ -27,23 +27,23 @@ def clipped(text: str, chars: int = NAME_CHARS) -> str:
 
 
 def id_of(file: File) -> str | None:
-    return file.shard.origin.prefix + file.row.id if file.row else None
+    return file.view.origin.prefix + file.row.id if file.row else None
 
 
 def name_of(file: File) -> str:
     """What reaches a document: its path, or its id if it lies outside the root."""
-    return (file.shard.origin.external and id_of(file)) or file.path
+    return (file.view.origin.external and id_of(file)) or file.path
 
 
 def source_of(piece: Piece) -> Source:
     file = piece.file
     source: Source = {
-        "file": None if file.shard.origin.external else file.path,
+        "file": None if file.view.origin.external else file.path,
         "heading": clipped("".join(piece.headings[-1:])),
         "line": piece.line,
         "end_line": piece.end_line,
     }
     if row := file.row:
-        source["id"], source["title"] = file.shard.origin.prefix + row.id, clipped(row.title)
+        source["id"], source["title"] = file.view.origin.prefix + row.id, clipped(row.title)
         source["url"] = row.url
     return source

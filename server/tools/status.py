@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from indexer.errors import KartotekaError
-from indexer.files.sandbox import shown
+from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import Snapshot
 from server.call import Call
 from server.tools.answers import Answer, Omittable, cut_line

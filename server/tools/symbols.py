@@ -9,14 +9,14 @@ from pydantic import Field, TypeAdapter
 from typing_extensions import TypedDict
 
 from indexer.errors import KartotekaError
-from indexer.files.tiers import FileKey
-from indexer.query.code.definitions import Defined, definitions_of
-from indexer.query.code.outlines import UsageKind
-from indexer.query.code.suggestions import similar_names
-from indexer.query.code.symbol import Symbol
-from indexer.query.code.usages import Position, Usage, Usages
-from indexer.query.code.words import word_search
-from indexer.query.search import Search
+from indexer.search.exact.search import Search
+from indexer.search.symbols.definitions import Defined, definitions_of
+from indexer.search.symbols.outlines import UsageKind
+from indexer.search.symbols.suggestions import similar_names
+from indexer.search.symbols.symbol import Symbol
+from indexer.search.symbols.usages import Position, Usage, Usages
+from indexer.search.symbols.words import word_search
+from indexer.sources.worktree.tiers import FileKey
 from server.call import Call
 from server.tools.answers import LINE_CHARS, Answer, Key, cut_line, json_chars, page, read_cursor, room
 from server.tools.arguments import Cursor, FileGlob, MaxResults, globs_of
@@ -98,7 +98,7 @@ def find_symbol_usages(
 @contextmanager
 def _parsing_on_demand(search: Search) -> Iterator[None]:
     """Before the symbols are indexed, a timeout is the parser's and not the query's."""
-    early = any("code" not in shard.segment.parts for shard in search.snapshot.shards)
+    early = any("code" not in view.segment.chunks for view in search.snapshot.views)
     try:
         yield
     except KartotekaError as error:

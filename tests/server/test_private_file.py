@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from indexer.system import WINDOWS
+from kartoteka.system import WINDOWS
 from server.private_file import write_private
 
 posix = pytest.mark.skipif(WINDOWS, reason="modes and links")

@@ -3,7 +3,7 @@
 import re
 from itertools import chain
 
-from indexer.analysis.terms import terms
+from indexer.text.terms import terms
 
 # Underscores and digits part words here, so a snake_case name is in a body only as its pieces: the
 # wholes would be most of the vocabulary. Of numbers, those that may be status codes are kept.

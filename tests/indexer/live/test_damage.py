@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from indexer.errors import KartotekaError
-from indexer.files import reading
 from indexer.live import analysing, mirror
 from indexer.live.workers import WorkerError, Workers
+from indexer.sources.worktree import reading
 from tests.support import wait_until, write
 
 TREE = {f"m{n}.py": f"def needle_{n}():\n    pass\n" * 30 for n in range(20)} | {

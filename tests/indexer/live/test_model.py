@@ -7,7 +7,7 @@ import shutil
 import psutil
 import pytest
 
-from indexer.files.tiers import order_key
+from indexer.sources.worktree.tiers import order_key
 from tests.support import Client, Local, write
 
 SEEDS = int(os.environ.get("KARTOTEKA_TEST_SEEDS", "2"))

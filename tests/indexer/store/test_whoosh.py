@@ -7,7 +7,7 @@ import pytest
 from whoosh import index, query, scoring
 
 from indexer.analysis.model import FIELDS
-from indexer.query.bm25 import field_scores
+from indexer.search.ranking.bm25 import field_scores
 from indexer.store.corpus import Corpus
 from tests.support import write
 
@@ -54,8 +54,10 @@ def test_searcher_gives_our_documents_and_scores(editor, kind, terms):
     corpus = Corpus(editor.new_call().snapshot(kind), kind)
     scores = np.zeros(corpus.size)
     for postings in map(corpus.postings, terms):
-        np.add.at(scores, postings.parts, field_scores(corpus, postings, WEIGHTS))
-    ours = {(corpus.part(n).file.path, corpus.part(n).line): scores[n] for n in scores.nonzero()[0].tolist()}
+        np.add.at(scores, postings.chunks, field_scores(corpus, postings, WEIGHTS))
+    ours = {
+        (corpus.chunk(n).file.path, corpus.chunk(n).line): scores[n] for n in scores.nonzero()[0].tolist()
+    }
     asked = query.Or(
         [query.Term(f, term, boost=w) for term in terms for f, w in zip(FIELDS, WEIGHTS, strict=True)]
     )

@@ -12,7 +12,7 @@ import pytest
 from filelock import FileLock
 
 from indexer.errors import KartotekaError
-from indexer.system import WINDOWS
+from kartoteka.system import WINDOWS
 from server.memory.format import parse, render
 from server.memory.store import Store
 from tests.support import CHECKOUT

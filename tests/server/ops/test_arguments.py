@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from indexer.system import WINDOWS
+from kartoteka.system import WINDOWS
 from tests.server.ops.ops_kit import ask
 from tests.support import write
 

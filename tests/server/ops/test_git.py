@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from indexer.system import WINDOWS
+from kartoteka.system import WINDOWS
 from server.ops.patches import WITHHELD
 from tests.server.ops.ops_kit import ask, commit, git, stdout
 from tests.support import write

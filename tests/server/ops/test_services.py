@@ -2,7 +2,7 @@
 
 import pytest
 
-from indexer.system import WINDOWS
+from kartoteka.system import WINDOWS
 
 pytestmark = pytest.mark.skipif(WINDOWS, reason="a shell script")
 

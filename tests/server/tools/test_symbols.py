@@ -127,9 +127,9 @@ def test_answers_are_the_same_before_the_symbols_are_indexed(root, local, monkey
     ]
     tools = local(root, watch=False)
     with monkeypatch.context() as patch:
-        patch.setattr(Analyst, "add_parts", lambda *_, **__: None)
+        patch.setattr(Analyst, "add_chunks", lambda *_, **__: None)
         cold = [tools.data(name, **arguments) for name, arguments in calls]
-        assert not any("code" in shard.segment.parts for shard in tools.new_call().snapshot().shards)
+        assert not any("code" in view.segment.chunks for view in tools.new_call().snapshot().views)
     tools.new_call().snapshot("code")
     assert [tools.data(name, **arguments) for name, arguments in calls] == cold
 

@@ -1,1 +1,0 @@
-"""Which files count and what they say: the walk, ignore rules, secrets, decoding, the sandbox."""

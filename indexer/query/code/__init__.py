@@ -1,1 +1,0 @@
-"""Questions about code: definitions, usages, outlines and ranked search."""

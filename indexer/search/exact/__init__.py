@@ -1,0 +1,1 @@
+"""Exact search: the lines that match a regex or a literal."""

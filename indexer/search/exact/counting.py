@@ -1,0 +1,162 @@
+"""Counting matching lines and files on all cores, without building the lines."""
+
+from bisect import bisect_right
+from functools import cached_property, partial
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.search.exact.boundaries import BEYOND_ASCII, BYTE_KINDS, stands_alone
+from indexer.search.exact.candidates import runs_of
+from indexer.search.exact.matcher import Matcher, Run
+from indexer.search.exact.pattern.engine import Scan, compile_scan
+from indexer.search.exact.pattern.needles import Needles, needles_of
+from indexer.search.exact.pattern.relaxing import Relaxed
+from indexer.search.exact.search import Search, grouped
+from indexer.search.exact.threads import ahead
+from indexer.store.arrays import Array, Mask, run_starts
+from indexer.store.files import Files
+
+# A call into RE2 costs as much as scanning a kilobyte. So where matches lie closer than that, one
+# call steps over a whole stride of matching lines.
+_STRIDES = (1, 8, 64)
+_DENSE_BYTES = 768  # for each line of a stride
+_CASE_BIT = 0x20
+_BYTE_KINDS = np.array(BYTE_KINDS, np.uint8)
+_BEYOND_BASIC_PLANE = [bytes([lead]) for lead in range(0xF0, 0xF5)]
+
+
+class Count(NamedTuple):
+    lines: int
+    files: int
+
+
+def count(search: Search) -> Count:
+    if search.matcher.query.multiline:
+        hits = [hit.file for hit in search.hits()]
+        return Count(len(hits), len(set(hits)))
+    counter = _Counter(search.matcher)
+    lines = files = 0
+    for view in search.snapshot.views:
+        groups = grouped(runs_of(view.files, search.blocks(view)))
+        numbers: set[int] = set()
+        for found, where in ahead(partial(counter.in_runs, view.files), groups):
+            lines += found
+            numbers.update(where)
+        files += len(numbers)
+    return Count(lines, files)
+
+
+class _Counter:
+    def __init__(self, matcher: Matcher) -> None:
+        self._matcher = matcher
+
+    def in_runs(self, files: Files, runs: list[Run]) -> tuple[int, list[int]]:
+        """The number of matching lines, and the files that hold them."""
+        self._matcher.deadline.check()
+        counts = []
+        for ascii_only in (True, False):
+            word = self._matcher.bounded_word
+            needles = needles_of(word, ascii_only=ascii_only) if word else self._matcher.needles(ascii_only)
+            alike = [run for run in runs if run.ascii == ascii_only]
+            if alike and needles and needles.exact:
+                counts.append(_count_needles(files, alike, needles, alone=word is not None))
+            else:
+                counts += [self._in_run(files, run) for run in alike]
+        return sum(lines for lines, _ in counts), [number for _, numbers in counts for number in numbers]
+
+    def _in_run(self, files: Files, run: Run) -> tuple[int, list[int]]:
+        matcher = self._matcher
+        scans = self._ascii_strides if run.ascii else self._unicode_strides
+        if scans and (
+            run.ascii or all(files.text.find(lead, run.start, run.end) < 0 for lead in _BEYOND_BASIC_PLANE)
+        ):
+            first = next(matcher.lines(files.text, run), None)  # a needle may rule the run out quickly
+            return _stride(scans, files, run._replace(start=first[0])) if first else (0, [])
+        ends = [end for _, end in matcher.lines(files.text, run)]
+        return len(ends), [bisect_right(files.offsets, end) - 1 for end in ends]
+
+    @cached_property
+    def _ascii_strides(self) -> list[Scan]:
+        return _strides(self._matcher.ascii_form)
+
+    @cached_property
+    def _unicode_strides(self) -> list[Scan]:
+        return _strides(self._matcher.unicode_form)
+
+
+def _strides(form: Relaxed) -> list[Scan]:
+    sources = [rf"(?:(?s:.*?){form.source}.*\n){{{length}}}" for length in _STRIDES if form.exact]
+    return list(filter(None, takewhile(bool, (compile_scan(source, anchored=True) for source in sources))))
+
+
+def _stride(scans: list[Scan], files: Files, run: Run) -> tuple[int, list[int]]:
+    """Takes a longer stride after each short step, and a shorter one after each that fails.
+
+    A long stride stays within one file, so that no file with a match is stepped over.
+    """
+    text, offsets = files.text, files.offsets
+    position, lines, level, file_end = run.start, 0, 0, 0
+    numbers: list[int] = []
+    barred = [0] * len(scans) + [run.end]  # up to here, a stride of this level is known to fail
+    while True:
+        reach = position + _STRIDES[level] * _DENSE_BYTES
+        limit = min(reach, file_end, run.end) if level else run.end
+        end = scans[level](text, position, limit)[0][1]
+        if end < 0 and not level:
+            return lines, numbers
+        if end < 0:
+            barred[level] = limit
+            level -= 1
+            continue
+        lines += _STRIDES[level]
+        if end > file_end:
+            numbers.append(bisect_right(offsets, end - 1) - 1)
+            file_end = offsets[numbers[-1] + 1]
+        elif end < reach and end > barred[level + 1]:
+            level += 1
+        position = end
+
+
+def _places(text: Array, needle: bytes, folded: bool) -> Array:
+    """Where a needle starts: its two ends are compared everywhere, and the rest only where they agree."""
+
+    def equal(view: Array, byte: int) -> Mask:
+        same: Mask = (view | _CASE_BIT if folded and bytes([byte]).isalpha() else view) == byte
+        return same
+
+    last = len(needle) - 1
+    places = np.flatnonzero(
+        equal(text[: max(0, len(text) - last)], needle[0]) & equal(text[last:], needle[last])
+    )
+    for index in range(1, last):
+        places = places.compress(equal(text[index:].take(places), needle[index]))
+    return places
+
+
+def _standing_alone(text: Array, places: Array, length: int) -> Array:
+    # Before the first byte comes the last, which is a line end.
+    sides = _BYTE_KINDS[text[places - 1]] | _BYTE_KINDS[text[places + length]]
+    if len(doubtful := np.flatnonzero(sides == BEYOND_ASCII)):
+        joined = text.tobytes()
+        sides[doubtful] = [
+            not stands_alone(joined, place, place + length) for place in places[doubtful].tolist()
+        ]
+    return places.compress(sides == 0)
+
+
+def _count_needles(files: Files, runs: list[Run], needles: Needles, *, alone: bool) -> tuple[int, list[int]]:
+    whole = np.frombuffer(files.text, np.uint8)
+    text = np.concatenate([whole[run.start : run.end] for run in runs])
+    places = np.sort(np.concatenate([_places(text, needle, needles.folded) for needle in needles.texts]))
+    if alone:
+        places = _standing_alone(text, places, len(needles.texts[0]))
+    if not len(places):
+        return 0, []
+    lines = np.flatnonzero(text == ord("\n")).searchsorted(places)
+    # Back from places in the joined runs to places in the segment.
+    joined_ends = np.cumsum([run.end - run.start for run in runs])
+    places += (np.array([run.end for run in runs]) - joined_ends)[joined_ends.searchsorted(places, "right")]
+    numbers = files.arrays["offsets"].searchsorted(places.astype(np.uint32), "right") - 1
+    return int(np.count_nonzero(run_starts(lines))), numbers[run_starts(numbers)].tolist()

@@ -1,0 +1,315 @@
+"""Parsing Python's `re` syntax, with POSIX classes and `\\p{...}`.
+
+The `regex` module decides what matches. It is given the pattern rewritten wherever its reading
+differs from that of `re` or ripgrep: braces are never fuzzy matching, POSIX classes are ASCII,
+and `i` does not match the Turkish dotted and dotless letters.
+"""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from indexer.search.exact.pattern.tree import (
+    ANY_CHAR,
+    ANY_TEXT,
+    NOTHING,
+    Anchor,
+    CharSet,
+    Choice,
+    Loose,
+    Node,
+    Repeat,
+    Sequence,
+    Text,
+)
+
+MAX_DEPTH = 50
+# The `regex` module copies a repeated item for each required turn and once for the rest, so the
+# product over nested repeats is its memory.
+MAX_UNROLLED = 100_000
+_LONGEST_QUANTIFIER = 24
+
+_POSIX = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "ascii": r"\x00-\x7f",
+    "blank": r"\t ",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r"\t-\r ",
+    "upper": "A-Z",
+    "word": "0-9A-Za-z_",
+    "xdigit": "0-9A-Fa-f",
+}
+_CONTROLS = {"a": "\a", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
+_QUANTIFIER = re.compile(r"[*+?]|\{(?=[\d,])(\d*)(,?)(\d*)\}")
+_CODE_POINT = re.compile(
+    r"(?:[xu]\{([0-9a-fA-F]{1,6})\}|x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8}))"
+)
+_OCTAL = re.compile(r"0[0-7]{0,2}|[0-3][0-7]{2}")
+_CATEGORY = re.compile(r"[dDsSwW]|[pP](?:\{[^}]+\}|[A-Z])")
+_NAMED = re.compile(r"N\{([^}]+)\}")
+_REFERENCE = re.compile(r"[1-9]\d?")
+_POSIX_CLASS = re.compile(r"\[:(\^?)([a-z]+):\]")
+_FLAGS = re.compile(r"\?([aimsux]*)(?:-([imsx]+))?([:)])")
+_GROUP = re.compile(r"\?(?:P?<\w+>|(?P<look><?[=!])|(?P<atomic>>)|(?P<condition>\(\w+\)))")
+_NAMED_REFERENCE = re.compile(r"\?P=\w+\)")
+_COMMENT = re.compile(r"\(\?#[^)]*\)")
+# A run of plain characters, less the last if a repeat follows. Verbose patterns go one by one.
+_PLAIN = re.compile(r"(?:(?:[^\\()\[\]{}.^$|*+?]|\\[^\w])(?![*+?{]|\(\?#))+")
+_BACKSLASH = re.compile(r"\\(.)", re.DOTALL)
+_SPECIAL = re.compile(r"\W")
+_TURKISH = re.compile("([İı]+)")
+_LETTER_I = re.compile("[iI]")
+_VERBOSE_SPACE = re.compile(r"(?:[ \t\n\r\f\v]|#[^\n]*)+")
+
+
+class PatternError(Exception):
+    pass
+
+
+class Parsed(NamedTuple):
+    tree: Node
+    source: str  # for the `regex` module, with every flag spelt out where it applies
+
+
+def parse(pattern: str, ignore_case: bool) -> Parsed:
+    parser = _Parser(pattern, {"m", "i"} if ignore_case else {"m"})
+    parsed = parser.choice(0)
+    if parser.position < len(pattern):
+        raise parser.error("a ) closes no group")
+    if _unrolled(parsed.tree) > MAX_UNROLLED:
+        raise PatternError(f"its repeats multiply to more than {MAX_UNROLLED:,} characters")
+    return parsed
+
+
+def literal(text: str, ignore_case: bool) -> Parsed:
+    return _text(text, "i" if ignore_case else "")
+
+
+def _joined(items: list[Parsed]) -> Parsed:
+    if len(items) == 1:
+        return items[0]
+    return Parsed(Sequence(tuple(item.tree for item in items)), "".join(item.source for item in items))
+
+
+def _escaped(char: str) -> str:
+    return char if char.isalnum() else f"\\U{ord(char):08x}"
+
+
+def _text(text: str, flags: str) -> Parsed:
+    source = _SPECIAL.sub(lambda match: _escaped(match[0]), text)
+    if "i" not in flags or (text.isascii() and text.lower() == text.upper()):
+        return Parsed(Text(text, False), source)
+    if len(pieces := _TURKISH.split(text)) > 1:
+        return _joined([_text(piece, "" if n % 2 else flags) for n, piece in enumerate(pieces) if piece])
+    return Parsed(Text(text, True), f"(?{flags}:{_LETTER_I.sub('(?-i:[iI])', source)})")
+
+
+def _unrolled(node: Node) -> int:
+    match node:
+        case Sequence(items) | Choice(items):
+            return sum(map(_unrolled, items)) or 1
+        case Repeat(item, least, most):
+            return _unrolled(item) * max(1, least + (most != least))
+        case Loose(item):
+            return _unrolled(item)
+        case Text(text, _):
+            return len(text)
+    return 1
+
+
+class _Parser:
+    def __init__(self, pattern: str, flags: set[str]) -> None:
+        self.pattern, self.flags = pattern, flags
+        self.position = 0
+
+    def error(self, message: str) -> PatternError:
+        return PatternError(f"{message} at position {self.position}")
+
+    def _take(self, expected: re.Pattern[str]) -> re.Match[str] | None:
+        if match := expected.match(self.pattern, self.position):
+            self.position = match.end()
+        return match
+
+    def _accept(self, text: str) -> bool:
+        found = self.pattern.startswith(text, self.position)
+        self.position += len(text) * found
+        return found
+
+    def _next(self, missing: str) -> str:
+        if self.position == len(self.pattern):
+            raise self.error(missing)
+        self.position += 1
+        return self.pattern[self.position - 1]
+
+    def _skip_comments(self) -> None:
+        while self._take(_COMMENT) or ("x" in self.flags and self._take(_VERBOSE_SPACE)):
+            pass
+
+    @property
+    def _char_flags(self) -> str:
+        return "".join(flag for flag in "ai" if flag in self.flags)
+
+    def choice(self, depth: int) -> Parsed:
+        if depth > MAX_DEPTH:
+            raise self.error(f"groups are nested more than {MAX_DEPTH} deep")
+        options = [self._sequence(depth)]
+        while self._accept("|"):
+            options.append(self._sequence(depth))
+        if len(options) == 1:
+            return options[0]
+        return Parsed(
+            Choice(tuple(option.tree for option in options)), "|".join(option.source for option in options)
+        )
+
+    def _sequence(self, depth: int) -> Parsed:
+        items = []
+        self._skip_comments()
+        while self.position < len(self.pattern) and self.pattern[self.position] not in "|)":
+            if _QUANTIFIER.match(self.pattern, self.position):
+                raise self.error("there is nothing to repeat")
+            if (atom := self._atom(depth)) is not None:
+                self._skip_comments()
+                items.append(self._repeated(atom))
+            self._skip_comments()
+        return _joined(items)
+
+    def _repeated(self, atom: Parsed) -> Parsed:
+        if not (match := self._take(_QUANTIFIER)):
+            return atom
+        if len(match[0]) > _LONGEST_QUANTIFIER:
+            raise self.error("a repeat's count is too large")
+        least: int
+        most: int | None
+        if match[0] in "*+?":
+            least, most = int(match[0] == "+"), 1 if match[0] == "?" else None
+        else:
+            least = int(match[1] or 0)
+            most = int(match[3]) if match[3] else None if match[2] else least
+        if most is not None and most < least:
+            raise self.error("a repeat's minimum is above its maximum")
+        manner = "?" if self._accept("?") else "+" if self._accept("+") else ""
+        tree = Repeat(atom.tree, least, most)
+        source = f"(?:{atom.source}){{{least},{'' if most is None else most}}}{manner}"
+        return Parsed(Loose(tree) if manner == "+" else tree, source)
+
+    def _atom(self, depth: int) -> Parsed | None:
+        if "x" not in self.flags and (plain := self._take(_PLAIN)):
+            return _text(_BACKSLASH.sub(r"\1", plain[0]), self._char_flags)
+        char = self._next("")
+        if char == "(":
+            return self._group(depth)
+        if char == "[":
+            return self._set(self._bracket())
+        if char == "\\":
+            return self._escape()
+        if char == ".":
+            return Parsed(ANY_CHAR, "(?s:.)") if "s" in self.flags else Parsed(CharSet("."), ".")
+        if char in "^$":
+            return (
+                Parsed(Anchor(char), f"(?m:{char})")
+                if "m" in self.flags
+                else Parsed(Loose(Anchor(char)), char)
+            )
+        return _text(char, self._char_flags)
+
+    def _set(self, source: str) -> Parsed:
+        source = f"(?{self._char_flags}:{source})"
+        return Parsed(CharSet(source), source)
+
+    def _group(self, depth: int) -> Parsed | None:
+        start, outer = self.position - 1, self.flags
+        if self._take(_NAMED_REFERENCE):
+            return Parsed(Loose(ANY_TEXT), f"(?{self._char_flags}:{self.pattern[start : self.position]})")
+        kind, opening = None, "("
+        if flags := self._take(_FLAGS):
+            self.flags = (outer | set(flags[1])) - set(flags[2] or "") - ({"a"} if "u" in flags[1] else set())
+            if flags[3] == ")":
+                return None
+            opening = "(?:"
+        elif group := self._take(_GROUP):
+            kind, opening = group.lastgroup, "(" + group[0]
+        elif self.pattern.startswith("?", self.position):
+            raise self.error("this kind of group is not part of Python's syntax")
+        inner = self.choice(depth + 1)
+        if not self._accept(")"):
+            raise self.error("a group is not closed: ) is missing")
+        self.flags = outer
+        stand_ins: dict[str | None, Node] = {
+            "look": Loose(Repeat(inner.tree, 0, 0)),
+            "atomic": Loose(inner.tree),
+            "condition": Loose(Choice((inner.tree, NOTHING))),
+        }
+        return Parsed(stand_ins.get(kind, inner.tree), f"{opening}{inner.source})")
+
+    def _escape(self) -> Parsed:
+        if category := self._take(_CATEGORY):
+            return self._set("\\" + category[0])
+        if (char := self._escaped_char()) is not None:
+            return _text(char, self._char_flags)
+        if reference := self._take(_REFERENCE):
+            return Parsed(Loose(ANY_TEXT), f"(?{self._char_flags}:\\{reference[0]})")
+        letter = self._next("")
+        if letter not in "AZzbB":
+            raise self.error(f"\\{letter} is not a known escape")
+        kind = "\\" + letter.replace("z", "Z")
+        return Parsed(Anchor(kind), f"(?{self._char_flags}:{kind})")
+
+    def _escaped_char(self) -> str | None:
+        """The character that an escape stands for, if it stands for one."""
+        if code := self._take(_CODE_POINT):
+            point = int(code[code.lastindex or 0], 16)
+            if point > 0x10FFFF or 0xD800 <= point <= 0xDFFF:
+                raise self.error("this is not a Unicode character")
+            return chr(point)
+        if octal := self._take(_OCTAL):
+            return chr(int(octal[0], 8))
+        if named := self._take(_NAMED):
+            try:
+                return unicodedata.lookup(named[1])[0]
+            except KeyError:
+                raise self.error("no character has this name") from None
+        char = self._next("the pattern ends in a backslash")
+        if char in _CONTROLS or not (char.isascii() and char.isalnum()):
+            return _CONTROLS.get(char, char)
+        self.position -= 1
+        return None
+
+    def _bracket(self) -> str:
+        source = "[^" if self._accept("^") else "["
+        first = True
+        while first or not self._accept("]"):
+            first = False
+            if posix := self._take(_POSIX_CLASS):
+                source += self._posix(posix[2], negated=bool(posix[1]))
+                continue
+            low, single = self._member()
+            source += low
+            if single and not self.pattern.startswith("-]", self.position) and self._accept("-"):
+                high, single = self._member()
+                source += ("-" if single else r"\-") + high
+        return source + "]"
+
+    def _member(self) -> tuple[str, bool]:
+        """One member of a bracket, and whether it is a single character."""
+        char: str | None = self._next("a character set is not closed: ] is missing")
+        if char == "\\":
+            if category := self._take(_CATEGORY):
+                return "\\" + category[0], False
+            char = "\b" if self._accept("b") else self._escaped_char()
+        if char is None:
+            raise self.error("this escape is not known in a character set")
+        return _escaped(char), True
+
+    def _posix(self, name: str, *, negated: bool) -> str:
+        if name not in _POSIX:
+            raise self.error(f"[:{name}:] is not one of the POSIX classes ({', '.join(_POSIX)})")
+        if not negated:
+            return _POSIX[name]
+        outside = re.findall(f"[^{_POSIX[name]}]", "".join(map(chr, range(128))))
+        return "".join(map(_escaped, outside)) + r"\x80-\U0010ffff"

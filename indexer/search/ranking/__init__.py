@@ -1,0 +1,1 @@
+"""Ranked search: one core, with code and documents as two profiles of it."""

@@ -1,0 +1,1 @@
+"""Ranking definitions and the code between them."""

@@ -1,0 +1,80 @@
+"""The page that a topic names: by its id, its path, its file's name or its title."""
+
+import numpy as np
+
+from indexer.analysis.documents.chunks import FRONT_PAGES, without_extension
+from indexer.analysis.documents.formats import is_document
+from indexer.search.ranking.docs.question import Question, Term
+from indexer.search.ranking.docs.shelf import PATH, Shelf
+from indexer.search.ranking.docs.wordlists import core_terms, folded
+from indexer.store.arrays import Array
+from indexer.text.terms import terms, words
+
+LEAST_SHARE = 0.5  # of a name's words: `architecture` names mcp_architecture.md
+LEAST_STANDING = 0.4  # the share times the page's prior: half a name does not name a fixture or a changelog
+DEPTH_PRIOR = 0.85  # for each folder: of pages with one name, the deep one is about a special case
+MOST_CANDIDATES = 24
+
+
+def named_page(shelf: Shelf, question: Question, scores: Array) -> int | None:
+    topic = question.text.strip()
+    if file := shelf.documents.get(topic):
+        return shelf.page(file)
+    if (page := _page_at(shelf, topic)) is not None:
+        return page
+    core = core_terms(topic)
+    asked = {text for text, term in question.terms.items() if text in core or term.typed}
+    subject = {text for text in asked if question.terms[text].subject}
+    best, best_merit = None, (0.0, 0.0)
+    for page, score in _candidates(shelf, [question.terms[text] for text in subject], scores):
+        if words(folded(shelf.title(page))) == words(folded(topic)):
+            share = 1.0
+        else:
+            share = 0 if question.asks else _share(shelf, page, subject, asked)
+        standing = share * float(shelf.priors(question.about_history)[shelf.page_starts[page]])
+        if share >= LEAST_SHARE and standing >= LEAST_STANDING:
+            merit = standing, score * DEPTH_PRIOR ** _depth(shelf.file(page).path)
+            if merit > best_merit:
+                best, best_merit = page, merit
+    return best
+
+
+def _candidates(shelf: Shelf, subject: list[Term], scores: Array) -> list[tuple[int, float]]:
+    """The best pages whose names have all of the subject, each with its best passage's score."""
+    named = [term.footprint.in_name for term in subject]
+    if not named or not len(pages := np.flatnonzero(np.logical_and.reduce(named))):
+        return []
+    openings = np.zeros(len(scores))
+    openings[shelf.page_starts[pages]] = np.maximum.reduceat(scores, shelf.page_starts[:-1])[pages]
+    return [(int(shelf.page_of[n]), float(openings[n])) for n in shelf.best(openings, MOST_CANDIDATES)]
+
+
+def _depth(path: str) -> int:
+    return path.count("/") - (without_extension(path).rpartition("/")[2].lower() in FRONT_PAGES)
+
+
+def _page_at(shelf: Shelf, path: str) -> int | None:
+    """The page with this path, or the least deep one whose path ends with it."""
+    path = path.strip().replace("\\", "/").removeprefix("./")
+    name, path = terms(without_extension(path.rpartition("/")[2])), path.lower()
+    if not name or not (is_document(f"docs/{path}") or "/" in path):
+        return None
+    postings = shelf.corpus.postings(name[-1])
+    pages = shelf.page_of[postings.chunks[postings.fields == PATH]].tolist()
+    matches = [
+        (own.count("/"), file.key, page)
+        for page, file in zip(pages, map(shelf.file, pages), strict=True)
+        if (own := f"/{file.path.lower()}").endswith(f"/{path}")
+        or without_extension(own).endswith(f"/{path}")
+    ]
+    return min(matches)[-1] if matches else None
+
+
+def _share(shelf: Shelf, page: int, required: set[str], asked: set[str]) -> float:
+    """The largest share of one of the page's names that the topic gives, if it has no other words."""
+    file = shelf.file(page)
+    *folders, name = without_extension(file.path).split("/")
+    names = [name, shelf.title(page), *([file.row.id] if file.row else [])]
+    names += folders[-1:] if name.lower() in FRONT_PAGES else []
+    cores = [core for core in map(core_terms, names) if core and required <= core]
+    return max((len(core & asked) / len(core) for core in cores), default=0.0)

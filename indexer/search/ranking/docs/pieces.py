@@ -1,0 +1,128 @@
+"""Stretches of documents for an answer: a whole section, or as many of its whole blocks as fit."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from indexer.analysis.documents.blocks import blocks
+from indexer.analysis.documents.chunks import INSIDE_BLOCK
+from indexer.search.ranking.docs.excerpts import excerpt
+from indexer.search.ranking.docs.shelf import Shelf
+from indexer.store.snapshot import File
+from indexer.text.terms import terms
+
+LOST_CHARS = 160
+LEAST_PROSE = 60  # a shorter scrap of a paragraph says nothing
+
+_CODE_OR_TABLE = re.compile(r"```|~~~|<table|<pre|\|.*\||^(?: {4}|\t|\+[-=]|==+ +=|----|\.\.\.\.)|::$", re.M)
+
+
+class Piece(NamedTuple):
+    file: File
+    headings: tuple[str, ...]  # from the page's title to its own
+    line: int
+    end_line: int
+    text: str  # without its heading
+    whole: bool = True
+    lost: str = ""  # the line that matches best, if it is in a code block or table that did not fit
+
+
+class _Block(NamedTuple):
+    first: int  # indexes of lines
+    end: int
+    text: str
+
+
+def section_piece(shelf: Shelf, passages: range) -> Piece:
+    """Consecutive passages of one section."""
+    first, last = shelf.corpus.chunk(passages[0]), shelf.corpus.chunk(passages[-1])
+    text = first.file.between(first.start, last.end).removesuffix("\n")
+    return Piece(
+        first.file, tuple(first.label.split("\n") if first.label else ()), first.line, last.end_line, text
+    )
+
+
+def bytes_of(shelf: Shelf, passages: range) -> int:
+    return shelf.corpus.chunk(passages[-1]).end - shelf.corpus.chunk(passages[0]).start
+
+
+def around(shelf: Shelf, passage: int, reach: int) -> range:
+    """The passages of its section within `reach` bytes of one, widened to whole blocks."""
+    section = shelf.section(passage)
+    first, end = passage, passage + 1
+    while first > section.start and (
+        shelf.tags[first] & INSIDE_BLOCK or bytes_of(shelf, range(first, passage + 1)) < reach
+    ):
+        first -= 1
+    while end < section.stop and (
+        shelf.tags[end] & INSIDE_BLOCK or bytes_of(shelf, range(passage, end)) < reach
+    ):
+        end += 1
+    return range(first, end)
+
+
+def shortened(
+    piece: Piece, focus: range, weights: Mapping[str, float], room: int, size: Callable[[str], int]
+) -> Piece:
+    """The best block among the lines in `focus`, and its neighbours while they fit.
+
+    A code block or table is there whole, or a note of its lines stands in its place. Only prose is ever cut.
+    """
+    lines = piece.text.split("\n")
+    base = piece.end_line - len(lines) + 1
+    found = [_Block(a - 1, b, "\n".join(lines[a - 1 : b])) for a, b in blocks(piece.file.path, piece.text)]
+    near = [
+        n
+        for n, block in enumerate(found)
+        if block.first + base < focus.stop and block.end + base > focus.start
+    ]
+    if not near:
+        return piece._replace(text="", whole=False)
+    best = max(near, key=lambda n: _weight(found[n].text, weights)) if len(near) > 1 else near[0]
+    fitted = _fitted(found[best], weights, room, size)
+    texts = {best: fitted or _note(found[best], base, room, size)}
+    lost = "" if fitted else _best_line(lines, base, focus, weights)
+    room -= size(texts[best])
+    first, end = best, best + 1
+    open_sides = [1, -1]
+    while open_sides:
+        side = open_sides.pop(0)
+        next_one = end if side > 0 else first - 1
+        if 0 <= next_one < len(found):
+            cost = size(found[next_one].text + _gap(found, end if side > 0 else first))
+            if cost <= room:
+                room, texts[next_one] = room - cost, found[next_one].text
+                first, end = min(first, next_one), max(end, next_one + 1)
+                open_sides.append(side)
+    text = texts[first] + "".join(_gap(found, n) + texts[n] for n in range(first + 1, end))
+    line = piece.line if first == 0 else found[first].first + base
+    return Piece(piece.file, piece.headings, line, found[end - 1].end - 1 + base, text, False, lost)
+
+
+def _gap(found: list[_Block], number: int) -> str:
+    return "\n" * (1 + found[number].first - found[number - 1].end)
+
+
+def _weight(text: str, weights: Mapping[str, float]) -> float:
+    return sum(weights[term] for term in sorted(weights.keys() & terms(text))) if weights else 0
+
+
+def _fitted(block: _Block, weights: Mapping[str, float], room: int, size: Callable[[str], int]) -> str:
+    if size(block.text) <= room:
+        return block.text
+    chars = 0 if _CODE_OR_TABLE.search(block.text) else room
+    while chars >= LEAST_PROSE:
+        if (excess := size(text := excerpt(weights, block.text, chars)) - room) <= 0:
+            return text
+        chars -= min(excess, chars // 2)
+    return ""
+
+
+def _note(block: _Block, base: int, room: int, size: Callable[[str], int]) -> str:
+    note = f"[Lines {block.first + base}-{block.end - 1 + base} do not fit: {len(block.text):,} characters.]"
+    return note if size(note) <= room else ""
+
+
+def _best_line(lines: list[str], base: int, focus: range, weights: Mapping[str, float]) -> str:
+    number = max(range(max(base, focus.start), focus.stop), key=lambda n: _weight(lines[n - base], weights))
+    return f"{number}: {excerpt(weights, lines[number - base], LOST_CHARS)}"

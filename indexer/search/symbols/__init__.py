@@ -1,0 +1,1 @@
+"""Definitions, usages and outlines."""

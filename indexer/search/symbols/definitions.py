@@ -1,0 +1,67 @@
+"""Where a symbol is defined, lazily, in the fixed order of files."""
+
+from collections.abc import Iterator
+from heapq import merge
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.analysis.model import Definition
+from indexer.search.exact.search import Search
+from indexer.search.symbols.outlines import FileOutline, outlines_of
+from indexer.search.symbols.symbol import Symbol
+from indexer.search.symbols.words import SourceSearch
+from indexer.sources.worktree.tiers import FileKey
+from indexer.store.snapshot import File, SegmentView
+
+
+class Defined(NamedTuple):
+    outline: FileOutline
+    definition: Definition
+
+
+def definitions_of(search: Search, symbol: Symbol, start: FileKey | None = None) -> Iterator[Defined]:
+    """`search` is for the symbol's last name. A qualifier that no definition has may be a module's."""
+    if not symbol.owners:
+        return _exact(search, symbol, start)
+    exact = _exact(search, symbol, None)
+    if (first := next(exact, None)) is None:
+        return _by_module(search, symbol, start)
+    return _exact(search, symbol, start) if start else chain([first], exact)
+
+
+def _exact(search: Search, symbol: Symbol, start: FileKey | None) -> Iterator[Defined]:
+    found = _named(search, symbol.name, _files(search, symbol.key, start))
+    return (each for each in found if symbol.names(each.definition.name))
+
+
+def _by_module(search: Search, symbol: Symbol, start: FileKey | None) -> Iterator[Defined]:
+    files = (file for file in _files(search, symbol.name, start) if symbol.owners[0] in file.path)
+    found = _named(search, symbol.name, files)
+    return (each for each in found if symbol.names_in(each.outline.file.path, each.definition.name))
+
+
+def _named(search: Search, name: str, files: Iterator[File]) -> Iterator[Defined]:
+    for outline in outlines_of(search.snapshot, files):
+        search.matcher.deadline.check()
+        yield from (Defined(outline, definition) for definition in outline.named(name))
+
+
+def _files(search: Search, key: str, start: FileKey | None) -> Iterator[File]:
+    views = search.snapshot.views
+    return merge(*(_view_files(search, view, key, start) for view in views), key=lambda file: file.key)
+
+
+def _view_files(search: Search, view: SegmentView, key: str, start: FileKey | None) -> Iterator[File]:
+    """Before a view has its symbols, any file that holds the word may define it."""
+    if (chunks := view.segment.chunks.get("code")) is None:
+        hits = SourceSearch(search).view_hits(view, start and (start, 0), one_per_file=True)
+        yield from (hit.file for hit in hits)
+    elif len(numbers := chunks.files_defining(key)):
+        numbers = np.unique(numbers[view.visible[numbers]])
+        if start:
+            numbers = numbers[numbers >= view.first_from(start)]
+        if search.globs:
+            numbers = numbers[view.chosen(search.globs, numbers)]
+        yield from (File(view, number) for number in numbers.tolist())

@@ -1,0 +1,84 @@
+"""A folder's definitions, the most referenced first."""
+
+import sys
+from collections.abc import Iterator
+
+import numpy as np
+
+from indexer.analysis.code.chunks import BETWEEN, TYPE
+from indexer.analysis.code.symbols import reference_key
+from indexer.search.ranking.code.collection import Collection, collection_of, place_of
+from indexer.search.symbols.definitions import Defined
+from indexer.search.symbols.outlines import outline_of
+from indexer.sources.worktree.tiers import GENERATED, SOURCE, TESTS
+from indexer.store.arrays import Array
+from indexer.store.chunks import symbol_hash
+from indexer.store.snapshot import Snapshot
+
+# A member shares its name with members of types defined elsewhere (`get`, `append`), so few of the
+# files that use the name mean this one.
+_MEMBER_SHARE = 0.05
+# A function's own header is no reference, but a type's looks like one.
+_TYPE_DISCOUNT = 0.5
+_MOST_PER_FILE = 8  # before any file gets more, so that one busy module does not fill the map
+_CANDIDATES = 400
+
+
+def folder_map(snapshot: Snapshot, folder: str) -> tuple[Iterator[Defined], int]:
+    """The best definitions below a path ("" is the root), and how many there are to choose from."""
+    collection = collection_of(snapshot)
+    numbers, labels, tags = _definitions(collection, folder.rstrip("/") + "/" if folder else "")
+    scores = _scores(collection, labels, tags)
+    chosen = [
+        (-scores[place], collection.corpus.chunk(int(numbers[place])))
+        for place in collection.best(numbers, scores, _CANDIDATES).tolist()
+    ]
+    seen: dict[str, int] = {}
+    rounds = []
+    for _, chunk in sorted(chosen, key=lambda each: (each[0], place_of(each[1]))):
+        seen[chunk.file.path] = earlier = seen.get(chunk.file.path, -1) + 1
+        rounds.append((earlier // _MOST_PER_FILE, chunk))
+    found = (
+        Defined(outline, definition)
+        for _, chunk in sorted(rounds, key=lambda each: each[0])
+        if (definition := (outline := outline_of(snapshot, chunk.file)).at(chunk.line, chunk.label))
+    )
+    return found, len(numbers)
+
+
+def _definitions(collection: Collection, prefix: str) -> tuple[Array, list[str], Array]:
+    """Of the folder's source files; of its tests or generated code only if it has nothing else."""
+    for tier in (SOURCE, TESTS, GENERATED):
+        numbers, labels, tags = [], [], []
+        for view, chunks, base in zip(
+            collection.views, collection.chunks, collection.chunk_bases, strict=False
+        ):
+            first, end = (view.first_from((tier, path)) for path in (prefix, prefix + chr(sys.maxunicode)))
+            if first < end:
+                inside = (chunks.files >= first) & (chunks.files < end) & (chunks.tags != BETWEEN)
+                own = np.flatnonzero(inside & view.visible[chunks.files])
+                numbers.append(own + base)
+                labels += [chunks.labels[number].decode() for number in own.tolist()]
+                tags.append(chunks.tags[own])
+        if labels:
+            return np.concatenate(numbers), labels, np.concatenate(tags)
+    return np.empty(0, np.intp), [], np.empty(0, np.uint8)
+
+
+def _scores(collection: Collection, labels: list[str], tags: Array) -> Array:
+    """The files that refer to a name, shared among the files that define it."""
+    names = [label.rpartition(".")[2] for label in labels]
+    users = _file_counts(collection, [symbol_hash(reference_key(name)) for name in names])
+    definers = _file_counts(collection, list(map(symbol_hash, names)))
+    member = np.array(["." in label for label in labels], np.bool_) & (tags != TYPE)
+    scores: Array = (users / np.maximum(1, definers) - _TYPE_DISCOUNT * (tags == TYPE)).clip(0)
+    return scores * np.where(member, _MEMBER_SHARE, 1)
+
+
+def _file_counts(collection: Collection, hashes: list[int]) -> Array:
+    keys, places = np.unique(np.array(hashes, np.uint32), return_inverse=True)
+    counts = np.zeros(len(keys), np.int64)
+    for view, chunks in zip(collection.views, collection.chunks, strict=True):
+        symbols = chunks.symbols if view.visible.all() else chunks.symbols[view.visible[chunks.symbol_files]]
+        counts += symbols.searchsorted(keys, "right") - symbols.searchsorted(keys)
+    return counts[places]

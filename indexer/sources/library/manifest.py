@@ -1,0 +1,213 @@
+"""The library's manifest: a JSON list of rows, one a document. Parsing only; nothing here reads the disk.
+
+Two rules keep private documents private. A file is public only if every row that names it says so. And
+which rows are public never depends on the private rows of other files, so a reader cannot tell that they
+exist.
+"""
+
+import json
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+
+from indexer.sources.library.fields import FIELDS, RawRow, field_faults, may_lead_outside, normal_path
+from indexer.text.decoding import compose, to_text
+
+_PREFIX = "corpus/"
+_LIST_START = re.compile(r"(?:\s|//[^\n]*+|/\*.*?\*/)*+\[(?:\s|//[^\n]*+|/\*.*?\*/)*+(\{|\]|\Z)", re.DOTALL)
+_CONTROLS = re.compile("[\\x00-\\x1f]")
+_KEY = re.compile(r"""\b(\w++)["'“”»]?\s*+:""")
+_MARKDOWN_FILE = re.compile(r"""\bfile\W{1,9}[^"'\n]{0,300}\.md\b""", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Row:
+    id: str
+    title: str
+    url: str | None  # as stored; None if the row has none
+    file: str  # a normalised posix path, relative to corpus/
+    public: bool
+    featured: bool
+    number: int  # its place in the list, from 1
+
+
+@dataclass(frozen=True)
+class Fault:
+    row: int | None
+    file: str | None
+    message: str  # the cause and the remedy
+
+    def __str__(self) -> str:
+        place = self.file or "manifest"
+        if self.row is not None:
+            place = f"row {self.row} ({self.file})" if self.file else f"row {self.row}"
+        line = f"{place}: {self.message}"
+        return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    rows: tuple[Row, ...] = ()  # the sound ones, in order
+    faults: tuple[Fault, ...] = ()
+    broken: bool = False  # nothing in the file can be used
+
+
+def parse_manifest(raw: bytes, *, inner_corpus: bool | None = None) -> Manifest:
+    """Read a manifest. A faulty row is withheld and the rest are served; this never raises.
+
+    `inner_corpus` says whether corpus/ holds another folder named corpus, which settles what a `corpus/`
+    prefix means. When that is unknown, the prefix is dropped only if all the public rows have it.
+    """
+    items = _load(raw)
+    if isinstance(items, str):
+        return Manifest(faults=(Fault(None, None, items),), broken=True)
+    raw_rows = [item for item in items if isinstance(item, RawRow)]
+    drop_prefix = _all_have_prefix(raw_rows) if inner_corpus is None else not inner_corpus
+    rows: list[Row] = []
+    faults: list[Fault] = []
+    for number, item in enumerate(items, 1):
+        file = _file_of(item, drop_prefix)
+        messages = field_faults(item)
+        faults += [Fault(number, file, message) for message in messages]
+        if file and isinstance(item, RawRow) and not messages:
+            rows.append(_row(item, file, number))
+    rows = _close_disputed(rows, _closed_files(items, bool(inner_corpus)), faults)
+    rows = _drop_repeated_ids(rows, faults)
+    return Manifest(tuple(rows), tuple(sorted(faults, key=lambda fault: fault.row or 0)))
+
+
+def looks_like_manifest(raw: bytes) -> bool:
+    """Tell whether this is, or begins like, a list of library rows. A half-saved one must count."""
+    text = to_text(raw) or raw.replace(b"\0", b"").decode("ascii", "ignore")
+    start = _LIST_START.match(text)
+    if start is None or start[1] != "{":
+        return start is not None or _has_rows_after_junk(text)
+    keys = {key.lower() for key in _KEY.findall(text)} - {"http", "https"}
+    if "public" in keys and ("file" in keys or {"id", "title"} <= keys):
+        return True
+    if _MARKDOWN_FILE.search(text) and keys & {"id", "title"}:
+        return True
+    cut_in_first_row = "}" not in text
+    return cut_in_first_row and {key.lower() for key in re.findall(r'"(\w++)"\s*+:', text)} <= set(FIELDS)
+
+
+def file_key(file: str) -> str:
+    """The same for all the spellings that some file system takes for one file."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", file).casefold())
+
+
+def _has_rows_after_junk(text: str) -> bool:
+    """Rows wrapped in an object or a fence are a broken manifest, which closes the library."""
+    return (
+        text.lstrip().startswith(("[", "{", "```", "#"))
+        and '"public"' in text
+        and bool(_MARKDOWN_FILE.search(text))
+    )
+
+
+def _load(raw: bytes) -> list[object] | str:
+    """Return the list's items, or why there is no list."""
+    text = to_text(raw)
+    if text is None:
+        return "line 1, column 1: this is not a text file. Save it again as JSON in UTF-8."
+    text = re.sub(r"\r\n?", "\n", text)
+    try:
+        # No field is a number, and `int` refuses very long ones.
+        value = json.loads(text, object_pairs_hook=RawRow, parse_int=float)
+    except json.JSONDecodeError as error:
+        return _syntax_fault(text, error)
+    except RecursionError:
+        return "line 1, column 1: the JSON is nested too deeply. Write a flat list of rows."
+    if not isinstance(value, list):
+        return 'line 1, column 1: this is not a JSON list. Write [{"id": ...}, ...], one row a document.'
+    return value
+
+
+def _syntax_fault(text: str, error: json.JSONDecodeError) -> str:
+    before, rest = text[: error.pos].rstrip(), text[error.pos :].strip()
+    if not text.strip():
+        remedy = "The file is empty; write [] for a library without documents"
+    elif not rest:
+        remedy = "The file ends too early; complete it"
+    elif rest.startswith("```"):
+        remedy = "Remove the Markdown fence around the list"
+    elif rest.startswith(("//", "/*", "#")):
+        remedy = "JSON has no comments; remove this one"
+    elif re.match(r",\s*[]}]", before[-1:] + rest) or re.match(r",\s*[]}]", rest):
+        remedy = "Remove the comma before the closing bracket"
+    elif rest.startswith(("'", "“", "«")):
+        remedy = 'Use straight double quotes (")'
+    elif "escape" in error.msg:
+        remedy = "Write / in paths, or double the backslash"
+    else:
+        remedy = "Correct the JSON there"
+    return f"line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}. {remedy}."
+
+
+def _all_have_prefix(rows: list[RawRow]) -> bool:
+    deciding = [row for row in rows if row.is_public()] or rows
+    files = (normal_path(file) for row in deciding for file in row.files())
+    return all(file.startswith(_PREFIX) for file in files)
+
+
+def _file_of(item: object, drop_prefix: bool) -> str | None:
+    files = item.files() if isinstance(item, RawRow) else []
+    if not files:
+        return None
+    return normal_path(files[0]).removeprefix(_PREFIX if drop_prefix else "")
+
+
+def _row(item: RawRow, file: str, number: int) -> Row:
+    fields = dict(item.pairs)
+    url = fields.get("url")
+    return Row(
+        id=compose(str(fields["id"]).strip()),
+        title=compose(" ".join(_CONTROLS.sub(" ", str(fields["title"])).split())),
+        url=url if isinstance(url, str) else None,
+        file=file,
+        public=item.is_public(),
+        featured=fields.get("featured") is True,
+        number=number,
+    )
+
+
+def _closed_files(items: list[object], inner_corpus: bool) -> dict[str, int]:
+    """Map each file named by a row, sound or not, that is not public, to that row's number."""
+    closed: dict[str, int] = {}
+    for number, item in enumerate(items, 1):
+        if isinstance(item, RawRow) and not item.is_public():
+            closed.update((key, number) for file in item.files() for key in _may_mean(file, inner_corpus))
+        elif isinstance(item, str):
+            closed.update((key, number) for key in _may_mean(item, inner_corpus))
+    return closed
+
+
+def _close_disputed(rows: list[Row], closed: dict[str, int], faults: list[Fault]) -> list[Row]:
+    result = []
+    for row in rows:
+        if row.public and (other := closed.get(file_key(row.file))):
+            message = f"row {other} names this file too and is not public, so it is private. Keep one row."
+            faults.append(Fault(row.number, row.file, message))
+            row = replace(row, public=False)
+        result.append(row)
+    return result
+
+
+def _may_mean(file: str, inner_corpus: bool) -> set[str]:
+    """Every file of the library that a path, even a faulty one, could be meant for."""
+    key = file_key(normal_path(file))
+    if not may_lead_outside(file):
+        return {key} if inner_corpus else {key, key.removeprefix(_PREFIX)}
+    tails = {key[match.end() :] for match in re.finditer(f"(?:^|/){_PREFIX}", key)}
+    return {key, key.lstrip("/"), *tails}
+
+
+def _drop_repeated_ids(rows: list[Row], faults: list[Fault]) -> list[Row]:
+    owners: dict[str, Row] = {}
+    # Public rows choose first: a private row must not take an id away from readers.
+    for row in sorted(rows, key=lambda row: not row.public):
+        owner = owners.setdefault(row.id, row)
+        if owner is not row:
+            message = f'the id "{row.id}" belongs to row {owner.number}. Give this row an id of its own.'
+            faults.append(Fault(row.number, row.file, message))
+    return [row for row in rows if owners[row.id] is row]

@@ -1,0 +1,1 @@
+"""Which files of a folder count: the walk, ignore rules, secrets and the sandbox."""

@@ -1,0 +1,127 @@
+"""Finding a repository, and asking git about it without letting the repository run anything."""
+
+import os
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from kartoteka.system import NO_WINDOW, find_program, read_regular_file
+
+TIME_LIMIT = 10.0
+
+_MAX_POINTER_FILE = 2**16
+# These say where the user's own settings are. Any other GIT_ variable may aim git at another repository.
+USER_CONFIG = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
+SAFE_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    # A partial clone fetches what it lacks, through programs that its config names. Older versions of git
+    # know only the second switch.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+}
+_ENVIRONMENT = SAFE_ENVIRONMENT | {"LC_ALL": "C"}
+# The empty value turns fsmonitor off in every version; older ones take "false" for a program's name.
+_OPTIONS = ("--no-pager", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
+
+
+class GitError(Exception):
+    """Git is missing, failed or took too long. The text completes a sentence."""
+
+
+class Layout(NamedTuple):
+    """Where a work tree keeps its index (`own`) and what it shares with other work trees (`common`)."""
+
+    top: str
+    own: str
+    common: str
+
+    @property
+    def is_linked(self) -> bool:
+        return self.own != self.common
+
+
+def layout_at(folder: str) -> Layout | None:
+    """The repository whose work tree starts at `folder`. It needs no git."""
+    own = os.path.join(folder, ".git")
+    if not os.path.isdir(own):
+        pointer = _read_pointer(own)
+        if not pointer.startswith("gitdir: "):
+            return None
+        own = os.path.normpath(os.path.join(folder, pointer.removeprefix("gitdir: ")))
+    if not os.path.lexists(os.path.join(own, "HEAD")):
+        return None
+    common = _read_pointer(os.path.join(own, "commondir"))
+    return Layout(folder, own, os.path.normpath(os.path.join(own, common)) if common else own)
+
+
+def layout_around(folder: str) -> Layout | None:
+    """The nearest repository whose work tree holds `folder`."""
+    while not (os.path.lexists(os.path.join(folder, ".git")) and (layout := layout_at(folder))):
+        folder, name = os.path.split(folder)
+        if name in ("", ".git"):
+            return None
+    return layout
+
+
+class Surroundings:
+    """`layout_around` for a folder that is asked about before every query."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._entries = [os.path.join(above, ".git") for above in (folder, *map(str, Path(folder).parents))]
+        self._signs: list[str] = []
+        self._seen: list[bool] | None = None
+        self._layout: Layout | None = None
+
+    def layout(self, *, anew: bool) -> Layout | None:
+        """Looks again if told to, or if a `.git` or its HEAD has come or gone."""
+        if anew or self._look() != self._seen:
+            present = [entry for entry in self._entries if os.path.lexists(entry)]
+            self._signs = [*self._entries, *(os.path.join(entry, "HEAD") for entry in present)]
+            self._seen = self._look()
+            self._layout = layout_around(self._folder)
+        return self._layout
+
+    def _look(self) -> list[bool]:
+        return [os.access(sign, os.F_OK) for sign in self._signs]
+
+
+def _read_pointer(path: str) -> str:
+    content = read_regular_file(path, _MAX_POINTER_FILE) or b""
+    return content.decode("utf-8", "surrogateescape").rstrip("\r\n")
+
+
+def run_git(folder: str, *arguments: str) -> bytes:
+    """The output of a git command that only reads. Git looks for a repository in `folder` alone."""
+    program = find_program("git")
+    if program is None:
+        raise GitError("git is not installed, or not on PATH")
+    try:
+        done = subprocess.run(
+            [program, "-C", folder, *_OPTIONS, *arguments],
+            # Windows also looks for libraries and helpers in the folder that a program starts in.
+            cwd=os.path.dirname(program),
+            env=_environment(folder),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=TIME_LIMIT,
+            creationflags=NO_WINDOW,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise GitError(f"git gave no answer in {TIME_LIMIT:g} s") from None
+    except OSError as error:
+        raise GitError(f"git could not be started ({error.strerror})") from None
+    if done.returncode:
+        complaint = done.stderr.decode("utf-8", "replace").strip().partition("\n")[0][:200]
+        raise GitError(f"git failed ({complaint or f'exit code {done.returncode}'})")
+    return done.stdout
+
+
+def _environment(folder: str) -> dict[str, str]:
+    kept = {
+        key: value for key, value in os.environ.items() if key in USER_CONFIG or not key.startswith("GIT_")
+    }
+    kept["PATH"] = os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))
+    return kept | _ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": os.path.dirname(folder)}

@@ -1,0 +1,70 @@
+"""Reading one file into the record that the store keeps of it."""
+
+import errno
+import os
+import stat
+import time
+from typing import NamedTuple
+
+import xxhash
+
+from indexer.sources.worktree.found import Found
+from indexer.sources.worktree.tree import Selection
+from indexer.text.decoding import decode
+from kartoteka.stamps import stamp_of
+
+UNSETTLED = 0
+"""The stamp of a file read so soon after a write that a second write could leave its times the same."""
+
+# The path may have become a link or a pipe since it was looked at.
+_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+_FINE_TICK_NS = 30_000_000
+_COARSE_TICK_NS = 2_000_000_000
+
+
+class FileRecord(NamedTuple):
+    path: str
+    stamp: int
+    skip: str = ""
+    text: bytes = b""
+    digest: int = 0
+    inode: int = 0
+    linked: bool = False  # whether the inode has other names
+
+
+def read_record(root: str, path: str, found: Found, selection: Selection) -> FileRecord:
+    if found.skip:
+        return FileRecord(path, found.stamp, found.skip)
+    try:
+        descriptor = os.open(f"{root}/{path}", _FLAGS)
+        try:
+            return _read(descriptor, path, selection)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        # Unsettled, so that every sweep tries again: the cause may pass without a change to the file.
+        return FileRecord(path, UNSETTLED, "link" if error.errno == errno.ELOOP else "unreadable")
+
+
+def _read(descriptor: int, path: str, selection: Selection) -> FileRecord:
+    # The stamp is taken before the bytes, so it can be older than they are but never newer.
+    status = os.fstat(descriptor)
+    stamp = stamp_of(status) if _settled(status) else UNSETTLED
+    if not stat.S_ISREG(status.st_mode):
+        return FileRecord(path, stamp, "special")
+    if status.st_size > selection.max_file_size:
+        return FileRecord(path, stamp, "too_large")
+    raw = os.read(descriptor, status.st_size)
+    while len(raw) < status.st_size and (more := os.read(descriptor, status.st_size - len(raw))):
+        raw += more
+    text = decode(raw, selection.encoding)
+    inode, linked = status.st_ino % 2**64, status.st_nlink > 1
+    if text is None:
+        return FileRecord(path, stamp, "binary", inode=inode, linked=linked)
+    return FileRecord(path, stamp, "", text, xxhash.xxh3_64_intdigest(text), inode, linked)
+
+
+def _settled(status: os.stat_result) -> bool:
+    tick = _FINE_TICK_NS if status.st_mtime_ns % 10_000_000 else _COARSE_TICK_NS
+    now = time.time_ns()
+    return abs(now - status.st_mtime_ns) > tick and abs(now - status.st_ctime_ns) > tick

@@ -1,0 +1,96 @@
+"""Reading and writing ripgrep's glob syntax."""
+
+import re
+
+from indexer.errors import KartotekaError
+from indexer.text.wildcards import ANY, STAR, Token, literal, one_of
+
+# Braces multiply: ten pairs of two make 1,024 patterns.
+MAX_ALTERNATIVES = 1024
+MAX_LENGTH = 4096
+
+_LEXEME = re.compile(r"\\.|\[(?>[!^]?).[^\]]*\]|.", re.DOTALL)
+_RANGE = re.compile(r"(.)(?:-(.))?", re.DOTALL)
+_SPECIAL = re.compile(r"[\\*?\[\]{},!]")
+_EDGE_SPACE = re.compile(r"\A\s|\s\Z")
+
+
+def escape(path: str) -> str:
+    """A glob in which every character of `path` stands for itself. Put `/` before it to anchor it."""
+    return _EDGE_SPACE.sub(r"[\g<0>]", _SPECIAL.sub(r"\\\g<0>", path))
+
+
+def split_globs(text: str) -> list[str]:
+    """The globs of a comma-separated list. Commas within braces or brackets do not separate."""
+    globs, depth = [""], 0
+    for lexeme in _LEXEME.findall(text):
+        depth = max(0, depth + (lexeme == "{") - (lexeme == "}"))
+        if lexeme == "," and not depth:
+            globs.append("")
+        else:
+            globs[-1] += lexeme
+    return [glob for glob in map(trimmed, globs) if glob]
+
+
+def trimmed(glob: str) -> str:
+    """Without the spaces around it, unless the last is escaped."""
+    return glob.lstrip() if glob.endswith("\\ ") else glob.strip()
+
+
+def alternatives(body: str, glob: str) -> list[list[Token]]:
+    """The tokens of each pattern that the braces in `body` stand for. Errors quote `glob`."""
+    if len(body) > MAX_LENGTH:
+        raise _bad(glob[:40] + "...", f"it is over {MAX_LENGTH} characters long", "Use a wildcard")
+    current: list[list[Token]] = [[]]
+    # For each open brace: the patterns before it, and its finished branches.
+    opened: list[tuple[list[list[Token]], list[list[Token]]]] = []
+    for lexeme in _LEXEME.findall(body):
+        if lexeme == "{":
+            opened.append((current, []))
+            current = [[]]
+        elif lexeme == "," and opened:
+            opened[-1][1].extend(current)
+            current = [[]]
+        elif lexeme == "}":
+            if not opened:
+                raise _bad(glob, "a } has no {", r"Write \} for the character itself")
+            heads, branches = opened.pop()
+            current = _product(heads, branches + current, glob)
+        else:
+            token = _token(lexeme, glob)
+            for tokens in current:
+                tokens.append(token)
+    if opened:
+        raise _bad(glob, "a { is not closed", r"Close it, as in *.{ts,tsx}, or write \{ for the character")
+    return current
+
+
+def _product(heads: list[list[Token]], tails: list[list[Token]], glob: str) -> list[list[Token]]:
+    if len(heads) * len(tails) > MAX_ALTERNATIVES:
+        raise _bad(glob, f"its braces make over {MAX_ALTERNATIVES} patterns", "Use a wildcard for some")
+    return [head + tail for head in heads for tail in tails]
+
+
+def _token(lexeme: str, glob: str) -> Token:
+    if lexeme == "[":
+        raise _bad(glob, "a [ is not closed", r"Close it, as in *.[ch], or write \[ for the character")
+    if lexeme == "\\":
+        raise _bad(glob, "it ends in a backslash", "Separate folders with /")
+    if lexeme.startswith("["):
+        return _bracket(lexeme[1:-1], glob)
+    return {"*": STAR, "?": ANY}.get(lexeme) or literal(lexeme[-1])
+
+
+def _bracket(body: str, glob: str) -> Token:
+    negated = body[0] in "!^"
+    ranges = [(low, high or low) for low, high in _RANGE.findall(body[negated:])]
+    for low, high in ranges:
+        if low > high:
+            raise _bad(glob, f"the range {low}-{high} runs backwards", f"Write {high}-{low}")
+    if not negated and len(body) == 1 and body != "/":
+        return literal(body)
+    return one_of(ranges, negated)
+
+
+def _bad(glob: str, fault: str, remedy: str) -> KartotekaError:
+    return KartotekaError("invalid_argument", f"The glob '{glob}' is not valid: {fault}. {remedy}.")

@@ -1,0 +1,108 @@
+import os
+import random
+import shutil
+import subprocess
+import time
+from itertools import compress
+from pathlib import Path
+
+import pytest
+
+from indexer.errors import KartotekaError
+from indexer.text.globs import Globs, escape, split_globs
+from tests.indexer.sources.worktree.tree_kit import write
+
+PATHS = ["a.py", "b.ts", "src/a.py", "src/app/c.tsx", "lib/src/d.js/e", "tests/t.py", "tests/unit/u.py"]
+
+
+@pytest.mark.parametrize(
+    ("globs", "chosen"),
+    [
+        ("", " ".join(PATHS)),
+        ("*.py", "a.py src/a.py tests/t.py tests/unit/u.py"),
+        ("*.{ts,tsx}", "b.ts src/app/c.tsx"),
+        ("*.{p{y,l},ts} !{src,tests}", "a.py b.ts"),
+        ("src/**", "src/a.py src/app/c.tsx"),
+        ("src/*", "src/a.py"),
+        ("src", "src/a.py src/app/c.tsx lib/src/d.js/e"),
+        ("./src", "src/a.py src/app/c.tsx"),
+        ("src/app/", "src/app/c.tsx"),
+        ("src/*/", "src/app/c.tsx"),
+        ("/*.py", "a.py"),
+        ("./", " ".join(PATHS)),
+        ("*.js", ""),
+        ("a.py/", ""),
+        ("[!a].??", "b.ts tests/t.py tests/unit/u.py"),
+        ("*.py !tests/**", "a.py src/a.py"),
+        ("*.py !tests/", "a.py src/a.py"),
+        ("!tests *.py", "a.py src/a.py"),
+        ("!tests/** *.py", "a.py src/a.py tests/t.py"),
+        ("!*.py !src", "b.ts"),
+    ],
+)
+def test_globs_choose_as_ripgrep_does(globs: str, chosen: str) -> None:
+    assert list(compress(PATHS, Globs(globs.split()).select(PATHS))) == chosen.split()
+    assert list(filter(Globs(globs.split()).matches, PATHS)) == chosen.split()
+
+
+@pytest.mark.parametrize("glob", ["*.{ts", "a}", "[a", "[]", "[z-a]", "a\\", "{a,b}" * 11, "a" * 5000])
+def test_bad_glob_is_an_invalid_argument(glob: str) -> None:
+    with pytest.raises(KartotekaError, match="is not valid") as caught:
+        Globs([glob])
+    assert caught.value.code == "invalid_argument"
+
+
+@pytest.mark.parametrize(
+    "path", ["app/[id]/p.tsx", "!a", "a*?", "{a,b}", "a\\b", " a ", "#a", "資料 é", "a\nb"]
+)
+def test_escaped_path_chooses_itself(path: str) -> None:
+    assert Globs(split_globs(escape(path))).select([path, "a", "ab?", "app/i/p.tsx"]) == [True, *[False] * 3]
+
+
+def test_commas_split_only_outside_braces_and_brackets() -> None:
+    assert split_globs(" *.{ts,tsx}, [,a]b,,!a\\,b ") == ["*.{ts,tsx}", "[,a]b", "!a\\,b"]
+
+
+def test_equal_patterns_make_equal_globs() -> None:
+    assert len({Globs(["a", "b"]), Globs(("a", "b")), Globs(["b", "a"])}) == 2
+
+
+def test_hostile_glob_takes_no_time() -> None:
+    started = time.process_time()
+    assert (
+        Globs(["*a" * 40 + "*[bc]", "**/a/" * 20 + "[bc]"]).select(["a" * 250, "a/" * 99 + "a"])
+        == [False] * 2
+    )
+    assert time.process_time() - started < 1
+
+
+@pytest.mark.skipif(shutil.which("rg") is None, reason="ripgrep is the judge here")
+def test_generated_globs_agree_with_ripgrep(tmp_path: Path) -> None:
+    rng = random.Random(1)
+    folders, names = ["a", "b", "ab", "x.c"], ["f.c", "g.h", "fg.c", "h", ".f"]
+    paths = sorted(
+        {"/".join([*rng.choices(folders, k=rng.randint(0, 3)), rng.choice(names)]) for _ in range(150)}
+    )
+    write(tmp_path, *paths)
+    wild = ["*", "**", "*.c", "?", "a*", "*.{c,h}", "[a-f]*", "[ab]", "f**c", "{a,f}*", "*g*"]
+    for _ in range(int(os.environ.get("KARTOTEKA_TEST_SEEDS", "40"))):
+        globs = []
+        for _ in range(rng.randint(1, 3)):
+            # Plain folders and final slashes choose more here than in ripgrep, so they come only negated.
+            negated = rng.random() < 0.5
+            last = rng.choice(wild + folders) + rng.choice(["", "/"]) if negated else rng.choice(wild + names)
+            above = rng.choices(wild + folders, k=rng.choice([0, 0, 1, 2]))
+            globs.append("!" * negated + rng.choice(["", "", "/"]) + "/".join([*above, last]))
+        command = [
+            "rg",
+            "--files",
+            "--no-config",
+            "-uu",
+            "--path-separator=/",
+            *(f"-g{glob}" for glob in globs),
+        ]
+        listed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False).stdout
+        ours = Globs(globs)
+        assert list(compress(paths, ours.select(paths))) == sorted(listed.split()), globs
+        assert list(filter(ours.matches, paths)) == sorted(listed.split()), globs
+        assert all(ours.may_choose_below(os.path.dirname(path)) for path in listed.split() if "/" in path)
