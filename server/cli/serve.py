@@ -91,10 +91,12 @@ def _over_http(
     from server.mcp.http import serve_http
 
     if listener.keyring is not None:
-        log.info("tokens file=%s count=%d; each has its own role", settings.tokens, len(listener.keyring))
+        log.info(
+            "tokens file=%s count=%d; each has its own role", settings.tokens, len(listener.keyring.tokens)
+        )
     if listener.keyring is not None and flags["role"]:
         log.warning("--role has no effect with --tokens: each token has its own role.")
-    if listener.keyring is not None and not len(listener.keyring):
+    if listener.keyring is not None and not len(listener.keyring.tokens):
         log.warning("There are no tokens yet, so no one can come in. Add one with `kartoteka token add`.")
     return lambda project: serve_http(project, settings, listener, transports)
 

@@ -23,18 +23,18 @@ _PUNCTUATION = re.compile(r"[ \t\n]*(.?)[ \t\n]*", re.DOTALL)
 _decode = json.JSONDecoder().raw_decode
 
 
-class Entry(NamedTuple):
+class MemoryRecord(NamedTuple):
     value: Any
     timestamp: Any  # None if a file from elsewhere has none
     text: bytes  # every member that spells this key, as the file has it
     fields: str  # the object around the value, as the file has it; empty for a bare value
 
 
-Entries = Mapping[str, Entry]
+MemoryRecords = Mapping[str, MemoryRecord]
 """By full key, in the file's order."""
 
 
-def parse(content: bytes, known: Entries | None = None) -> dict[str, Entry]:
+def parse(content: bytes, known: MemoryRecords | None = None) -> dict[str, MemoryRecord]:
     """Raises `JSONDecodeError`, with the position of the fault. `known` entries only save time."""
     if known and content.startswith(_OPENING) and content.endswith(_CLOSING):
         with suppress(ValueError):
@@ -42,29 +42,29 @@ def parse(content: bytes, known: Entries | None = None) -> dict[str, Entry]:
     return _collected(_entries(_text(content)))
 
 
-def render(entries: Entries) -> bytes:
+def render(entries: MemoryRecords) -> bytes:
     members = _SEPARATOR.join([entry.text for entry in entries.values()])
     return b"".join((_OPENING, members, _CLOSING)) if members else b"{}\n"
 
 
-def new_entry(key: str, encoded: str, timestamp: str, old: Entry | None) -> Entry:
+def new_entry(key: str, encoded: str, timestamp: str, old: MemoryRecord | None) -> MemoryRecord:
     """The old entry's extra fields stay."""
     before = _members(old.fields) if old and old.fields else ()
     extra = "".join(f", {member}" for name, _, member, _ in before if name not in ("value", "timestamp"))
     fields = f'{{"value": {encoded}, "timestamp": "{timestamp}"{extra}}}'
     member = f"{json.dumps(key, ensure_ascii=False)}: {fields}"
-    return Entry(json.loads(encoded), timestamp, member.encode(), fields)
+    return MemoryRecord(json.loads(encoded), timestamp, member.encode(), fields)
 
 
-def _entries(text: str) -> Iterator[tuple[str, Entry]]:
+def _entries(text: str) -> Iterator[tuple[str, MemoryRecord]]:
     for name, item, member, body in _members(text):
         if isinstance(item, dict) and "value" in item:
-            yield full_key(name), Entry(item["value"], item.get("timestamp"), member.encode(), body)
+            yield full_key(name), MemoryRecord(item["value"], item.get("timestamp"), member.encode(), body)
         else:
-            yield full_key(name), Entry(item, None, member.encode(), "")
+            yield full_key(name), MemoryRecord(item, None, member.encode(), "")
 
 
-def _by_line(content: bytes, known: Entries) -> Iterator[tuple[str, Entry]]:
+def _by_line(content: bytes, known: MemoryRecords) -> Iterator[tuple[str, MemoryRecord]]:
     """Another server's write changes one line. Raises ValueError unless each line is one whole member."""
     by_text = {pair[1].text: pair for pair in known.items()}
     for line in content[len(_OPENING) : -len(_CLOSING)].split(_SEPARATOR):
@@ -73,14 +73,14 @@ def _by_line(content: bytes, known: Entries) -> Iterator[tuple[str, Entry]]:
         yield pair
 
 
-def _collected(pairs: Iterable[tuple[str, Entry]]) -> dict[str, Entry]:
-    entries: dict[str, Entry] = {}
+def _collected(pairs: Iterable[tuple[str, MemoryRecord]]) -> dict[str, MemoryRecord]:
+    entries: dict[str, MemoryRecord] = {}
     for key, entry in pairs:
         entries[key] = _newer(entries[key], entry) if key in entries else entry
     return entries
 
 
-def _newer(first: Entry, second: Entry) -> Entry:
+def _newer(first: MemoryRecord, second: MemoryRecord) -> MemoryRecord:
     """Other servers keep `name` and `default:name` apart. The newer answers, and both stay in the file."""
     is_older = second.timestamp and str(second.timestamp) < str(first.timestamp or "")
     return (first if is_older else second)._replace(text=first.text + _SEPARATOR + second.text)

@@ -5,7 +5,7 @@ from collections import Counter
 
 from indexer.text.decoding import compose
 from indexer.text.terms import terms
-from server.memory.format import Entries, Entry
+from server.memory.format import MemoryRecord, MemoryRecords
 from server.memory.keys import DEFAULT_NAMESPACE
 from server.memory.values import walk
 
@@ -24,7 +24,7 @@ class Ranker:
     def __init__(self) -> None:
         self._known: dict[bytes, _Counted] = {}
 
-    def best(self, entries: Entries, query: str, prefix: str) -> list[str]:
+    def best(self, entries: MemoryRecords, query: str, prefix: str) -> list[str]:
         """The keys with this prefix whose entries share a term with the query, best first."""
         known = self._known
         known = self._known = {
@@ -36,7 +36,7 @@ class Ranker:
         return sorted(scores, key=lambda key: (-scores[key], key))
 
 
-def _count(key: str, entry: Entry) -> _Counted:
+def _count(key: str, entry: MemoryRecord) -> _Counted:
     leaves = (item for item, _ in walk(entry.value) if isinstance(item, str | int | float))
     counts = Counter(terms(compose(" ".join(map(str, leaves)))))
     counts.update(terms(compose(key.removeprefix(f"{DEFAULT_NAMESPACE}:"))) * _KEY_WEIGHT)

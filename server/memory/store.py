@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 from indexer.errors import KartotekaError
 from kartoteka.stamps import MAX_CONTROL_FILE, Watched
 from server.log import log
-from server.memory.format import Entries, new_entry, parse, render
+from server.memory.format import MemoryRecords, new_entry, parse, render
 from server.memory.keys import check_key
 from server.memory.values import encode_value
 from server.private_file import TEMPORARY_SUFFIX, make_private_folder, write_private
@@ -40,10 +40,10 @@ class Store:
         self._watched = Watched(self.path)
         self._current = False
         self._content = _EMPTY
-        self._entries: Entries = {}
+        self._entries: MemoryRecords = {}
         self._swept = False
 
-    def entries(self) -> Entries:
+    def entries(self) -> MemoryRecords:
         """What the file holds now. The mapping never changes afterwards."""
         with self._guard:
             if not self._watched.changed() and self._current:
@@ -76,7 +76,7 @@ class Store:
             return True
 
     @contextmanager
-    def _changing(self) -> Iterator[tuple[Entries, int]]:
+    def _changing(self) -> Iterator[tuple[MemoryRecords, int]]:
         """The entries and the file's size, both from the disk itself: no write trusts a timestamp."""
         with self._failing_to("write"):
             make_private_folder(self.path.parent)
@@ -86,7 +86,7 @@ class Store:
                 self._sweep()
                 yield found
 
-    def _load(self) -> Entries:
+    def _load(self) -> MemoryRecords:
         self._current = False
         content = self._read()
         if content != self._content:
@@ -111,7 +111,7 @@ class Store:
         is_blank = not content.lstrip(b"\xef\xbb\xbf \t\r\n")
         return _EMPTY if is_blank and self._backed_up() in (None, _EMPTY) else content
 
-    def _write(self, entries: Entries, old_size: int) -> None:
+    def _write(self, entries: MemoryRecords, old_size: int) -> None:
         content = render(entries)
         if len(content) > max(LARGEST_STORE, old_size):
             raise KartotekaError(

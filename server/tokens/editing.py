@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from indexer.errors import KartotekaError
 from indexer.sources.library.access import Role
 from server.private_file import make_private_folder, write_private
-from server.tokens.file import Token, digest, dump_tokens, is_name, read_tokens
+from server.tokens.file import TokenRecord, digest, dump_tokens, is_name, read_tokens
 
 PREFIX = "kartoteka_"  # the log masks whatever starts with it
 
@@ -35,7 +35,7 @@ def add_token(path: Path, name: str, role: Role, toolsets: frozenset[str]) -> st
             raise KartotekaError(
                 "invalid_argument", f"There is already a token {name}. Revoke it, or choose another name."
             )
-        tokens.append(Token(name, role, toolsets, digest(value.encode()), created))
+        tokens.append(TokenRecord(name, role, toolsets, digest(value.encode()), created))
     return value
 
 
@@ -49,12 +49,12 @@ def revoke_token(path: Path, name: str) -> None:
         tokens.remove(token)
 
 
-def _named(tokens: list[Token], name: str) -> Token | None:
+def _named(tokens: list[TokenRecord], name: str) -> TokenRecord | None:
     return next((token for token in tokens if token.name.casefold() == name.casefold()), None)
 
 
 @contextmanager
-def _edited(path: Path) -> Iterator[list[Token]]:
+def _edited(path: Path) -> Iterator[list[TokenRecord]]:
     """The lock keeps a simultaneous `add` from writing a revoked token back."""
     try:
         make_private_folder(path.parent)

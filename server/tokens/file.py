@@ -28,7 +28,7 @@ _REQUIRED = ("name", "role", "toolsets", "sha256")
 
 
 @dataclass(frozen=True)
-class Token:
+class TokenRecord:
     name: str
     role: Role
     toolsets: frozenset[str]
@@ -50,12 +50,12 @@ def is_name(text: str) -> bool:
     return _NAME.fullmatch(text) is not None
 
 
-def dump_tokens(tokens: list[Token]) -> bytes:
+def dump_tokens(tokens: list[TokenRecord]) -> bytes:
     rows = [token.described() | {"sha256": token.sha256} for token in tokens]
     return (json.dumps({"version": VERSION, "tokens": rows}, indent=2, ensure_ascii=False) + "\n").encode()
 
 
-def read_tokens(path: Path) -> list[Token]:
+def read_tokens(path: Path) -> list[TokenRecord]:
     try:
         return _parse(path.read_bytes())
     except FileNotFoundError:
@@ -77,7 +77,7 @@ def read_tokens(path: Path) -> list[Token]:
         ) from None
 
 
-def _parse(content: bytes) -> list[Token]:
+def _parse(content: bytes) -> list[TokenRecord]:
     text = decode(content)
     if text is None or not text.strip():
         raise ValueError("it is not text" if text is None else "it is empty")
@@ -108,7 +108,7 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return fields
 
 
-def _token(number: int, row: object) -> Token:
+def _token(number: int, row: object) -> TokenRecord:
     """A fault never quotes a value, which may be a token pasted in the wrong place."""
     if not isinstance(row, dict) or row.keys() - {"created"} != set(_REQUIRED):
         raise ValueError(f"token {number} must have {', '.join(_REQUIRED)} and at most created besides")
@@ -127,4 +127,4 @@ def _token(number: int, row: object) -> Token:
             raise ValueError(f"token {number} needs {need}")
     if "ops" in toolsets and role != "editor":
         raise ValueError(f"token {number} has the ops toolset, which is for the editor role only")
-    return Token(name, role, frozenset(toolsets), sha256.lower(), created)
+    return TokenRecord(name, role, frozenset(toolsets), sha256.lower(), created)

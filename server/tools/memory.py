@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, WithJsonSchema
 
 from indexer.errors import KartotekaError
 from server.call import Call
-from server.memory.format import Entry
+from server.memory.format import MemoryRecord
 from server.memory.keys import DEFAULT_NAMESPACE, check_key, check_namespace, full_key, matching
 from server.memory.ranking import Ranker
 from server.memory.store import Store
@@ -130,7 +130,7 @@ def _prefix(namespace: str) -> str:
     return f"{namespace}:"
 
 
-def _fact(key: str, entry: Entry) -> Fact:
+def _fact(key: str, entry: MemoryRecord) -> Fact:
     # Only a file from elsewhere can hold such a value, and sending it would change it.
     if fault := value_fault(entry.value) or value_fault(entry.timestamp):
         raise KartotekaError("unavailable", f"In the memory file, the value of {key!r} {fault}.")

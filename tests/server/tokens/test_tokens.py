@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from indexer.errors import KartotekaError
-from server.tokens import keyring
 from server.tokens.editing import add_token, revoke_token
 from server.tokens.file import read_tokens
 from server.tokens.keyring import Keyring
@@ -65,8 +64,7 @@ def test_any_fault_shuts_everyone_out_and_is_not_overwritten(path, old, new, fau
     assert path.read_text("utf-8") == broken
 
 
-def test_deleted_file_shuts_everyone_out_until_it_is_back(path, monkeypatch):
-    monkeypatch.setattr(keyring, "_SETTLED_SECONDS", -1)
+def test_deleted_file_shuts_everyone_out_until_it_is_back(path):
     ring = Keyring(path)
     assert ring.find(ANN)
     path.unlink()
@@ -76,8 +74,8 @@ def test_deleted_file_shuts_everyone_out_until_it_is_back(path, monkeypatch):
 
 
 def test_change_within_one_tick_of_the_clock_is_seen(path, monkeypatch):
-    monkeypatch.setattr(keyring, "_stamp", lambda _: (1,))
-    monkeypatch.setattr(keyring, "_SETTLED_SECONDS", 3600)
+    monkeypatch.setattr("kartoteka.stamps.stamp_of", lambda _: 1)
+    monkeypatch.setattr("time.monotonic_ns", lambda: 0)
     ring = Keyring(path)
     assert ring.find(ANN)
     revoke_token(path, "ann")
