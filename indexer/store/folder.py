@@ -25,6 +25,7 @@ from indexer.store.codec import listed_segment, schema_of
 from indexer.store.files import Files
 from indexer.store.location import ROOT_NOTE
 from indexer.store.segment import FILES, Holding, file_name
+from kartoteka.system import file_identity
 
 INDEXES = (*CHUNK_KINDS, FILES)
 _TABLE = re.compile(r"_([a-z]+)_(\d+)\.toc")
@@ -195,4 +196,4 @@ def _table_of(segments: Iterable[Any]) -> dict[str, set[int]]:
 
 
 def _identity(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return status.st_ino, *file_identity(status)
