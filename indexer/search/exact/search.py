@@ -34,12 +34,14 @@ class Hit(NamedTuple):
 class Search:
     def __init__(self, snapshot: Snapshot, matcher: Matcher, globs: Globs | None = None) -> None:
         self.snapshot, self.matcher, self.globs = snapshot, matcher, globs
+        self.unsearched: list[tuple[str, int]] = []  # the path and number of each line given up as too slow
         self._candidates = Candidates(matcher)
         self._blocks: dict[SegmentView, Array] = {}
 
     def varied(self, matcher: Matcher, globs: Globs | None) -> "Search":
         """Another search of the same snapshot, which reuses our candidates if it has the same."""
         other = Search(self.snapshot, matcher, globs)
+        other.unsearched = self.unsearched
         if (matcher.plan, globs) == (self.matcher.plan, self.globs):
             other._blocks = self._blocks
         return other
