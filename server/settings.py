@@ -18,8 +18,7 @@ from indexer.sources.library.access import ManifestSetting, Role
 from indexer.sources.worktree.sandbox import resolve_root
 from indexer.sources.worktree.secrets import is_secret
 from indexer.sources.worktree.tree import Selection
-from indexer.text.charsets import check_encoding
-from indexer.text.decoding import decode
+from indexer.text.decoding import check_encoding, decode
 from indexer.text.globs import Globs, split_globs
 from server.options import OPTIONS
 

@@ -205,7 +205,8 @@ class Workspace:
             if mirror.root_exists
             else f"The folder {self.root.name} is gone. It is served again when it is back."
         )
-        problems = [gone, polled, self._keeper.failure, self._keeper.sharing.problem, *mirror.tree.problems]
+        problems = [gone, polled, self._keeper.failure, self._keeper.sharing.problem]
+        problems += [problem.message for problem in mirror.tree.problems]
         return [self.prefix + problem for problem in [*filter(None, problems), *self.access.problems(role)]]
 
     @property

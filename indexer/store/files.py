@@ -5,6 +5,7 @@ text is cut at line ends into blocks, which never span files. The trigram index 
 match in a very large file costs one block, and a line number is counted from the block's start.
 
     per file    paths (joined with NUL), tiers, stamps, digests, inodes, linked, skips,
+                guesses (a place in `encodings`, whose names are joined with NUL),
                 unended (we added the last line end), line_counts, offsets, first_blocks
     per block   block_offsets, block_files, block_lines (its first line), block_ascii
     gram_*      see grams.py; absent from a raw segment, which is scanned instead
@@ -37,6 +38,7 @@ def build_files(name: str, records: Iterable[FileRecord], *, raw: bool = False) 
     texts = [
         record.text + b"\n" if add else record.text for record, add in zip(ordered, unended, strict=True)
     ]
+    encodings = sorted({record.guessed for record in ordered} | {""})
     blocks, arrays = _cut(texts)
     arrays |= {
         "paths": np.frombuffer(os.fsencode("".join(record.path + "\0" for record in ordered)), np.uint8),
@@ -46,6 +48,8 @@ def build_files(name: str, records: Iterable[FileRecord], *, raw: bool = False) 
         "inodes": np.array([record.inode for record in ordered], np.uint64),
         "linked": np.array([record.linked for record in ordered], np.bool_),
         "skips": np.array([SKIPS.index(record.skip) for record in ordered], np.uint8),
+        "encodings": np.frombuffer("\0".join(encodings).encode(), np.uint8),
+        "guesses": np.array([encodings.index(record.guessed) for record in ordered], np.uint8),
         "unended": np.array(unended, np.bool_),
     }
     return pack(name, arrays if raw else arrays | build_grams(blocks), blocks)
@@ -95,6 +99,8 @@ class Files:
         self.inodes = arrays["inodes"]
         self.linked = arrays["linked"]
         self.skips = arrays["skips"]
+        self.guesses = arrays["guesses"]  # 0 unless the encoding was guessed
+        self._encodings = arrays["encodings"].tobytes().decode().split("\0")
         self.unended = arrays["unended"]
         self.line_counts = arrays.ints("line_counts")
         self.offsets = arrays.ints("offsets")
@@ -124,9 +130,14 @@ class Files:
     def text_of(self, number: int) -> bytes:
         return self.text[self.offsets[number] : self.offsets[number + 1] - int(self.unended[number])]
 
-    def identity(self, number: int) -> tuple[int, ...]:
+    def guessed_encoding(self, number: int) -> str:
+        """The encoding that the file was read in, or "" unless that was a guess."""
+        return self._encodings[int(self.guesses[number])]
+
+    def identity(self, number: int) -> tuple[object, ...]:
         """Equal for two readings of a path that give the same answers."""
-        return self.digests[number], self.skips[number], self.inodes[number], self.linked[number]
+        content = self.digests[number], self.skips[number], self.guessed_encoding(number)
+        return *content, self.inodes[number], self.linked[number]
 
     def record(self, number: int) -> FileRecord:
         return FileRecord(
@@ -137,6 +148,7 @@ class Files:
             self.digests[number],
             int(self.inodes[number]),
             bool(self.linked[number]),
+            self.guessed_encoding(number),
         )
 
     def line_offset(self, number: int, line: int) -> int:

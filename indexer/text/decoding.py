@@ -1,15 +1,22 @@
-"""A file's bytes as the one form that the index holds: valid UTF-8, no BOM, no NUL, LF line ends.
-
-The evidence is weighed in this order: a BOM, the shape of UTF-16 or UTF-32, being UTF-8 (a few bad bytes
-aside), the file's own declaration, the user's setting, a guess.
-"""
+"""A file's bytes as the one form that the index holds: valid UTF-8, no BOM, no NUL, LF line ends."""
 
 import codecs
 import re
 import unicodedata
+from contextlib import suppress
 
-from indexer.text.charsets import check_encoding, declared_encoding, wide_encoding
-from indexer.text.guessing import guess_encoding, is_damaged_utf8
+from indexer.errors import KartotekaError
+
+# What charset-normalizer chooses from. Each further code page costs these some right guesses.
+_LEGACY = [
+    *("cp1251", "koi8_r", "cp866", "iso8859_5", "mac_cyrillic", "cp1252", "latin_1", "cp1253", "cp1255"),
+    *("cp932", "euc_jp", "gb18030", "cp949", "big5"),
+]
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_WIDE_BLANK = re.compile(rb"\0[\n ]|[\n ]\0")
+_CONTROLS = bytes([*range(0x08), *range(0x0E, 0x1B)])
+_HEAD_BYTES = 1024
 
 _DECOMPOSED = re.compile(
     "[^\u0300-\u036f\u3099\u309a][\u0300-\u036f\u3099\u309a]{1,30}"
@@ -22,34 +29,61 @@ _MARK_LEADS = (b"\xcc", b"\xcd", b"\xe1", b"\xe3")
 _CRS_BEFORE_LF = re.compile(rb"(?<!\r)\r+\n")
 
 
-def decode(raw: bytes, encoding: str | None = None) -> bytes | None:
-    """Return the file as clean UTF-8, or None if it is binary.
+def check_encoding(setting: str) -> str:
+    """The codec for the user's `--encoding`."""
+    with suppress(LookupError, ValueError):
+        if b"a\\n+.\xff".decode(setting, "replace").startswith("a\\n+."):
+            return codecs.lookup(setting).name
+    raise KartotekaError(
+        "invalid_argument",
+        f"{setting!r} is not a text encoding that extends ASCII. Set --encoding (KARTOTEKA_ENCODING) to a "
+        "name such as windows-1251, koi8-r or shift_jis, or leave it out: UTF-8 and UTF-16 need none.",
+    )
 
-    `encoding` is the user's setting. It applies only to a file that is not Unicode and declares nothing.
-    """
+
+def decode(raw: bytes) -> bytes | None:
+    """The file as clean UTF-8, or None if it is binary."""
+    return stored_form(raw)[0]
+
+
+def to_text(raw: bytes) -> str | None:
+    """The file's characters as they are, less the BOM, or None if it is binary."""
+    return _characters(raw, None)[0]
+
+
+def stored_form(raw: bytes, encoding: str | None = None) -> tuple[bytes | None, str]:
+    """`decode`, and the encoding if it was guessed. `encoding` is for files that are not Unicode."""
     if raw.isascii() and b"\0" not in raw:
-        return _with_lf_ends(raw)
-    text = to_text(raw, encoding)
+        return _with_lf_ends(raw), ""
+    text, guessed = _characters(raw, encoding)
     if text is None:
-        return None
-    data = text.encode("utf-8", "replace")
+        return None, ""
+    data = text.encode()
     if any(lead in data for lead in _MARK_LEADS):
-        data = compose(text).encode("utf-8", "replace")
-    return _with_lf_ends(data)
+        data = compose(text).encode()
+    return _with_lf_ends(data).replace(b"\0", "␀".encode()), guessed
 
 
-def to_text(raw: bytes, encoding: str | None = None) -> str | None:
-    """Return the file's characters as stored, less the BOM, or None if it is binary."""
-    if wide := wide_encoding(raw):
-        text = raw.decode(wide, "replace")
-    elif b"\0" in raw:
-        return None
-    else:
-        try:
-            text = raw.decode("utf-8")
-        except UnicodeDecodeError:
-            text = raw.decode(_narrow_encoding(raw, encoding), "replace")
-    return None if "\0" in text else text.lstrip("\ufeff")
+def _characters(raw: bytes, encoding: str | None) -> tuple[str | None, str]:
+    has_nul, has_bom, head = b"\0" in raw, raw.startswith(_WIDE_BOMS), raw[:_HEAD_BYTES]
+    # Source may hold a few NULs in its strings. A binary file starts with many control bytes, or is no UTF-8.
+    if not has_nul or (len(head) - len(head.translate(None, _CONTROLS))) * 16 <= len(head):
+        with suppress(UnicodeDecodeError):
+            return raw.decode().lstrip("\ufeff"), ""
+    # The library is no test for binary files. Text in UTF-16 has blanks, and never three NULs in a row.
+    if has_nul and not has_bom and (b"\0\0\0" in raw or not _WIDE_BLANK.search(head)):
+        return None, ""
+    wide = has_nul or has_bom
+    if encoding and not wide:
+        return raw.decode(encoding, "replace").lstrip("\ufeff"), ""
+    from charset_normalizer import from_bytes  # slow to import, and most projects never need it
+
+    # Its default sample misses a lone comment. Without a NUL a file is text, however odd it looks.
+    candidates, tolerance = (_WIDE, 0.2) if wide else (_LEGACY, float("inf"))
+    best = from_bytes(raw, steps=4, chunk_size=8192, threshold=tolerance, cp_isolation=candidates).best()
+    if best is None or "\0" in str(best):
+        return None, ""
+    return str(best).lstrip("\ufeff"), "" if best.bom else codecs.lookup(best.encoding).name
 
 
 def compose(text: str) -> str:
@@ -66,12 +100,6 @@ def compose(text: str) -> str:
 def _composed(match: re.Match[str]) -> str:
     cluster = match[0]
     return unicodedata.normalize("NFC", cluster) if unicodedata.is_normalized("NFC", cluster[0]) else cluster
-
-
-def _narrow_encoding(raw: bytes, setting: str | None) -> str:
-    if raw.startswith(codecs.BOM_UTF8) or is_damaged_utf8(raw):
-        return "utf-8"
-    return declared_encoding(raw) or (check_encoding(setting) if setting else guess_encoding(raw))
 
 
 def _with_lf_ends(data: bytes) -> bytes:

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, field
 
+from indexer.sources.worktree.found import Problem
 from indexer.sources.worktree.git import Layout, Surroundings, layout_at
 from indexer.sources.worktree.ignore import Ignored, Rules
 from indexer.sources.worktree.pathset import PathSet
@@ -66,13 +67,14 @@ class Folders:
         self._unfinished: set[str] = set()
 
     @property
-    def problems(self) -> list[str]:
-        named = [("the project", repository) for repository in self._outer.values()]
-        named += [(prefix, repository) for prefix, repository in self._nested.items()]
+    def problems(self) -> list[Problem]:
         return [
-            f"In {name}, files that git tracks although an ignore rule matches them may be missing: "
-            f"{repository.failure}. Check that `git ls-files` works there."
-            for name, repository in named
+            Problem(
+                prefix[:-1],
+                f"In {prefix or 'the project'}, files that git tracks although an ignore rule matches them "
+                f"may be missing: {repository.failure}. Check that `git ls-files` works there.",
+            )
+            for prefix, repository in [*(("", each) for each in self._outer.values()), *self._nested.items()]
             if repository.failure
         ]
 

@@ -13,6 +13,13 @@ SKIP_REASONS: dict[str, str] = {
 }
 
 
+class Problem(NamedTuple):
+    """What keeps the set of files from being complete, in `folder` ("" for the root) or below it."""
+
+    folder: str
+    message: str
+
+
 class Found(NamedTuple):
     """What the disk says of one path. `skip` is a key of `SKIP_REASONS`, or "" if it is to be read."""
 

@@ -10,7 +10,7 @@ import xxhash
 
 from indexer.sources.worktree.found import Found
 from indexer.sources.worktree.tree import Selection
-from indexer.text.decoding import decode
+from indexer.text.decoding import stored_form
 from kartoteka.stamps import stamp_of
 
 UNSETTLED = 0
@@ -30,6 +30,7 @@ class FileRecord(NamedTuple):
     digest: int = 0
     inode: int = 0
     linked: bool = False  # whether the inode has other names
+    guessed: str = ""  # the encoding, if neither a BOM nor the user named it
 
 
 def read_record(root: str, path: str, found: Found, selection: Selection) -> FileRecord:
@@ -57,11 +58,11 @@ def _read(descriptor: int, path: str, selection: Selection) -> FileRecord:
     raw = os.read(descriptor, status.st_size)
     while len(raw) < status.st_size and (more := os.read(descriptor, status.st_size - len(raw))):
         raw += more
-    text = decode(raw, selection.encoding)
+    text, guessed = stored_form(raw, selection.encoding)
     inode, linked = status.st_ino % 2**64, status.st_nlink > 1
     if text is None:
         return FileRecord(path, stamp, "binary", inode=inode, linked=linked)
-    return FileRecord(path, stamp, "", text, xxhash.xxh3_64_intdigest(text), inode, linked)
+    return FileRecord(path, stamp, "", text, xxhash.xxh3_64_intdigest(text), inode, linked, guessed)
 
 
 def _settled(status: os.stat_result) -> bool:

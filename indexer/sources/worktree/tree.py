@@ -7,7 +7,7 @@ from pathlib import Path
 
 from indexer.sources.worktree.admission import Admission, Selection
 from indexer.sources.worktree.folders import Folder, Folders
-from indexer.sources.worktree.found import SKIP_REASONS, Found
+from indexer.sources.worktree.found import SKIP_REASONS, Found, Problem
 from indexer.sources.worktree.pathset import PathSet
 from indexer.sources.worktree.secrets import is_secret, may_hold_secret
 from kartoteka.stamps import stamp_of
@@ -39,9 +39,8 @@ class Tree:
         self._root_fault = ""
 
     @property
-    def problems(self) -> list[str]:
-        """What keeps the set of files from being complete."""
-        return [*filter(None, [self._root_fault]), *self._folders.problems]
+    def problems(self) -> list[Problem]:
+        return [Problem("", self._root_fault)] if self._root_fault else self._folders.problems
 
     def walk(self, folder: str = "", enter: Callable[[str], None] | None = None) -> dict[str, Found]:
         """Every entry below `folder` that counts and is no folder, by rules read anew.

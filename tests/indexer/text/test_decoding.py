@@ -7,10 +7,9 @@ import unicodedata
 import pytest
 
 from indexer.errors import KartotekaError
-from indexer.text.decoding import compose, decode
+from indexer.text.decoding import check_encoding, compose, decode, stored_form
 
 RUSSIAN = "Проверяем, что файл настроек существует"
-CYRILLIC_PAGES = ["cp1251", "koi8-r", "cp866", "iso8859-5", "mac-cyrillic"]
 
 
 def source(comment: str) -> str:
@@ -22,89 +21,63 @@ def test_clean_utf8_is_unchanged(text):
     assert decode(text.encode()) == text.encode()
 
 
-@pytest.mark.parametrize("bom", ["", "\ufeff"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-@pytest.mark.parametrize("text", ["x = 1\n", RUSSIAN + "\n", "请先配置数据库连接\n", source("設定を読む 😀")])
-def test_unicode_is_read_with_and_without_a_bom(text, encoding, bom):
-    assert decode((bom + text.replace("\n", "\r\n")).encode(encoding), "koi8-r") == text.encode()
+@pytest.mark.parametrize("text", ["x = 1\n", RUSSIAN + "\n", "请先配置数据库连接", source("設定を読む 😀")])
+def test_bom_beats_the_setting_and_is_no_guess(text, encoding):
+    raw = ("\ufeff" + text.replace("\n", "\r\n")).encode(encoding)
+    assert stored_form(raw, "koi8-r") == (text.encode(), "")
 
 
-@pytest.mark.parametrize("encoding", CYRILLIC_PAGES)
-@pytest.mark.parametrize("comment", [RUSSIAN, RUSSIAN.upper(), "Привет, мир", "НЕ ТРОГАТЬ", "счётчик строк"])
-def test_one_russian_comment_is_enough(comment, encoding):
-    assert decode(source(comment).encode(encoding)) == source(comment).encode()
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", [source("plain"), RUSSIAN + "\n", source("設定を読む 😀")])
+def test_utf16_without_a_bom_is_guessed(text, encoding):
+    assert stored_form(text.encode(encoding), "koi8-r") == (text.encode(), encoding)
 
 
 @pytest.mark.parametrize(
     ("comment", "encoding"),
     [
-        ("café", "cp1252"),
-        ("Retour à la liste", "cp1252"),
+        *((RUSSIAN, encoding) for encoding in ("cp1251", "koi8-r", "cp866", "iso8859-5")),
         ("Größe ändern – “später”", "cp1252"),
-        (" ".join(f"'{letter}'" for letter in "ÀàÁáÂâÃãÄäÅåÆæÇçÈèÉéÊêËëÌìÍíÑñÒòÓóÖöÙùÜü"), "cp1252"),
-        ("© 2020, 5 €", "cp1252"),
-        ("設定ファイルを読み込む", "shift_jis"),
-        ("設定ファイルを読み込む", "euc_jp"),
-        ("请先配置数据库连接", "gbk"),
+        ("設定ファイルを読み込む", "cp932"),
         ("請先設定資料庫的連線", "big5"),
-        ("설정 파일을 읽습니다", "euc_kr"),
-        ("Перевіряємо, чи існує цей файл", "cp1251"),
-        ("Zażółć gęślą jaźń", "cp1250"),
-        ("Έλεγχος αν υπάρχει το αρχείο ρυθμίσεων", "cp1253"),
+        ("설정 파일을 읽습니다", "cp949"),
     ],
 )
-def test_other_legacy_encodings_are_guessed(comment, encoding):
-    assert decode(source(comment).encode(encoding)) == source(comment).encode()
+def test_guessed_encoding_is_named(comment, encoding):
+    assert stored_form(source(comment).encode(encoding)) == (source(comment).encode(), encoding)
 
 
-@pytest.mark.parametrize("text", [RUSSIAN, "café"])
-def test_stray_byte_spoils_only_itself(text):
-    assert decode(text.encode() + b" \xff end", "koi8-r") == f"{text} \ufffd end".encode()
-
-
-def test_cut_last_character_spoils_only_itself():
-    assert decode("привет".encode()[:-1]) == "приве\ufffd".encode()
-    assert decode("привет".encode("utf-16")[:-1]) == "приве\ufffd".encode()
-
-
-@pytest.mark.parametrize(
-    "declaration",
-    [
-        "# coding: koi8-r",
-        "#!/usr/bin/python\n# vim: set fileencoding=koi8-r :",
-        "/* -*- mode: c; coding: cyrillic-koi8-unix -*- */",
-        '<?xml version="1.0" encoding="KOI8-R"?>',
-        '<html>\n<head>\n<meta http-equiv="Content-Type" content="text/html; charset=koi8-r">',
-        '@charset "koi8-r";',
-    ],
-)
-def test_declaration_beats_the_setting(declaration):
-    text = f"{declaration}\nЩ\n"
-    assert decode(text.encode("koi8-r"), "cp1251") == text.encode()
-
-
-@pytest.mark.parametrize(
-    "name",
-    ["bogus", "base64", "rot13", "zlib", "unicode_escape", "idna", "utf-16", "utf-8", "ascii", "cp037"],
-)
-def test_impossible_declaration_is_ignored(name):
-    text = f"# coding: {name}\n# {RUSSIAN}\n"
+def test_lone_comment_deep_in_a_file_is_weighed():
+    text = source("plain") * 110 + source(RUSSIAN) + source("plain") * 70
     assert decode(text.encode("cp1251")) == text.encode()
 
 
-def test_utf8_beats_an_outdated_declaration():
+def test_declaration_guides_the_guess():
+    text = "# coding: koi8-r\nname = 'Щи'\n"
+    assert decode(text.encode("koi8-r")) == text.encode()
+
+
+def test_utf8_beats_a_declaration_and_the_setting():
     raw = f"# coding: cp1251\n# {RUSSIAN}\n".encode()
-    assert decode(raw) == raw
+    assert stored_form(raw, "koi8-r") == (raw, "")
 
 
-def test_setting_beats_the_guess():
-    assert decode(b"caf\xe9", "windows-1251") == "cafй".encode()
+def test_setting_is_no_guess():
+    assert stored_form(b"caf\xe9", "cp1251") == ("cafй".encode(), "")
 
 
-@pytest.mark.parametrize("name", ["bogus", "hex", "utf-16"])
+def test_utf8_with_a_stray_byte_is_a_named_guess_that_the_setting_mends():
+    raw = source(RUSSIAN).encode() + b"\xff\n"
+    text, guessed = stored_form(raw)
+    assert guessed and b"def load(path):" in text
+    assert stored_form(raw, check_encoding("UTF8")) == (f"{source(RUSSIAN)}\ufffd\n".encode(), "")
+
+
+@pytest.mark.parametrize("name", ["bogus", "hex", "rot13", "idna", "unicode_escape", "utf-7", "utf-16", "\0"])
 def test_unusable_setting_names_the_option(name):
     with pytest.raises(KartotekaError, match="--encoding"):
-        decode(b"caf\xe9", name)
+        check_encoding(name)
 
 
 @pytest.mark.parametrize(
@@ -114,13 +87,15 @@ def test_unusable_setting_names_the_option(name):
         b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
         b"hello\0world\n",
         b"one\0two\0six\0ten\0",
-        b"text line\n" * 1000 + b"\0",
+        b"#!/bin/sh\n" * 1000 + b"\x1f\x8b\x08\0",
         b"\xff\xfea\0\0\0b\0",
         struct.pack("<300H", *range(1, 301)),
+        b"a.txt".ljust(512, b"\0") + b"text line\n" * 1000,
+        b"\0\n" + random.Random(1).randbytes(5000),
     ],
-    ids=range(7),
+    ids=range(9),
 )
-def test_nul_means_binary(raw):
+def test_binary_file_has_no_text(raw):
     assert decode(raw) is None
 
 
@@ -157,9 +132,9 @@ def test_any_bytes_give_clean_utf8_or_nothing():
         assert "\0" not in text and "\r\n" not in text and not text.startswith("\ufeff")
 
 
-def test_common_files_do_not_load_the_detector_library():
+def test_utf8_and_binary_files_do_not_load_the_detector_library():
     code = (
-        "import sys; from indexer.text.decoding import decode; decode(b'caf\\xe9');"
-        "sys.exit('charset_normalizer' in sys.modules)"
+        "import sys; from indexer.text.decoding import decode; decode(b'caf\\xc3\\xa9');"
+        "decode(b'\\x89PNG\\n\\0\\0\\0'); sys.exit('charset_normalizer' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -164,14 +164,14 @@ def test_without_git_rules_apply_and_the_gap_is_reported(repo: Path, monkeypatch
     monkeypatch.setenv("PATH", "")
     tree = Tree(repo, Selection())
     assert set(tree.walk()) == {"src/a.py"}
-    assert "git is not installed" in tree.problems[0]
+    assert "git is not installed" in tree.problems[0].message
 
 
 def test_damaged_index_is_a_problem_until_it_is_mended(repo: Path) -> None:
     index = (repo / ".git/index").read_bytes()
     write(repo, files={".git/index": "damaged"})
     tree = settled(repo)
-    assert "git failed" in tree.problems[0]
+    assert "git failed" in tree.problems[0].message
     write(repo, files={".git/index": index})
     assert (tree.changed_rules(), tree.problems) == ({"kept.log"}, [])
 
@@ -181,7 +181,7 @@ def test_git_that_hangs_is_given_up(repo: Path, monkeypatch: pytest.MonkeyPatch)
     hanging = program(repo.parent / "bin/git", f"exec {shutil.which('sleep')} 30")
     monkeypatch.setenv("PATH", str(hanging.parent))
     monkeypatch.setattr("indexer.sources.worktree.git.TIME_LIMIT", 0.1)
-    assert "no answer in 0.1 s" in settled(repo).problems[0]
+    assert "no answer in 0.1 s" in settled(repo).problems[0].message
 
 
 @posix_only

@@ -95,7 +95,7 @@ def test_missing_root_is_a_problem_until_it_is_back(root: Path) -> None:
     tree = Tree(root, Selection())
     root.rmdir()
     assert tree.walk() == {}
-    assert "cannot be listed" in tree.problems[0]
+    assert "cannot be listed" in tree.problems[0].message
     write(root, "a")
     assert (set(tree.walk()), tree.problems) == ({"a"}, [])
 
