@@ -1,63 +1,69 @@
-"""Hints from the operating system about which paths to look at again."""
+"""The choice of a watcher, and the one for macOS and Windows, where watchdog delivers the events."""
 
 import os
+import queue
 import sys
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from watchdog import events
+from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
+from indexer.live.hints import Hints as Hints
+from indexer.live.hints import Watcher as Watcher
 
-@dataclass
-class Hints:
-    paths: set[str] = field(default_factory=set)
-    lost: bool = False  # events were dropped, so anything may have changed
-    store: bool = False  # something was written in the index folder
-
-
-class Watcher:
-    """Gives no hints: for a command that looks at the disk once, and for a folder without events."""
-
-    barrier = False
-    """Whether `drain` reports every change that finished before it was called."""
-
-    reports = False
-    """Whether changes are reported at all."""
-
-    problem: str | None = None
-
-    def enter(self, folder: str) -> None:
-        """Called before a folder that counts is listed."""
-
-    def leave(self, folder: str) -> None:
-        """Called for a folder that no longer counts."""
-
-    def drain(self) -> Hints:
-        return Hints(store=True)
-
-    def close(self) -> None:
-        pass
+_POLLED = "The folder cannot be watched ({}), so it is polled."
+_NO_CHANGE = (events.DirModifiedEvent, events.FileOpenedEvent, events.FileClosedNoWriteEvent)
+_BATCH_SECONDS = 0.05  # on Windows each event is held back for this long
+_MUST_SCAN_SUBFOLDERS = 0x1  # how FSEvents says that it dropped events
 
 
-class ObserverWatcher(Watcher):
-    """The platform's own watchdog observer. Its events come some time after the change."""
+def start_watcher(root: Path, index: Path, wake: Callable[[], None]) -> Watcher:
+    """The best watcher that this platform and file system allow."""
+    if sys.platform != "linux":
+        return ObserverWatcher(root, wake)
+    from indexer.live.inotify import InotifyWatcher
+
+    try:
+        return InotifyWatcher(root, index, wake)
+    except OSError:
+        watcher = Watcher()
+        watcher.problem = _POLLED.format("the limit fs.inotify.max_user_instances is reached")
+        return watcher
+
+
+class ObserverWatcher(Watcher, events.FileSystemEventHandler):
+    """One watch on the whole tree. Its events come some time after the change."""
 
     reports = True
 
     def __init__(self, root: Path, wake: Callable[[], None]) -> None:
-        from watchdog.observers import Observer
-
-        self._prefix = os.path.join(root, "")
-        self._wake = wake
+        self._root, self._wake = root, wake
         self._hints = Hints(store=True)
         self._folders: set[str] = set()
         self._lock = threading.Lock()
-        self._observer: BaseObserver = Observer()
-        self._observer.schedule(Relay(self._hear), str(root), recursive=True)
+        self._root_inode: int | None = None
+        self._observer = _new_observer()
         self._observer.start()
+        self._follow_root()
+
+    def _follow_root(self) -> bool:
+        """A watch moves or ends with its folder, so a new root needs a new one. True if it was renewed."""
+        try:
+            inode = self._root.stat().st_ino
+        except OSError:
+            return False
+        if inode == self._root_inode and all(each.is_alive() for each in list(self._observer.emitters)):
+            return False
+        self._root_inode, self.problem = inode, None
+        self._observer.unschedule_all()
+        try:
+            self._observer.schedule(self, str(self._root), recursive=True)
+        except (OSError, RuntimeError, queue.Empty) as error:  # each system's observer fails in its own way
+            self.problem = _POLLED.format(getattr(error, "strerror", None) or "the system refuses")
+        return True
 
     def enter(self, folder: str) -> None:
         self._folders.add(folder)
@@ -65,17 +71,12 @@ class ObserverWatcher(Watcher):
     def leave(self, folder: str) -> None:
         self._folders.discard(folder)
 
-    def _hear(self, event: events.FileSystemEvent) -> None:
-        if isinstance(
-            event, events.DirModifiedEvent | events.FileOpenedEvent | events.FileClosedNoWriteEvent
-        ):
+    def dispatch(self, event: events.FileSystemEvent) -> None:
+        if isinstance(event, _NO_CHANGE):
             return
-        named = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
-        paths = [
-            path.removeprefix(self._prefix).replace(os.sep, "/")
-            for path in named
-            if path.startswith(self._prefix)
-        ]
+        # The root is cut off by its depth, since macOS may spell it in another case than we do.
+        named = [Path(os.fsdecode(path)) for path in (event.src_path, event.dest_path) if path]
+        paths = ["/".join(path.parts[len(self._root.parts) :]) for path in named]
         # The observer cannot skip ignored folders, so their events end here.
         paths = [path for path in paths if path.rpartition("/")[0] in self._folders]
         lost = isinstance(event, events.EventsLostEvent)
@@ -88,29 +89,31 @@ class ObserverWatcher(Watcher):
     def drain(self) -> Hints:
         with self._lock:
             hints, self._hints = self._hints, Hints(store=True)
+            if self._observer.should_keep_running() and self._follow_root():
+                hints.paths.add("")
         return hints
 
     def close(self) -> None:
-        self._observer.stop()
+        with self._lock:
+            self._observer.stop()
 
 
-class Relay(events.FileSystemEventHandler):
-    def __init__(self, hear: Callable[[events.FileSystemEvent], None]) -> None:
-        self._hear = hear
+def _new_observer() -> BaseObserver:
+    if sys.platform == "win32":
+        from watchdog.observers import read_directory_changes, winapi
 
-    def dispatch(self, event: events.FileSystemEvent) -> None:
-        self._hear(event)
+        changes = winapi.WATCHDOG_FILE_NOTIFY_FLAGS & ~winapi.FILE_NOTIFY_CHANGE_LAST_ACCESS
+        return read_directory_changes.WindowsApiObserver(timeout=_BATCH_SECONDS, notify_filter=changes)
+    if sys.platform == "darwin":
+        from watchdog.observers.fsevents import FSEventsEmitter
 
+        class LossReportingEmitter(FSEventsEmitter):
+            def events_callback(
+                self, paths: list[bytes], inodes: list[int], flags: list[int], ids: list[int]
+            ) -> None:
+                if any(flag & _MUST_SCAN_SUBFOLDERS for flag in flags):
+                    self.queue_event(events.EventsLostEvent(self.watch.path))
+                super().events_callback(paths, inodes, flags, ids)
 
-def start_watcher(root: Path, index: Path, wake: Callable[[], None]) -> Watcher:
-    """The best watcher that this platform and file system allow."""
-    try:
-        if sys.platform == "linux":
-            from indexer.live.inotify import InotifyWatcher
-
-            return InotifyWatcher(root, index, wake)
-        return ObserverWatcher(root, wake)
-    except OSError as error:
-        watcher = Watcher()
-        watcher.problem = f"The folder cannot be watched ({error.strerror or error}), so it is polled."
-        return watcher
+        return BaseObserver(LossReportingEmitter)
+    return Observer()

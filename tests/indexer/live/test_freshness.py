@@ -164,19 +164,16 @@ def test_large_tree_without_a_barrier_rechecks_the_answers_files(root, local, mo
 
 @linux_only
 def test_watch_limit_leads_to_polling(root, local, monkeypatch):
-    import ctypes
+    from inotify_simple import INotify
 
-    from indexer.live.inotify import InotifyWatcher
-
-    add = InotifyWatcher._add
+    add = INotify.add_watch
 
     def limited(self, path, mask):
         if "deep" not in str(path).rpartition("/")[2]:
             return add(self, path, mask)
-        ctypes.set_errno(errno.ENOSPC)
-        return -1
+        raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(InotifyWatcher, "_add", limited)
+    monkeypatch.setattr(INotify, "add_watch", limited)
     write(root, {"deep/a.txt": "old"})
     tools = local(root)
     status = tools.data("index_status")

@@ -1,0 +1,30 @@
+"""Hints about which paths to look at again, and the interface of the watchers that give them."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Hints:
+    paths: set[str] = field(default_factory=set)
+    lost: bool = False  # events were dropped, so anything may have changed
+    store: bool = False  # something was written in the index folder
+
+
+class Watcher:
+    """Gives no hints: for a command that looks at the disk once, and for a folder without events."""
+
+    barrier = False  # whether `drain` reports every change that finished before it was called
+    reports = False  # whether changes are reported at all
+    problem: str | None = None
+
+    def enter(self, folder: str) -> None:
+        """Called before a folder that counts is listed."""
+
+    def leave(self, folder: str) -> None:
+        """Called for a folder that no longer counts."""
+
+    def drain(self) -> Hints:
+        return Hints(store=True)
+
+    def close(self) -> None:
+        pass
