@@ -11,11 +11,21 @@ from indexer.errors import KartotekaError
 _current: ContextVar["Deadline"] = ContextVar("deadline")
 
 
+class Cancellation:
+    """Set by another thread, or by a signal handler, so it takes no lock."""
+
+    requested = False
+
+
 class Deadline:
-    def __init__(self, seconds: float = math.inf) -> None:
+    def __init__(self, seconds: float = math.inf, cancellation: Cancellation | None = None) -> None:
         self.seconds = seconds
-        self.cancelled = False
+        self.cancellation = cancellation or Cancellation()
         self.restart()
+
+    def sooner(self, seconds: float) -> "Deadline":
+        """For one stage: it ends after these seconds or with this one, and is cancelled with it."""
+        return Deadline(min(seconds, self.remaining()), self.cancellation)
 
     @staticmethod
     def current() -> "Deadline":
@@ -35,13 +45,17 @@ class Deadline:
         self._end = time.monotonic() + self.seconds
 
     def cancel(self) -> None:
-        self.cancelled = True
+        self.cancellation.requested = True
+
+    @property
+    def cancelled(self) -> bool:
+        return self.cancellation.requested
 
     def remaining(self) -> float:
         return 0.0 if self.cancelled else max(0.0, self._end - time.monotonic())
 
     def check(self) -> None:
-        if self.cancelled:
+        if self.cancellation.requested:
             raise KartotekaError("timeout", "The call was cancelled.")
         if time.monotonic() >= self._end:
             raise KartotekaError(

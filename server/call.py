@@ -1,30 +1,36 @@
-"""What a tool is given: the served project, who is asking, and the limits of this call."""
+"""What a tool is given: the engine, who is asking, and the limits of this call."""
 
-import time
-from collections.abc import Callable
+import math
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from indexer.analysis.model import ChunkKind
-from indexer.deadline import Deadline
-from indexer.live.project import Project
-from indexer.live.workspace import IndexOptions
-from indexer.sources.library.access import Role
+from indexer.api import Deadline, Role
+from indexer.api.engine import Engine, Findings, Progress
+from indexer.api.requests import Request
+from indexer.engine.inquiry import Inquiry
+from indexer.engine.local import LocalEngine
+from indexer.engine.paths import Resolver
 from indexer.store.snapshot import File, Snapshot
-from kartoteka.system import allow_many_open_files, keep_freed_memory
 from server.settings import Settings
 
-INDEX_WAIT_SECONDS = 10.0
+R = TypeVar("R")
+
 CALL_SECONDS = 10.0
 
 
-def open_project(settings: Settings, *, watch: bool, rebuild: bool = False) -> Project:
-    allow_many_open_files()
-    keep_freed_memory()
-    own = settings.own_files
-    notes = settings.data_dir / "libraries"
-    return Project(
+def open_project(settings: Settings, *, watch: bool, rebuild: bool = False) -> Engine:
+    from indexer.engine import open_engine
+
+    return open_engine(
         settings.roots,
-        IndexOptions(settings.index_dir, notes, settings.selection, settings.manifest, own, watch, rebuild),
+        index_dir=settings.index_dir,
+        notes_dir=settings.data_dir / "libraries",
+        selection=settings.selection,
+        manifest=settings.manifest,
+        own_files=settings.own_files,
+        watch=watch,
+        rebuild=rebuild,
     )
 
 
@@ -37,29 +43,44 @@ class Caller:
 
 @dataclass
 class Call:
-    project: Project
+    engine: Engine
     settings: Settings
     caller: Caller
-    progress: Callable[[str, float], None] | None = None  # what is awaited, and the share that is done
-    patience: float = INDEX_WAIT_SECONDS
+    progress: Progress | None = None
+    patience: float | None = None  # see `Request`
     deadline: Deadline = field(default_factory=lambda: Deadline(CALL_SECONDS))
-    question: object = None  # the tool and its arguments, less those of paging: what a cursor is good for
-    incomplete: str | None = None  # goes into the answer
-    _began: float = field(default_factory=time.monotonic)
+    # Of the last reply; they go into the answer.
+    findings: Findings = field(default_factory=dict)
+    incomplete: str | None = None
+    question: object = None
+
+    def ask(self, request: Request[R]) -> R:
+        self.sign(request)
+        result, self.findings, self.incomplete = self.engine.ask(
+            request, self.deadline.cancellation, self.progress
+        )
+        return result
+
+    def sign(self, request: Request[R]) -> None:
+        """Gives a request the caller's role and limits, so that no tool can forget them."""
+        request.role, request.patience = self.caller.role, self.patience
+        request.seconds = self.deadline.seconds if self.deadline.seconds < math.inf else None
+
+    @property
+    def project(self) -> "LocalEngine":
+        assert isinstance(self.engine, LocalEngine)
+        return self.engine
 
     def snapshot(self, *kinds: ChunkKind) -> Snapshot:
-        """The index now, for the caller's role. Name the kinds of chunks that the tool ranks."""
-        snapshot, self.incomplete = self.project.snapshot(self.caller.role, kinds, self._waiting)
+        request = Request[None]()
+        self.sign(request)
+        inquiry = Inquiry(self.project, request, self.deadline.cancellation, self.progress)
+        snapshot = inquiry.snapshot(*kinds, reads=lambda path: True)
+        self.incomplete = inquiry.incomplete
         self.deadline.restart()
         return snapshot
 
     def file(self, snapshot: Snapshot, path: str) -> File:
-        """The indexed file at a user's path, or an error that says why there is none."""
-        return self.project.file(snapshot, self.caller.role, path, complete=self.incomplete is None)
-
-    def _waiting(self, what: str, share: float) -> bool:
-        if self.deadline.cancelled or time.monotonic() - self._began >= self.patience:
-            return False
-        if self.progress:
-            self.progress(what, share)
-        return True
+        resolver = Resolver(self.project, self.caller.role)
+        resolver.complete = self.incomplete is None
+        return resolver.file(snapshot, path)

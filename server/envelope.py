@@ -11,6 +11,7 @@ from server.call import Call
 from server.log import log, params_for_log
 from server.tools.answers import CUT, Answer, files_in
 from server.tools.registry import Tool
+from server.tools.wording import hint_of
 
 Envelope = dict[str, Any]
 
@@ -71,16 +72,24 @@ def _run(tool: Tool, call: Call, arguments: Mapping[str, object]) -> object:
     values = tool.validate(arguments)
     call.question = tool.name, [value for name, value in values.items() if name not in _PAGING]
     result = tool.function(call, **values)
-    if (
-        isinstance(result, Answer)
-        and not call.project.has_barrier
-        and call.project.recheck(files_in(result.model_dump()))
-    ):
+    if isinstance(result, dict) and tool.toolsets & {"code", "docs"}:
+        return result | Answer(hint=hint_of(call.findings), incomplete=call.incomplete).model_dump()
+    if isinstance(result, Answer) and _stale(call, result):
         result = tool.function(call, **values)
     if isinstance(result, Answer):
         result.incomplete = result.incomplete or call.incomplete
         return _notes_last(result.model_dump())
     return _plain(result)
+
+
+def _stale(call: Call, result: Answer) -> bool:
+    lagging = [each for each in call.project.workspaces if not each.has_barrier]
+    named = set(files_in(result.model_dump())) if lagging else set()
+    changed = [
+        each.recheck(path.removeprefix(each.prefix) for path in named if path.startswith(each.prefix))
+        for each in lagging
+    ]
+    return any(changed)
 
 
 def _notes_last(data: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
-from indexer.live.project import Project
+from indexer.api.engine import Engine
 from server.call import Call
 from server.log import log
 
@@ -29,13 +29,13 @@ def run_stoppably(work: Callable[[Call], R], call: Call) -> R:
         del _running[id(call)]
 
 
-def stop_on_signals(project: Project) -> None:
+def stop_on_signals(project: Engine) -> None:
     # Unwinding instead would wait for the thread that reads stdin.
     for number in _SIGNALS:
         signal.signal(number, lambda *_: stop(project))
 
 
-def stop(project: Project, status: int = 0) -> NoReturn:
+def stop(project: Engine, status: int = 0) -> NoReturn:
     for number in _SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     for call in _running.copy().values():

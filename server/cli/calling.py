@@ -1,6 +1,5 @@
 """Opening the project for one command, and calling its tools."""
 
-import math
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from indexer.analysis.model import ChunkKind
+from indexer.api.requests import Request
 from indexer.deadline import Deadline
+from indexer.engine.paths import Resolver
 from indexer.errors import KartotekaError
 from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import SegmentView, Snapshot
-from server.call import Call, Caller, open_project
+from server.call import Call, Caller, R, open_project
 from server.cli.place import Place
 from server.cli.progress import ProgressBar
 from server.cli.terminal import print_json, tell
@@ -26,13 +27,19 @@ _TOOLSETS = frozenset({"code", "docs"})
 class CommandCall(Call):
     """A person can press Ctrl-C, so this call has no time limit."""
 
-    patience: float = math.inf
     deadline: Deadline = field(default_factory=Deadline)
     bar: ProgressBar = field(default_factory=ProgressBar)
     within: Sequence[str] = ()  # files and folders; if there are any, the rest of the project is masked
 
     def __post_init__(self) -> None:
         self.progress = self.bar
+
+    def ask(self, request: Request[R]) -> R:
+        request.folder = self.within[0] if self.within else ""
+        try:
+            return super().ask(request)
+        finally:
+            self.bar.clear()
 
     def snapshot(self, *kinds: ChunkKind) -> Snapshot:
         try:
@@ -55,7 +62,7 @@ class CommandCall(Call):
         self.within = found if all(found) else ()
 
     def _indexed(self, snapshot: Snapshot, given: str) -> str:
-        workspace, below = self.project.locate(self.settings.role, given)
+        workspace, below = Resolver(self.project, self.settings.role).locate(given)
         path = (workspace.prefix + below).rstrip("/")
         if not below or snapshot.has_folder(path):
             return shown(path)

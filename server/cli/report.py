@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from indexer.live.project import Project
+from indexer.engine.roots import Roots
 from server.cli.terminal import Printer, for_people, harmless
 
 Row = tuple[str, str]
@@ -20,7 +20,7 @@ def status_rows(status: Mapping[str, Any]) -> Iterator[Row]:
     yield from (("Problem", for_people(problem)) for problem in status["problems"])
 
 
-def index_rows(project: Project) -> Iterator[Row]:
+def index_rows(project: Roots) -> Iterator[Row]:
     for workspace in project.all_workspaces:
         yield "Index", f"{workspace.folder.path} ({workspace.folder.size() / 2**20:.1f} MB)"
 

@@ -12,7 +12,7 @@ from indexer.errors import KartotekaError
 from server.cli.options import Command, with_settings
 
 if TYPE_CHECKING:
-    from indexer.live.project import Project
+    from indexer.api.engine import Engine
     from server.listening import Listener
     from server.mcp.routing import Transport
     from server.settings import Settings
@@ -78,7 +78,7 @@ def _http_settings(flags: dict[str, Any]) -> "Settings":
     return replace(widest, role="reader")
 
 
-def _over_stdio(settings: "Settings") -> Callable[["Project"], None]:
+def _over_stdio(settings: "Settings") -> Callable[["Engine"], None]:
     from server.mcp.stdio import serve_stdio
 
     return lambda project: serve_stdio(project, settings)
@@ -86,7 +86,7 @@ def _over_stdio(settings: "Settings") -> Callable[["Project"], None]:
 
 def _over_http(
     settings: "Settings", listener: "Listener", transports: list["Transport"], flags: dict[str, Any]
-) -> Callable[["Project"], None]:
+) -> Callable[["Engine"], None]:
     from server.log import log
     from server.mcp.http import serve_http
 
@@ -101,7 +101,7 @@ def _over_http(
     return lambda project: serve_http(project, settings, listener, transports)
 
 
-def _run(settings: "Settings", load_transport: Callable[[], Callable[["Project"], None]]) -> None:
+def _run(settings: "Settings", load_transport: Callable[[], Callable[["Engine"], None]]) -> None:
     from server.call import open_project
     from server.log import log, start_log
     from server.stopping import stop, stop_on_signals

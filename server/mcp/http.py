@@ -7,7 +7,7 @@ from types import FrameType
 import anyio
 import uvicorn
 
-from indexer.live.project import Project
+from indexer.api.engine import Engine
 from server.call import Caller
 from server.listening import Listener
 from server.log import log
@@ -57,7 +57,7 @@ class _Server(uvicorn.Server):
 
 
 def serve_http(
-    project: Project, settings: Settings, listener: Listener, transports: Collection[Transport]
+    project: Engine, settings: Settings, listener: Listener, transports: Collection[Transport]
 ) -> None:
     """Returns after SIGTERM or SIGINT."""
     tools_of(settings.toolsets)  # imported now, so that no request waits for it

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from fastmcp.server.dependencies import get_context
 
+from indexer.api.engine import Engine
 from indexer.errors import KartotekaError
-from indexer.live.project import Project
 from server.call import Call, Caller
 from server.log import log
 from server.settings import Settings
@@ -38,7 +38,7 @@ class _Share:
 class Service:
     """Runs each call in a thread of its own, so that a slow one holds up no other."""
 
-    def __init__(self, project: Project, settings: Settings, caller: Callable[[], Caller]) -> None:
+    def __init__(self, project: Engine, settings: Settings, caller: Callable[[], Caller]) -> None:
         self._project, self._settings = project, settings
         self.caller = caller  # asked on every request
         self.under_way = 0

@@ -17,7 +17,7 @@ from fastmcp import FastMCP
 from fastmcp.server.context import set_transport
 from mcp.server.stdio import stdio_server
 
-from indexer.live.project import Project
+from indexer.api.engine import Engine
 from server.call import Caller
 from server.mcp.app import build_app
 from server.mcp.service import Service
@@ -26,7 +26,7 @@ from server.settings import Settings
 from server.tools.registry import Tool, tools_of
 
 
-def serve_stdio(project: Project, settings: Settings) -> None:
+def serve_stdio(project: Engine, settings: Settings) -> None:
     """Returns when stdin closes."""
     caller = Caller(settings.role, settings.toolsets)
     service = Service(project, settings, lambda: caller)

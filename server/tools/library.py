@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 
 from indexer.analysis.documents.chunks import unpack_document
 from indexer.analysis.model import Document
+from indexer.api.sizes import clipped
 from indexer.errors import KartotekaError
 from indexer.search.ranking.docs.reading import find_section, page_end
 from indexer.sources.library.manifest import Row
@@ -18,7 +19,6 @@ from server.call import Call
 from server.tools.answers import Answer, json_chars, make_cursor, page, read_cursor, room
 from server.tools.arguments import Cursor, MaxResults
 from server.tools.registry import tool
-from server.tools.sources import clipped
 
 _DEFAULT_RESULTS = 50
 _LONGEST_NAME = 1000

@@ -6,12 +6,12 @@ from itertools import islice
 from indexer.analysis.documents.chunks import unpack_document
 from indexer.analysis.documents.formats import is_document
 from indexer.analysis.model import Section
+from indexer.engine.citations import SEPARATOR
 from indexer.errors import KartotekaError
 from indexer.search.symbols.outlines import FileOutline, outline_of
 from indexer.search.symbols.suggestions import nearest
 from indexer.search.symbols.symbol import Symbol
 from indexer.store.snapshot import File, Snapshot
-from server.tools.sources import SEPARATOR
 
 LONGEST_SYMBOL = 300
 

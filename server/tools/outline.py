@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from indexer.analysis.code.languages import language_of
 from indexer.analysis.documents.formats import is_document
 from indexer.analysis.model import Definition
+from indexer.engine.paths import Resolver
 from indexer.search.symbols.folder_map import folder_map
 from indexer.search.symbols.outlines import FileOutline, outline_of
 from indexer.store.snapshot import File, Snapshot
@@ -75,7 +76,7 @@ def _room(path: str) -> int:
 def _folder(call: Call, snapshot: Snapshot, given: str) -> str | None:
     if given in (".", "./"):
         return ""
-    workspace, below = call.project.locate(call.caller.role, given)
+    workspace, below = Resolver(call.project, call.caller.role).locate(given)
     path = (workspace.prefix + below).rstrip("/")
     return path if not below or snapshot.has_folder(path) else None
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from server.tools.sources import Source
+from indexer.api.results import Citation
 
 _WITH_SOURCES = """\
 Answer the question from the excerpts below alone, in the question's language. After each claim cite its \
@@ -25,7 +25,7 @@ def cited_answer_prompt(question: str, context: Mapping[str, Any]) -> str:
     return f"{_WITH_SOURCES}\n\nQuestion: {question}\n\n{_fenced(quoted)}"
 
 
-def _citation(source: Source) -> str:
+def _citation(source: Citation) -> str:
     place = f"{source['file'] or source.get('id')}:{source['line']}-{source['end_line']}"
     return "- " + ", ".join(filter(None, [place, source.get("title"), source.get("url")]))
 

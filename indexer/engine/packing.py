@@ -1,9 +1,10 @@
 """Filling `get_doc_context`'s content: whole sections, each under its heading path and source."""
 
+from indexer.api import Deadline
+from indexer.api.sizes import clipped, json_chars
+from indexer.engine.citations import SEPARATOR, citation_of, name_of
 from indexer.search.ranking.docs.pieces import Piece, around, bytes_of, section_piece, shortened
 from indexer.search.ranking.docs.ranking import Hit, Ranking
-from server.tools.answers import json_chars
-from server.tools.sources import SEPARATOR, Source, clipped, name_of, source_of
 
 LEAST_SCORE = 0.6  # of the best hit's: below it a section is padding
 CHARS_A_SECTION = 1000  # so five sections at most by default, and more in a larger answer
@@ -32,10 +33,6 @@ class Packer:
     @property
     def content(self) -> str:
         return _JOINT.join(self._texts)
-
-    @property
-    def sources(self) -> list[Source]:
-        return list(map(source_of, self.pieces))
 
     @property
     def _room(self) -> int:
@@ -76,6 +73,7 @@ class Packer:
 
     def _add_whole(self, passage: int, *, distinct: bool = False) -> bool:
         """True if the section needs nothing more: it is added now, or its text is there already."""
+        Deadline.current().check()
         section = self._shelf.section(passage)
         if section.start in self._taken:
             return True
@@ -124,7 +122,7 @@ class Packer:
 
     def _cost(self, piece: Piece) -> tuple[int, int]:
         text = _rendered(piece) + _JOINT
-        return len(text), json_chars(text) + json_chars(source_of(piece))
+        return len(text), json_chars(text) + json_chars(citation_of(piece))
 
 
 def _rendered(piece: Piece) -> str:

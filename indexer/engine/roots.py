@@ -1,29 +1,22 @@
-"""The served roots and their libraries: the engine's front door."""
+"""The served roots and their libraries, and the snapshots gathered from them."""
 
 import contextlib
-import os
-import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from indexer.analysis.model import ChunkKind
 from indexer.errors import KartotekaError
 from indexer.live.workers import ClosedError, Workers
-from indexer.live.workspace import IndexOptions, Waiting, Workspace
+from indexer.live.workspace import IndexOptions, Reads, Waiting, Workspace
 from indexer.sources.library.access import Role
-from indexer.sources.worktree.found import SKIP_REASONS
 from indexer.sources.worktree.sandbox import shown
 from indexer.sources.worktree.tree import Selection
 from indexer.store.snapshot import File, SegmentView, Snapshot
 
-_FIRST_NAME = re.compile(r"(?:\.[/\\]+)*([^/\\]+)[/\\]*(.*)", re.DOTALL)
 
-
-class Project:
-    """Indexing starts in the background as soon as it is made."""
-
+class Roots:
     def __init__(self, roots: Sequence[Path], options: IndexOptions) -> None:
         _check_roots(roots)
         self.options = options
@@ -58,7 +51,7 @@ class Project:
         return [*self.workspaces, *self.outside_libraries]
 
     def snapshot(
-        self, role: Role, kinds: Sequence[ChunkKind], waiting: Waiting
+        self, role: Role, kinds: Sequence[ChunkKind], waiting: Waiting, reads: Reads
     ) -> tuple[Snapshot, str | None]:
         """The index now, with the given kinds of chunks, and a sentence on what it does not cover yet."""
         gaps = []
@@ -66,13 +59,14 @@ class Project:
         def gather(workspaces: list[Workspace]) -> list[SegmentView]:
             views = []
             for workspace in workspaces:
-                own, gap = workspace.views(role, kinds, waiting)
+                own, gap = workspace.views(role, kinds, waiting, reads)
                 views += own
                 gaps.append(gap)
             return views
 
         views = gather(self.workspaces)
         library_views = gather(self.outside_libraries)
+        # A snapshot owns its caches, so it is used again for as long as its views are the same objects.
         snapshot = self._snapshots.get(role)
         if snapshot is None or snapshot.views != views or snapshot.library_views != library_views:
             snapshot = self._snapshots[role] = Snapshot(
@@ -80,76 +74,18 @@ class Project:
             )
         return snapshot, next(filter(None, gaps), None)
 
-    def locate(self, role: Role, given: str) -> tuple[Workspace, str]:
-        """A user's path as its root and the path below it, or `path_outside_project`."""
-        if len(self.workspaces) == 1:
-            return self.workspaces[0], self.workspaces[0].resolve(role, given)
-        if (chunks := _FIRST_NAME.fullmatch(given)) and (named := self._named(chunks[1])):
-            return named, named.resolve(role, chunks[2] or ".")
-        if os.path.isabs(given) or given.startswith("file:"):
-            for workspace in self.workspaces:
-                try:
-                    return workspace, workspace.resolve(role, given)
-                except KartotekaError:
-                    continue
-        names = ", ".join(workspace.prefix for workspace in self.workspaces)
-        outside = os.path.isabs(given) or given.startswith(("..", "file:"))
-        raise KartotekaError(
-            "path_outside_project" if outside else "not_found",
-            f"{given!r} is in none of the served roots. Start the path with a root's name: {names}",
-        )
-
-    def _named(self, name: str) -> Workspace | None:
-        return next(
-            (each for each in self.workspaces if _composed(each.prefix) == _composed(f"{name}/")), None
-        )
-
-    def file(self, snapshot: Snapshot, role: Role, given: str, *, complete: bool) -> File:
-        """The indexed file at a user's path, or the reason why there is none."""
-        workspace, path = self.locate(role, given)
-        if file := snapshot.file(workspace.prefix + path):
-            return file
-        if skip := snapshot.skip_reason(workspace.prefix + path):
-            raise KartotekaError("not_indexed", f"{given!r} is not indexed. {SKIP_REASONS[skip]}")
-        if snapshot.has_folder(workspace.prefix + path):
-            raise KartotekaError(
-                "invalid_argument", f"{given!r} is a folder. List its files with list_project_files."
-            )
-        # The answer names the path as given: where a link to a hidden file leads is hidden too.
-        if (
-            not workspace.hides(role, path)
-            and os.path.lexists(workspace.root / path)
-            and (rule := workspace.why_not(path + "/" * os.path.isdir(workspace.root / path)))
-        ):
-            raise KartotekaError("not_indexed", f"{given!r} is not indexed. {rule}")
-        if not os.path.isdir(workspace.root):
-            raise KartotekaError(
-                "not_found",
-                f"The folder {shown(workspace.root.name)} is gone. It is served again when it is back.",
-            )
-        if not complete:
-            raise KartotekaError(
-                "not_indexed", f"The index is still being built and has no {given!r} yet. Try again shortly."
-            )
-        raise KartotekaError(
-            "not_found", f"There is no file {given!r}. Find its path with list_project_files."
-        )
-
-    @property
-    def has_barrier(self) -> bool:
-        """Whether no watcher can lag, so that an answer needs no `recheck`."""
-        return all(workspace.has_barrier for workspace in self.workspaces)
-
-    def recheck(self, paths: Iterable[str]) -> bool:
-        """Looks at an answer's files on disk. True if any had changed."""
-        named = set(paths)
+    def recheck(self, files: Sequence[File]) -> bool:
+        """Looks at an answer's files on disk, where a watcher may lag. True if any had changed."""
         changed = [
-            workspace.recheck(
-                path.removeprefix(workspace.prefix) for path in named if path.startswith(workspace.prefix)
-            )
-            for workspace in self.workspaces
+            workspace.recheck({file.view.files.paths[file.number] for file in files if _in(workspace, file)})
+            for workspace in self.all_workspaces
+            if not workspace.has_barrier
         ]
         return any(changed)
+
+    def named(self, name: str) -> Workspace | None:
+        prefix = _composed(f"{name}/")
+        return next((each for each in self.workspaces if _composed(each.prefix) == prefix), None)
 
     def save(self) -> None:
         with contextlib.suppress(ClosedError):
@@ -160,6 +96,10 @@ class Project:
         for workspace in self.all_workspaces:
             workspace.close()
         self._workers.close()
+
+
+def _in(workspace: Workspace, file: File) -> bool:
+    return (file.view.origin.prefix, file.view.origin.external) == (workspace.prefix, workspace.external)
 
 
 def _composed(name: str) -> str:

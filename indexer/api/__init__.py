@@ -1,0 +1,13 @@
+"""All that a front may know of the engine, beside `indexer.engine.open_engine`.
+
+A front may run in another process, so nothing here imports numpy, pydantic or the index.
+"""
+
+from typing import Literal
+
+from indexer.deadline import Cancellation, Deadline
+from indexer.errors import KartotekaError
+
+__all__ = ["Cancellation", "Deadline", "KartotekaError", "Role"]
+
+Role = Literal["reader", "editor"]

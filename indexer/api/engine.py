@@ -1,0 +1,39 @@
+"""The protocol. Requests and replies are JSON data; progress and cancellation travel beside them."""
+
+from collections.abc import Callable, Iterator
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from indexer.api import Cancellation
+from indexer.api.requests import Request, StreamLines
+from indexer.api.results import FileLines
+
+R = TypeVar("R")
+
+Progress = Callable[[str, float], None]
+"""Told what is awaited, and the share of it that is done."""
+
+Fact = int | str | list[str] | dict[str, str]
+Findings = dict[str, list[Fact]]
+"""What the engine found out beside the result, such as why it is empty: by name, for a front to word."""
+
+
+class Reply(NamedTuple, Generic[R]):
+    result: R
+    findings: Findings
+    incomplete: str | None  # what the result does not cover
+
+
+class Engine(Protocol):
+    """Any thread may ask. A fault that the user can mend is a `KartotekaError`."""
+
+    def ask(self, request: Request[R], cancellation: Cancellation, progress: Progress | None) -> Reply[R]: ...
+
+    def stream(
+        self, request: StreamLines, cancellation: Cancellation, progress: Progress | None
+    ) -> Iterator[Reply[FileLines | None]]:
+        """Batches as they are found. The last reply has none, only the findings and what is not covered."""
+
+    def save(self) -> None:
+        """Writes down what is only in memory."""
+
+    def close(self) -> None: ...

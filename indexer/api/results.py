@@ -1,0 +1,170 @@
+"""What is answered. These are the tools' own shapes, which docs/tools.md lists.
+
+In a path, each byte that is not UTF-8 is written as %XX, and requests take it back in that form.
+"""
+
+from typing import Literal, NotRequired, TypedDict
+
+
+class LineMatch(TypedDict):
+    file: str
+    line: int
+    content: str
+    before: NotRequired[list[str]]
+    after: NotRequired[list[str]]
+
+
+class Matches(TypedDict):
+    query: str
+    results_count: int
+    matches: NotRequired[list[LineMatch]]
+    files: NotRequired[list[str]]
+    total_lines: NotRequired[int]
+    total_files: NotRequired[int]
+    next_cursor: str | None
+
+
+class FileLines(TypedDict):
+    """A batch of one file's lines, as columns. For the outputs `files` and `count` there is only `count`."""
+
+    file: str
+    count: int
+    numbers: list[int]
+    texts: list[str]
+    spans: list[list[int] | None]  # each match's start and end column in turn; None for a line of context
+
+
+class FileList(TypedDict):
+    files: list[str]
+    total: int
+    next_cursor: str | None
+
+
+class Snippet(TypedDict):
+    file: str
+    start_line: int
+    end_line: int
+    total_lines: int
+    content: str
+
+
+class DefinitionRow(TypedDict):
+    file: str
+    line: int
+    end_line: int
+    kind: str
+    name: str
+    content: str
+
+
+class UsageRow(TypedDict):
+    file: str
+    line: int
+    content: str
+    kind: str
+    within: str | None
+
+
+class SymbolUsages(TypedDict):
+    symbol: str
+    definitions: list[DefinitionRow]
+    usages: list[UsageRow]
+    next_cursor: str | None
+
+
+class SymbolRow(TypedDict):
+    file: NotRequired[str]  # in the map of a folder
+    name: str
+    kind: str
+    line: int
+    end_line: int
+    signature: str
+
+
+class SymbolList(TypedDict):
+    file: str
+    symbols: list[SymbolRow]
+    next_cursor: str | None
+
+
+class CodeResult(TypedDict):
+    file: str
+    line: int
+    end_line: int
+    symbol: str | None
+    content: str
+    score: float
+
+
+class CodeResults(TypedDict):
+    results: list[CodeResult]
+
+
+class Citation(TypedDict):
+    file: str | None  # null in a library outside the root
+    heading: str
+    line: int
+    end_line: int
+    id: NotRequired[str]
+    title: NotRequired[str]
+    url: NotRequired[str | None]
+
+
+class DocResult(Citation):
+    within: str  # the headings above its own
+    excerpt: str
+    score: float
+
+
+class DocResults(TypedDict):
+    results: list[DocResult]
+
+
+class DocContext(TypedDict):
+    topic: str
+    found: bool
+    matched_file: str | None
+    content: str
+    sources: list[Citation]
+
+
+class DocumentRow(TypedDict):
+    id: str
+    title: str
+    url: str | None
+    public: bool
+    featured: bool
+
+
+class DocumentList(TypedDict):
+    documents: list[DocumentRow]
+    next_cursor: str | None
+
+
+class DocumentPage(TypedDict):
+    id: str
+    title: str
+    url: str | None
+    content: str
+    next_cursor: str | None
+
+
+class PathStatus(TypedDict):
+    indexed: bool
+    reason: str | None
+
+
+class IndexStatus(TypedDict):
+    state: Literal["building", "ready", "degraded"]
+    files: int
+    skipped: dict[str, int]
+    problems: list[str]
+    role: str
+    roots: list[str]
+    freshness: str
+    path: NotRequired[PathStatus]
+
+
+class IndexSize(TypedDict):
+    files: int
+    folders: dict[str, int]  # the bytes in each

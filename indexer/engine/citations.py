@@ -1,0 +1,31 @@
+"""How a result names a stretch of a document."""
+
+from indexer.api.results import Citation
+from indexer.api.sizes import clipped
+from indexer.search.ranking.docs.pieces import Piece
+from indexer.store.snapshot import File
+
+SEPARATOR = " > "
+
+
+def id_of(file: File) -> str | None:
+    return file.view.origin.prefix + file.row.id if file.row else None
+
+
+def name_of(file: File) -> str:
+    """What reaches a document: its path, or its id if it lies outside the root."""
+    return (file.view.origin.external and id_of(file)) or file.path
+
+
+def citation_of(piece: Piece) -> Citation:
+    file = piece.file
+    citation: Citation = {
+        "file": None if file.view.origin.external else file.path,
+        "heading": clipped("".join(piece.headings[-1:])),
+        "line": piece.line,
+        "end_line": piece.end_line,
+    }
+    if row := file.row:
+        citation["id"], citation["title"] = file.view.origin.prefix + row.id, clipped(row.title)
+        citation["url"] = row.url
+    return citation

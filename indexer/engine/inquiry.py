@@ -1,0 +1,127 @@
+"""One request while it is being answered: its time, its snapshot, and what it finds out on the way."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from indexer.analysis.model import ChunkKind
+from indexer.api import Cancellation, Deadline, KartotekaError
+from indexer.api.engine import Fact, Findings, Progress
+from indexer.api.requests import Request
+from indexer.api.sizes import json_chars
+from indexer.engine.paths import Resolver
+from indexer.engine.roots import Roots
+from indexer.live.workspace import Reads
+from indexer.sources.worktree.sandbox import shown
+from indexer.store.snapshot import File, SegmentView, Snapshot
+from indexer.text.globs import Globs, split_globs
+
+T = TypeVar("T")
+
+_WAITING_SHARE = 0.8  # of the time limit; the rest is for answering from what is there
+_UNPARSED = "Some files could not be parsed in time, so they are not covered yet. Ask again shortly."
+
+
+class Inquiry:
+    def __init__(
+        self, roots: Roots, request: Request[Any], cancellation: Cancellation, progress: Progress | None
+    ) -> None:
+        self.roots, self.request, self._progress = roots, request, progress
+        self.resolver = Resolver(roots, request.role)
+        self.deadline = Deadline(math.inf if request.seconds is None else request.seconds, cancellation)
+        waiting = self.deadline.seconds * _WAITING_SHARE if request.patience is None else request.patience
+        self.wait = Deadline(waiting, cancellation)
+        self.start_over()
+
+    def start_over(self) -> None:
+        self.findings: Findings = {}
+        self.incomplete: str | None = None
+        self.cited: list[File] = []  # those that the result names
+
+    def note(self, finding: str, *facts: Fact) -> None:
+        self.findings[finding] = list(facts)
+
+    def cite(self, file: File) -> str:
+        """Its path for the result. Where a watcher may lag, the file is checked against the disk."""
+        self.cited.append(file)
+        return file.path
+
+    def snapshot(self, *kinds: ChunkKind, reads: Reads = lambda path: False) -> Snapshot:
+        """The index now, within the request's scope. Name the kinds of chunks that will be ranked."""
+        role, apart = self.request.role, self.request.patience is not None
+        within = self._scope_reads(reads)
+        parsing = Deadline(self.wait.remaining() + apart * self.deadline.seconds, self.deadline.cancellation)
+        snapshot = None
+        with self.parsing(), parsing.applied():
+            snapshot, self.incomplete = self.roots.snapshot(role, kinds, self._waiting, within)
+        if snapshot is None:
+            snapshot, _ = self.roots.snapshot(role, (), lambda *_: False, lambda path: False)
+        if apart:
+            self.deadline.restart()
+        self.deadline.check()
+        self.resolver.complete = self.incomplete is None
+        return self._narrowed(snapshot)
+
+    @contextmanager
+    def parsing(self) -> Iterator[None]:
+        """If time runs out in here, the request goes on to answer with what it has."""
+        try:
+            yield
+        except KartotekaError as error:
+            if error.code != "timeout" or self.deadline.cancelled:
+                raise
+            self.incomplete = _UNPARSED
+
+    def fitting(self, items: Iterable[T], chars: int) -> list[T]:
+        """The first of these, and more for as long as they fit."""
+        taken: list[T] = []
+        for item in items:
+            if (chars := chars - json_chars(item) - 1) < 0 and taken:
+                break
+            taken.append(item)
+            self.deadline.check()
+        return taken
+
+    def _waiting(self, what: str, share: float) -> bool:
+        if self._progress and self.wait.remaining():
+            self._progress(what, share)
+        return self.wait.remaining() > 0
+
+    def _scope_reads(self, reads: Reads) -> Reads:
+        if not self.request.paths:
+            return reads
+        located = map(self.resolver.locate, self.request.paths)
+        starts = _starts(workspace.prefix + below for workspace, below in located)
+        return lambda path: f"{shown(path)}/".startswith(starts) and reads(path)
+
+    def _narrowed(self, snapshot: Snapshot) -> Snapshot:
+        paths = [self._indexed(snapshot, given) for given in self.request.paths] or [self.request.folder]
+        if not all(paths):
+            return snapshot
+        starts = _starts(paths)
+
+        def narrowed(view: SegmentView) -> SegmentView:
+            inside = np.array([f"{path}/".startswith(starts) for path in view.paths], np.bool_)
+            return SegmentView(view.holding, ~(view.known & inside), view.origin)
+
+        return replace(snapshot, views=list(map(narrowed, snapshot.views)))
+
+    def _indexed(self, snapshot: Snapshot, given: str) -> str:
+        folder = self.resolver.folder(snapshot, given)
+        return self.resolver.file(snapshot, given).path if folder is None else folder
+
+
+def _starts(paths: Iterable[str]) -> tuple[str, ...]:
+    return tuple(f"{shown(path).rstrip('/')}/".lstrip("/") for path in paths)
+
+
+def globs_of(text: str | None) -> Globs | None:
+    return Globs(split_globs(text)) if text and text.strip() else None
+
+
+def chosen_by(globs: Globs | None) -> Reads:
+    return lambda path: globs is None or globs.matches(shown(path))

@@ -1,0 +1,65 @@
+"""Taking each request to the function that answers it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any, TypeVar
+
+from indexer.api import Cancellation, requests
+from indexer.api.engine import Engine, Progress, Reply
+from indexer.api.results import FileLines
+from indexer.engine.inquiry import Inquiry
+from indexer.engine.roots import Roots
+from indexer.live.workspace import IndexOptions
+from kartoteka.system import allow_many_open_files, keep_freed_memory
+
+R = TypeVar("R")
+
+# By name, so that a command imports only what its request needs.
+_HANDLERS: dict[type, str] = {
+    requests.SearchCode: "code:search_code",
+    requests.SearchDocs: "docs:search_docs",
+    requests.GatherContext: "docs:gather_context",
+}
+
+
+def _handler(kind: type) -> Callable[[Inquiry, Any], Any]:
+    module, name = _HANDLERS[kind].split(":")
+    handler: Callable[[Inquiry, Any], Any] = getattr(import_module(f"indexer.engine.{module}"), name)
+    return handler
+
+
+def open_engine(roots: Sequence[Path], **options: Any) -> Engine:
+    """Indexing starts in the background at once. The options are the fields of `IndexOptions`."""
+    allow_many_open_files()
+    keep_freed_memory()
+    engine = LocalEngine(roots, IndexOptions(**options))
+    # A server's first call should not wait for imports.
+    for kind in _HANDLERS if engine.options.watch else ():
+        _handler(kind)
+    return engine
+
+
+class LocalEngine(Roots):
+    def ask(
+        self, request: requests.Request[R], cancellation: Cancellation, progress: Progress | None
+    ) -> Reply[R]:
+        handler, inquiry = _handler(type(request)), Inquiry(self, request, cancellation, progress)
+        with inquiry.deadline.applied():
+            result = handler(inquiry, request)
+            if self.recheck(inquiry.cited):
+                inquiry.start_over()
+                result = handler(inquiry, request)
+        return Reply(result, inquiry.findings, inquiry.incomplete)
+
+    def stream(
+        self, request: requests.StreamLines, cancellation: Cancellation, progress: Progress | None
+    ) -> Iterator[Reply[FileLines | None]]:
+        inquiry = Inquiry(self, request, cancellation, progress)
+        batches = _handler(type(request))(inquiry, request)
+        while True:
+            with inquiry.deadline.applied():
+                if (batch := next(batches, None)) is None:
+                    break
+            yield Reply(batch, {}, None)
+        yield Reply(None, inquiry.findings, inquiry.incomplete)

@@ -1,0 +1,130 @@
+"""From a path as people, models and editors write it to an indexed file, or to why there is none."""
+
+import os
+import re
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from indexer.api import KartotekaError, Role
+from indexer.engine.roots import Roots
+from indexer.live.workspace import Reads, Workspace
+from indexer.sources.worktree.found import SKIP_REASONS
+from indexer.sources.worktree.sandbox import shown
+from indexer.store.snapshot import File, Snapshot
+from indexer.text.globs import Globs, escape
+
+_FIRST_NAME = re.compile(r"(?:\.[/\\]+)*([^/\\]+)[/\\]*(.*)", re.DOTALL)
+# app.py:12, app.py:12-30, app.py:12:5, app.py#L12-L30, app.py::Cart::total
+_WITH_SUFFIX = re.compile(
+    r"(?P<path>.+?)(?:(?::|#L)(?P<start>[1-9]\d{0,8})(?:-L?(?P<end>[1-9]\d{0,8})|:\d+)?"
+    r"|::(?P<symbol>\w[\w.:]{0,200}))",
+    re.DOTALL,
+)
+_MOST_NAMESAKES = 3
+_LONGEST_NAME = 255
+
+
+class Target(NamedTuple):
+    file: File
+    start_line: int | None = None
+    end_line: int | None = None
+    symbol: str | None = None
+
+
+class Resolver:
+    def __init__(self, roots: Roots, role: Role) -> None:
+        self._roots, self._role = roots, role
+        self.complete = True  # whether a file that the snapshot lacks is known not to be indexed
+
+    def locate(self, given: str) -> tuple[Workspace, str]:
+        """A user's path as its root and the path below it, or `path_outside_project`."""
+        workspaces = self._roots.workspaces
+        if len(workspaces) == 1:
+            return workspaces[0], workspaces[0].resolve(self._role, given)
+        if (parts := _FIRST_NAME.fullmatch(given)) and (named := self._roots.named(parts[1])):
+            return named, named.resolve(self._role, parts[2] or ".")
+        if os.path.isabs(given) or given.startswith("file:"):
+            for workspace in workspaces:
+                with suppress(KartotekaError):
+                    return workspace, workspace.resolve(self._role, given)
+        names = ", ".join(workspace.prefix for workspace in workspaces)
+        outside = os.path.isabs(given) or given.startswith(("..", "file:"))
+        raise KartotekaError(
+            "path_outside_project" if outside else "not_found",
+            f"{given!r} is in none of the served roots. Start the path with a root's name: {names}",
+        )
+
+    def reads(self, given: str) -> Reads:
+        """Whether a path is one that `target` may take this for."""
+        meant = set()
+        for text in [given, *([match["path"]] if (match := _WITH_SUFFIX.fullmatch(given)) else [])]:
+            with suppress(KartotekaError):
+                workspace, path = self.locate(text)
+                meant.add(shown(workspace.prefix + path))
+        return lambda path: shown(path) in meant
+
+    def folder(self, snapshot: Snapshot, given: str) -> str | None:
+        """Its path, if it is a root or holds an indexed file."""
+        workspace, below = self.locate(given)
+        path = (workspace.prefix + below).rstrip("/")
+        return path if not below or snapshot.has_folder(path) else None
+
+    def file(self, snapshot: Snapshot, given: str) -> File:
+        workspace, path = self.locate(given)
+        if file := snapshot.file(workspace.prefix + path):
+            return file
+        if skip := snapshot.skip_reason(workspace.prefix + path):
+            raise KartotekaError("not_indexed", f"{given!r} is not indexed. {SKIP_REASONS[skip]}")
+        if snapshot.has_folder(workspace.prefix + path):
+            raise KartotekaError(
+                "invalid_argument", f"{given!r} is a folder. List its files with list_project_files."
+            )
+        # The answer names the path as given: where a link to a hidden file leads is hidden too.
+        if os.path.lexists(workspace.root / path) and (rule := self.rule_against(workspace, path)):
+            raise KartotekaError("not_indexed", f"{given!r} is not indexed. {rule}")
+        if not os.path.isdir(workspace.root):
+            raise KartotekaError(
+                "not_found",
+                f"The folder {shown(workspace.root.name)} is gone. It is served again when it is back.",
+            )
+        if not self.complete:
+            raise KartotekaError(
+                "not_indexed", f"The index is still being built and has no {given!r} yet. Try again shortly."
+            )
+        raise KartotekaError(
+            "not_found", f"There is no file {given!r}. Find its path with list_project_files."
+        )
+
+    def rule_against(self, workspace: Workspace, path: str) -> str | None:
+        """What keeps a path out of the index, unless the role must not learn of the path."""
+        if workspace.hides(self._role, path):
+            return None
+        return workspace.why_not(path + "/" * os.path.isdir(workspace.root / path))
+
+    def target(self, snapshot: Snapshot, given: str) -> Target:
+        """A path may have lines or a name after it, but a file that really has such a name comes first."""
+        try:
+            return Target(self.file(snapshot, given))
+        except KartotekaError as error:
+            if error.code != "not_found" or not (match := _WITH_SUFFIX.fullmatch(given)):
+                raise _with_namesakes(error, snapshot, given) from None
+        try:
+            file = self.file(snapshot, match["path"])
+        except KartotekaError as error:
+            raise _with_namesakes(error, snapshot, match["path"]) from None
+        start, end = (int(number) if number else None for number in match.group("start", "end"))
+        return Target(file, start, end, match["symbol"])
+
+
+def _with_namesakes(error: KartotekaError, snapshot: Snapshot, path: str) -> KartotekaError:
+    name = re.split(r"[/\\]", path)[-1]
+    if error.code != "not_found" or not name.isprintable() or not 0 < len(name.strip()) <= _LONGEST_NAME:
+        return error
+    # The glob also chooses what lies in a folder of this name.
+    chosen = (file.path for file in snapshot.files(Globs([f"**/{escape(name)}"])))
+    paths = list(islice((each for each in chosen if each.rpartition("/")[2] == name), _MOST_NAMESAKES + 1))
+    if not paths:
+        return error
+    listed = ", ".join(paths[:_MOST_NAMESAKES]) + ", and more" * (len(paths) > _MOST_NAMESAKES)
+    return KartotekaError("not_found", f"{error.message} Files of that name: {listed}.")

@@ -1,0 +1,104 @@
+"""The engine's findings as hints, which like errors name no tool that the caller lacks."""
+
+import re
+from string import Formatter
+from typing import Any
+
+from indexer.api.engine import Findings
+
+_NARROW = "Pass next_cursor, narrow with file_glob, or use output=count for totals."
+
+HINTS = {
+    # Files
+    "nothing_indexed": "No file is indexed. index_status tells the root and what was skipped.",
+    "glob_matches_nothing": "The glob matches no file. *.py matches at any depth; "
+    "a glob with a slash starts at the root: **/app/*.py.",
+    "not_indexed": "{!r} is not indexed. {}",
+    "too_large": "Skipped as too large: {:file}; --max-file-size (KARTOTEKA_MAX_FILE_SIZE) admits them.",
+    "no_such_extension": "No such file has this extension.",
+    "snippet_full": "The answer is full.",
+    "line_cut": "The line is too long and is cut; a search shows the text around a match.",
+    "snippet_goes_on": "Continue with start_line={}.",
+    "file_changed": "A file changed on both sides of the cursor, so some results may come again.",
+    # Exact search
+    "needs_multiline": "Lines are matched one at a time; set multiline to match a line end.",
+    "matches": "{:match}",
+    "many_matches": "More than {} matches",
+    "in_other_case": "ignoring case (ignore_case).",
+    "inside_words": "inside longer words.",
+    "outside_glob": "outside the glob.",
+    "as_regex": "as a regex (search_in_files).",
+    "as_literal": "as literal text (search_project_files).",
+    "more_matches": f"More matches follow. {_NARROW}",
+    "more_in_last_file": "More matches follow in the last file only. Pass next_cursor.",
+    "more_files": f"{{:more file}} with matches. {_NARROW}",
+    "many_more_files": f"Over {{}} more files with matches. {_NARROW}",
+    # Symbols
+    "also_defined": "Also defined here: {}.",
+    "defined_outside_glob": "It is defined outside the glob, at {}:{}.",
+    "other_qualifiers": "No definition has that qualifier; it may be inherited. Defined: {}.",
+    "undefined": "No definition was found in the project.",
+    "misspelt_name": "No such name. Nearest: {}.",
+    "unknown_name": "No such name. search_code finds code by a description.",
+    "text_usages": "Kind text is a whole-word match in a file with no grammar, and may be a definition.",
+    "more_usages": "More follow: pass next_cursor, or narrow with kind or file_glob.",
+    "more_definitions": "Definitions come first: pass next_cursor, or narrow with Class.name or file_glob.",
+    "no_usage_of_kind": "No usage is of kind {}; leave kind out to see any others.",
+    "no_headings": "The document has no headings.",
+    "no_grammar": "There is no grammar for this kind of file. Read it with read_file_snippet.",
+    "unparsed": "The file could not be parsed in time. Read it with read_file_snippet.",
+    "defines_nothing": "The file defines nothing.",
+    "empty_map": "No file here defines a function or a type. List them with list_project_files.",
+    "partial_map": "The most referenced {} of {:definition}. Ask for a subfolder or a file to see more.",
+    # Ranked code
+    "weaker_dropped": "The answer is full, so weaker results are left out. Narrow it with file_glob.",
+    "no_source": "No source file has these words.",
+    "no_source_in_glob": "No source file under the glob has these words.",
+    "nearest_names": "Nearest names: {}.",
+    "try_exact": "Try others, or search_project_files, which also covers data and documents.",
+    # Documents
+    "not_covered": "No source covers this.",
+    "corrected": 'Searched for {:"%(value)s" instead of "%(key)s"}.',
+    "unknown_words": 'No document has "{:" or "}".',
+    "no_documents": "There are no documents: no Markdown, reStructuredText or AsciiDoc file is indexed.",
+    "empty_library": "The library lists no documents. search_docs covers the project's other docs.",
+    "library_fault": "{}",
+    "nearest_pages": "Nearest: {}.",
+    "front_pages": "Try other words, in the language of the docs. They include: {}.",
+    "documents_outside_glob": "Only documents outside file_glob match.",
+    "results_dropped": "{:further result} did not fit; narrow with file_glob.",
+    "document_goes_on": "The document goes on from line {}.",
+    "section_shortened": "The best section is shortened.",
+    "rest_by_id": "Raise max_chars, or use read_document.",
+    "rest_by_path": "Raise max_chars, or use read_file_snippet.",
+    "match_left_out": "The match is on line {}",
+}
+
+
+class _Wording(Formatter):
+    """After the colon stands a number's noun, a list's separator, or the form of a dict's pairs."""
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, dict):
+            return ", ".join(format_spec % {"key": key, "value": item} for key, item in value.items())
+        if isinstance(value, list):
+            return (format_spec or ", ").join(value)
+        return counted(value, format_spec) if format_spec else str(value)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("es" if noun.endswith("ch") else "s") * (number != 1)
+
+
+def hint_of(findings: Findings, lacking: frozenset[str] = frozenset()) -> str | None:
+    sentences = (_Wording().format(without(lacking, HINTS[name]), *facts) for name, facts in findings.items())
+    return " ".join(sentences) or None
+
+
+def without(tools: frozenset[str], text: str) -> str:
+    """Drops each later clause or sentence that advises one of these tools. Quoted text is not advice."""
+    if not tools:
+        return text
+    advice = rf"""[^.;,'"]*?(?<![^ ])(?:{"|".join(tools)})(?=[ ,;]|\.(?: |$))[^.;]*"""
+    quoted = r"""(?<!\w)(?:'[^']*'|"[^"]*")"""
+    return re.sub(rf"({quoted})|[,;] {advice}|(?<=\.) {advice}(?:;[^.]*)?\.", r"\1", text)
