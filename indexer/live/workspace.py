@@ -24,6 +24,7 @@ from kartoteka.stamps import stamp_of
 
 _ARREARS_BYTES = 4 * 1024 * 1024
 _WAIT_STEP_SECONDS = 0.2
+_HOLD_STEP_SECONDS = 0.05
 
 Waiting = Callable[[str, float], bool]
 """Told what is awaited and the share of it that is done; returns whether to go on waiting."""
@@ -58,7 +59,7 @@ class Workspace:
             [path for path in own if not root.is_relative_to(path)],
             ignore_rules=not external,
         )
-        self.access = Access(root, options.manifest, options.notes_dir)
+        self.access = Access(root, options.manifest, options.notes_dir, options.index_dir / "libraries")
         self._mirror = mirror = Mirror(root, options.selection, tree, self.access, self.folder)
         roles: tuple[Role, ...] = ("reader", "editor")
         self._views = {role: View(mirror.catalog, self.access, role, prefix, external) for role in roles}
@@ -75,7 +76,13 @@ class Workspace:
         """The role's views with every finished change applied, and what they do not cover yet."""
         if not self._wait_for_text(waiting):
             return self._current(role), "The index is still being built, so some files are not covered yet."
-        gap = None
+        while (
+            (gap := self._library_gap(role))
+            and self.access.undecided_for()
+            and waiting("Waiting for corpus/", 0)
+        ):
+            time.sleep(_HOLD_STEP_SECONDS)
+            self._wait_for_text(waiting)
         for kind in kinds:
             self._keeper.kinds |= {kind}
             what = "documents" if kind == "docs" else "symbols"
@@ -91,6 +98,10 @@ class Workspace:
         if gap or all(kind in segment.chunks for segment, kind in lacking):
             return views, gap
         return self.views(role, kinds, waiting)  # a merge has just made a large segment out of small ones
+
+    def _library_gap(self, role: Role) -> str | None:
+        with self._mirror.lock:
+            return self.access.gap(role)
 
     def _has_large_chunks(self, kind: ChunkKind) -> bool:
         return all(is_quick(segment, kind) for segment in self._keeper.lacking(kind))

@@ -35,7 +35,6 @@ def check(**flags: Any) -> None:
         for library in libraries
         for fault in _faults(library, settings.selection.max_file_size)
     ]
-    faults += _unrecognised(settings, libraries)
     if faults:
         Printer().print(map(harmless, faults))
         sys.exit(1)
@@ -51,21 +50,10 @@ def _libraries(settings: "Settings") -> Iterator["Library"]:
     from indexer.sources.library.access import Access
 
     for root in settings.roots[:1] if settings.manifest else settings.roots:
-        library = Access(root, settings.manifest, settings.data_dir / "libraries").served
+        stores = settings.data_dir / "libraries", settings.index_dir / "libraries"
+        library = Access(root, settings.manifest, *stores).served
         if library and library.manifest:
             yield library
-
-
-def _unrecognised(settings: "Settings", libraries: list["Library"]) -> Iterator[str]:
-    """A corpus/manifest.json in another form makes no library, so everyone can read the files beside it."""
-    from indexer.sources.library.library import CORPUS, MANIFEST
-    from indexer.sources.library.manifest import parse_manifest
-
-    known = {library.folder for library in libraries}
-    for path in () if settings.manifest else (root / CORPUS / MANIFEST for root in settings.roots):
-        if path.is_file() and path.parent.resolve() not in known:
-            yield f"{path} is not taken for a manifest, so readers see every file beside it."
-            yield from map(str, parse_manifest(path.read_bytes()).faults)
 
 
 def _faults(library: "Library", max_file_size: int) -> list[str]:

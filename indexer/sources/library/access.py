@@ -1,47 +1,46 @@
 """Who may see which file of a root: every library in it, above it or named for it."""
 
 import os
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
-from indexer.sources.library.library import CORPUS, Library, folder_of
+from indexer.sources.library.arrival import FILLING
+from indexer.sources.library.library import CORPUS, Library
 from indexer.sources.library.manifest import Row
+from indexer.sources.library.record import LibraryRecord
 
 Role = Literal["reader", "editor"]
 ManifestSetting = Path | Literal["none"] | None
+
+# A reader's calls wait for a held folder until the hold is this old. Later ones are answered without it.
+_AWAITED_SECONDS = 3.0
+_HELD = "A folder named corpus is being written, so it is not covered yet. Ask again when that is done."
+_CLOSED = "The library is closed because its manifest cannot be read. Run `kartoteka check`."
 
 
 class Access:
     """Paths given to it and returned by it are relative to the root."""
 
-    def __init__(self, root: Path, manifest: ManifestSetting, notes: Path) -> None:
-        self._root = root
+    def __init__(self, root: Path, manifest: ManifestSetting, *stores: Path) -> None:
+        """Libraries are recorded in the first of `stores` that can be written."""
+        self._root, self._stores = root, stores
         self._prefix = root.as_posix().rstrip("/") + "/"
-        self._notes = notes
         self.version = 0  # rises whenever an answer of this object may change
         given = manifest if isinstance(manifest, Path) else None
-        own = folder_of(given) if given else root if root.name.lower() == CORPUS else root / CORPUS
-        self._libraries = {own: Library(own, notes, given)}
-        self.served = None if manifest == "none" else self._libraries[own]
         if manifest == "none":
-            self._libraries[own].forget()
+            for folder in (root, root / CORPUS):
+                LibraryRecord(folder, stores).erase()
+        own = given.parent if given else root if root.name.lower() == CORPUS else root / CORPUS
+        self._libraries = {own: Library(own, stores, given)}
+        self.served = None if manifest == "none" else self._libraries[own]
         for folder in [root / CORPUS, root, *root.parents]:
             self._consider(folder)
 
     def _consider(self, folder: Path) -> None:
         if folder.name.lower() == CORPUS and folder not in self._libraries:
-            library = Library(folder, self._notes)
-            # Two names of one folder must not disagree on what is public.
-            twin = next(
-                (
-                    known
-                    for known in self._libraries.values()
-                    if known.folder == library.folder and known.manifest
-                ),
-                None,
-            )
-            self._libraries[folder] = twin or library
+            self._libraries[folder] = Library(folder, self._stores)
             self.version += 1
 
     def notice(self, path: str) -> None:
@@ -56,14 +55,21 @@ class Access:
 
     @property
     def libraries(self) -> list[Library]:
-        return [library for library in dict.fromkeys(self._libraries.values()) if library.manifest]
+        """Those that hide something. Two names of one folder must not disagree, so the first one counts."""
+        by_folder: dict[Path, Library] = {}
+        for library in self._libraries.values():
+            if library.guarded:
+                by_folder.setdefault(library.folder, library)
+        return list(by_folder.values())
 
     def hidden(self, paths: Iterable[str]) -> list[bool]:
         """For each path, whether a reader must not know of it."""
         libraries, prefix = self.libraries, self._prefix
-        starts = tuple(start for library in libraries for start in (library.prefix, *library.manifest_files))
+        inside = tuple(library.prefix for library in libraries)
+        beside = {folder for library in libraries for folder, _ in library.copies}
         return [
-            whole.startswith(starts) and any(library.hides(whole) for library in libraries)
+            (whole.startswith(inside) or whole[: whole.rfind("/") + 1] in beside)
+            and any(library.hides(whole) for library in libraries)
             for whole in map(prefix.__add__, paths)
         ]
 
@@ -85,7 +91,7 @@ class Access:
 
     def rows(self, role: Role) -> dict[str, Row]:
         """The served library's documents below the root, in manifest order."""
-        listed = self.served.rows if self.served else {}
+        listed = self.served.rows if self.served and (role == "editor" or not self.served.hold) else {}
         return {
             path.removeprefix(self._prefix): row
             for path, row in listed.items()
@@ -104,18 +110,49 @@ class Access:
         overlaps = self.served.prefix.startswith(self._prefix) or self._prefix.startswith(self.served.prefix)
         return None if overlaps else self.served.folder
 
+    def _known_to(self, role: Role) -> list[Library]:
+        """A reader must not learn even of a closed folder that lies in another library."""
+        libraries = [library for library in self.libraries if library is self.served or library.exists]
+        outer = {library.folder for library in libraries if role == "reader"}
+        return [library for library in libraries if outer.isdisjoint(library.folder.parents)]
+
+    def undecided_for(self) -> float:
+        """For how many more seconds a reader's call should wait, refreshing, for a held folder."""
+        held = [library.held_at for library in list(self._libraries.values()) if library.hold]
+        return max(0.0, max(held) + _AWAITED_SECONDS - time.monotonic()) if held else 0.0
+
+    def gap(self, role: Role) -> str | None:
+        """What the role's answers do not cover for the moment."""
+        held = role == "reader" and any(library.hold for library in self._libraries.values())
+        return _HELD if held and any(library.hold for library in self._known_to(role)) else None
+
     def problems(self, role: Role) -> list[str]:
         """A reader learns that a library is closed, and nothing of its rows."""
-        library = self.served
-        if library is None or library.manifest is None:
-            return []
+        libraries = self._known_to(role)
         if role == "reader":
-            closed = "The library is closed because its manifest cannot be read. Run `kartoteka check`."
-            return [closed] if library.manifest.broken else []
-        problems = [f"Library: {fault}" for fault in library.manifest.faults]
-        if library.unremembered:
-            problems.append(
-                f"Cannot note the library in {self._notes}, so deleting its manifest would expose it. "
-                "Make that folder writable."
+            closed = any(library.manifest and library.manifest.broken for library in libraries)
+            held = any(library.hold not in (None, FILLING) for library in libraries)
+            return [_CLOSED] * closed + [_HELD] * held
+        return [problem for library in libraries for problem in self._problems_of(library)]
+
+    def _problems_of(self, library: Library) -> Iterator[str]:
+        name, manifest = library.prefix.removeprefix(self._prefix) or "The root", library.manifest
+        if library.hold not in (None, FILLING):
+            yield f"{name} is closed to readers while {library.hold}"
+        closed = manifest and manifest.faults and not manifest.rows
+        if closed and library.manifest_path:
+            file = library.manifest_path.as_posix().removeprefix(self._prefix)
+            yield f"{name} is closed to readers until {file} is a valid manifest."
+        if manifest and (closed or library is self.served):
+            label = "Library" if library is self.served else f"Library {name}"
+            yield from (f"{label}: {fault}" for fault in manifest.faults)
+        if closed:
+            yield (
+                f"If {name} is no library, move away that manifest and its backups, also in git, "
+                f"and run `kartoteka index --manifest none --root {library.folder}` once."
             )
-        return problems
+        if library.unsaved:
+            yield (
+                f"Cannot note the library in {self._stores[0]}, so after a restart a deleted manifest may "
+                "expose it. Free some space, or make that folder writable."
+            )

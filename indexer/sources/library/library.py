@@ -1,124 +1,199 @@
-"""One `corpus/` folder: whether it is a library, and what its manifest says now."""
+"""One folder that may be a library. It is closed to readers until a valid manifest opens it.
+
+It may be a library if a manifest is named for it, lies in it or beside it, or has left a trace: in our
+record, in a backup or in git. While it is being filled it is held closed, since a manifest may yet come.
+"""
 
 import contextlib
-import hashlib
+import functools
 import os
+import re
+import time
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from indexer.sources.library.manifest import Fault, Manifest, Row, looks_like_manifest, parse_manifest
+from indexer.sources.library import arrival, traces
+from indexer.sources.library.manifest import Fault, Manifest, Row, parse_manifest
+from indexer.sources.library.record import MANIFEST, LibraryRecord, Sighting
+from indexer.sources.worktree.git import layout_around
 from kartoteka.stamps import Watched
 
 CORPUS = "corpus"
-MANIFEST = "manifest.json"
+
+# Of the files that are named like a manifest, so many are read. The others are hidden unread.
+_MOST_COPIES = 20
+_LOST = "The manifest is missing or unreadable. Restore it, or run once with --manifest none."
+_MISSING = Manifest(faults=(Fault(None, None, _LOST),), broken=True)
 
 
-def folder_of(manifest: Path) -> Path:
-    """A manifest lies in its corpus or beside it."""
-    return manifest.parent if manifest.parent.name.lower() == CORPUS else manifest.parent / CORPUS
+class _Listing(Watched):
+    """A folder, whose content is its names."""
+
+    def read(self) -> bytes | None:
+        with contextlib.suppress(OSError):
+            return b"/".join(os.listdir(os.fsencode(self.path)))
+        return None
 
 
 class Library:
-    """A folder that has had a manifest stays a library, so losing the manifest exposes nothing.
+    """Paths here are absolute, with "/" and with links resolved."""
 
-    Paths here are absolute, with "/" and with links resolved.
-    """
-
-    def __init__(self, folder: Path, notes: Path, given: Path | None = None) -> None:
+    def __init__(self, folder: Path, stores: Sequence[Path], given: Path | None = None) -> None:
+        """With a manifest `given`, `folder` is the one that holds it."""
         self.manifest: Manifest | None = None  # None: an ordinary folder
         self.manifest_path: Path | None = None
-        self.manifest_files: frozenset[str] = frozenset()
         self.rows: dict[str, Row] = {}
-        self.unremembered = False
-        self._name, self._notes, self._given = str(folder), notes, given
-        self._usual = [folder / MANIFEST, folder.parent / MANIFEST]
-        self._locate()
+        self.hold: str | None = None  # why it is closed for the moment, with the remedy
+        self.held_at = 0.0
+        self.unsaved: Sighting | None = None  # what the record should say, if it cannot be written
+        self._name, self._stores, self._given = folder, stores, given
+        self._filling = arrival.Filling()
+        self._parse = functools.lru_cache(maxsize=1)(parse_manifest)
+        self._decide()
 
-    def _locate(self) -> None:
-        self._inodes = self._inodes_now()
-        self.folder = Path(os.path.realpath(self._name))
-        self.prefix = self.folder.as_posix() + "/"
-        self._note = self._notes / hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:32]
-        self._watched: dict[Path, Watched] = {}
-        self._load()
-
-    def _inodes_now(self) -> tuple[int, int] | None:
-        """They change when the folder appears, is replaced, becomes a link or is linked elsewhere."""
-        if not os.access(self._name, os.F_OK):
-            return None
-        try:
-            return os.lstat(self._name).st_ino, os.stat(self._name).st_ino
-        except OSError:
-            return None
+    @property
+    def guarded(self) -> bool:
+        return bool(self.manifest or self.hold)
 
     def refresh(self) -> bool:
-        """Whether anything changed. It costs a few `stat` calls, so it runs before every query."""
-        if self._inodes_now() != self._inodes:
-            self._locate()
-            return True
-        changed = [watched.changed() for watched in self._watched.values()]
-        if any(changed):
-            self._load()
-        return any(changed)
+        """Whether any answer changed. It costs a few `stat` calls, so it runs before every query."""
+        unsettled = self.hold or self._markers or self.unsaved
+        if not unsettled and not any(map(Watched.changed, self._signs.values())):
+            return False
+        before = self._answers()
+        self._decide()
+        return self._answers() != before
 
-    def private_inodes(self) -> Iterator[int]:
-        """Of the hidden files that have other names, be they indexed or not."""
-        for folder, _, names in os.walk(self.folder):
-            for path in (Path(folder, name) for name in names):
-                with contextlib.suppress(OSError):
-                    if (status := path.lstat()).st_nlink > 1 and self.hides(path.as_posix()):
-                        yield status.st_ino % 2**64
-
-    def forget(self) -> None:
-        with contextlib.suppress(OSError):
-            self._note.unlink()
-        self._load()
+    def _answers(self) -> object:
+        return self.folder, self.manifest, self.rows, self.hold, self.copies, self._bystanders
 
     def hides(self, path: str) -> bool:
         """Whether a reader must not know of this path."""
-        if self.manifest is None:
+        if not self.guarded:
             return False
         if path.startswith(self.prefix):
-            row = self.rows.get(path)
-            return row is None or not row.public
-        return path in self.manifest_files
+            return bool(self.hold) or path not in self.rows or not self.rows[path].public
+        folder, slash, name = path.rpartition("/")
+        return path not in self._bystanders and any(
+            folder + slash == place and names.search(name) for place, names in self.copies
+        )
 
-    def _read(self, path: Path) -> bytes | None:
-        if path not in self._watched:
-            self._watched[path] = Watched(path)
-        return self._watched[path].read()
+    def private_inodes(self) -> Iterator[int]:
+        """Of the hidden files that have other names, be they indexed or not."""
+        inside = [Path(folder, name) for folder, _, names in os.walk(self.folder) for name in names]
+        for path in [*inside, *(Path(os.path.realpath(sign)) for sign in self._signs)]:
+            with contextlib.suppress(OSError):
+                if (status := path.lstat()).st_nlink > 1 and self.hides(path.as_posix()):
+                    yield status.st_ino % 2**64
 
-    def _load(self) -> None:
-        note = self._read(self._note)
-        remembered = None if note is None else Path(os.fsdecode(note)) if note else self._usual[0]
-        present = [
-            path
-            for path in self._usual
-            if os.path.isdir(self.folder) and looks_like_manifest(self._read(path) or b"")
-        ]
+    # Each file is watched before it is read, so that no change falls between the two.
+
+    def _watch(self, paths: Iterable[str | Path], kind: type[Watched] = Watched) -> None:
+        self._signs |= {path: kind(path) for path in map(str, paths) if path not in self._signs}
+
+    def _read(self, path: Path, kind: type[Watched] = Watched) -> bytes | None:
+        self._watch([path], kind)
+        return self._signs[str(path)].read()
+
+    def _list(self, folder: Path) -> set[str]:
+        return set(os.fsdecode(self._read(folder, _Listing) or b"").split("/")) - {""}
+
+    def _decide(self) -> None:
+        self._signs: dict[str, Watched] = {}
+        name = self._locate()
+        names = self._list(name)
+        self.folder = Path(os.path.realpath(name))
+        self.prefix = self.folder.as_posix().rstrip("/") + "/"
+        self.exists = os.path.isdir(name)
+        # Git's markers are read first: once they are gone, the manifest that git was bringing is there.
+        layouts = map(layout_around, {str(self.folder), str(name.parent)}) if self.exists else ()
+        git_folders = {layout.own for layout in layouts if layout}
+        self._watch(git_folders, _Listing)
+        self._markers = arrival.git_markers(git_folders)
+        self._load(name)
+        was_held, self.hold = self.hold, self._hold(names)
+        if not was_held:
+            self.held_at = time.monotonic()
+
+    def _locate(self) -> Path:
+        """A named manifest is for the corpus/ that holds it or lies beside it, else for its own folder."""
+        own, beside = self._name, self._name / CORPUS
+        if self._given is None or own.name.lower() == CORPUS or LibraryRecord(own, self._stores).read():
+            return own
+        self._watch([beside], _Listing)
+        return beside if os.path.isdir(beside) or LibraryRecord(beside, self._stores).read() else own
+
+    def _load(self, name: Path) -> None:
+        record = LibraryRecord(name, self._stores)
+        self._watch(record.paths)
+        known = self.unsaved or record.read()
+        if known and not known.certain and traces.is_web_apps(self._read(known.manifest)):
+            record.erase()  # it was caught while being saved
+            known = self.unsaved = None
+        is_corpus = name.name.lower() == CORPUS
+        usual = [name / MANIFEST, name.parent / MANIFEST] if is_corpus and self.exists else []
+        drafts = self._read_copies([*usual, *filter(None, [self._given, known and known.manifest])])
+        path = self._given or self._choose(usual, known, drafts)
+        self.manifest_path = path or next(filter(traces.is_in_git, usual), None)
+        raw = self._read(path) if path else None
+        if raw is not None:
+            self.manifest = self._parse(raw, inner_corpus=os.path.isdir(self.folder / CORPUS))
+        else:
+            self.manifest = _MISSING if self.manifest_path else None
+        self.rows = {self._path_of(row): row for row in (self.manifest.rows if self.manifest else ())}
+        self._bystanders -= {Path(os.path.realpath(path)).as_posix()} if path else set()
+        # A named manifest's own folder is recorded only with a document in it: its corpus/ may yet come.
+        if path and (is_corpus or any(map(os.path.exists, self.rows))):
+            self._remember(record, known, path, raw)
+
+    def _choose(self, usual: list[Path], known: Sighting | None, drafts: list[Path]) -> Path | None:
         # A damaged manifest closes the library; another one that happens to lie near must not reopen it.
-        still_there = [remembered] if remembered and os.path.lexists(remembered) else []
-        chosen = next(filter(None, [self._given, *still_there, *present, remembered]), None)
-        self.manifest_path = chosen
-        if chosen is None:
-            self.manifest, self.manifest_files, self.rows = None, frozenset(), {}
-            return
-        raw = self._read(chosen)
-        missing = Fault(
-            None, None, "The manifest is missing or unreadable. Restore it, or run once with --manifest none."
-        )
-        self.manifest = (
-            Manifest((), (missing,), True)
-            if raw is None
-            else parse_manifest(raw, inner_corpus=os.path.isdir(self.folder / CORPUS))
-        )
-        self.manifest_files = frozenset(
-            Path(os.path.realpath(path)).as_posix() for path in [chosen, *present]
-        )
-        self.rows = {self._path_of(row): row for row in self.manifest.rows}
-        if chosen != remembered and raw is not None:
-            self._remember(chosen)
+        if known and known.certain and os.path.lexists(known.manifest):
+            return known.manifest
+        for path in usual:
+            if not traces.is_web_apps(self._read(path)) and os.path.lexists(path):
+                return path
+        return known.manifest if known else drafts[0].with_name(MANIFEST) if drafts else None
+
+    def _read_copies(self, manifests: list[Path]) -> list[Path]:
+        """Sorts what is named like a manifest, and returns the files that show a library."""
+        places = {Path(os.path.realpath(path.parent), path.name) for path in manifests}
+        places |= {Path(os.path.realpath(path)) for path in manifests}
+        self.copies: list[tuple[str, re.Pattern[str]]] = []  # a folder, and the names that are hidden in it
+        self._bystanders: set[str] = set()
+        drafts = []
+        for place in sorted(places):
+            pattern = traces.copy_names(place)
+            self.copies.append((place.parent.as_posix().rstrip("/") + "/", pattern))
+            names = sorted(filter(pattern.search, self._list(place.parent)), key=lambda n: (len(n), n))
+            for path in map(place.with_name, names[:_MOST_COPIES]):
+                if traces.object_keys(raw := self._read(path)):
+                    self._bystanders.add(path.as_posix())
+                elif traces.is_draft(path.name, raw, place.name):
+                    drafts.append(path)
+        return drafts
+
+    def _remember(self, record: LibraryRecord, known: Sighting | None, path: Path, raw: bytes | None) -> None:
+        seen = known
+        if raw is not None or not (known or self._given):
+            certain = traces.has_rows(raw or b"") or self.manifest == Manifest()
+            seen = Sighting(path, certain or bool(known and known.certain))
+        self.unsaved = None if seen is None or seen == record.read() or record.write(seen) else seen
+
+    def _hold(self, names: set[str]) -> str | None:
+        for marker, made in self._markers.items():
+            # An open library has only its public pages to lose, to versions that a new manifest withdraws.
+            public = (path for path, row in self.rows.items() if row.public)
+            if (
+                marker.name == arrival.GIT_LOCK and arrival.changed_since(public, made)
+                if self.manifest
+                else arrival.may_have_changed_since(self.folder, made)
+            ):
+                return f"git is changing it ({marker} exists). {arrival.GIT_REMEDY}"
+        if not self.manifest and self._filling.goes_on(self.folder, names):
+            return arrival.FILLING
+        return None
 
     def _path_of(self, row: Row) -> str:
         """macOS and editors spell accented names in different Unicode forms."""
@@ -129,13 +204,3 @@ class Library:
             listed = os.listdir((self.folder / row.file).parent)
             names.sort(key=lambda name: name.rpartition("/")[2] not in listed)
         return self.prefix + names[0]
-
-    def _remember(self, manifest: Path) -> None:
-        temporary = self._note.with_suffix(f".{os.getpid()}")
-        try:
-            self._note.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            temporary.write_bytes(os.fsencode(manifest))
-            temporary.replace(self._note)
-            self.unremembered = False
-        except OSError:
-            self.unremembered = True

@@ -10,14 +10,11 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 
-from indexer.sources.library.fields import FIELDS, RawRow, field_faults, may_lead_outside, normal_path
+from indexer.sources.library.fields import RawRow, field_faults, may_lead_outside, normal_path
 from indexer.text.decoding import compose, to_text
 
 _PREFIX = "corpus/"
-_LIST_START = re.compile(r"(?:\s|//[^\n]*+|/\*.*?\*/)*+\[(?:\s|//[^\n]*+|/\*.*?\*/)*+(\{|\]|\Z)", re.DOTALL)
 _CONTROLS = re.compile("[\\x00-\\x1f]")
-_KEY = re.compile(r"""\b(\w++)["'“”»]?\s*+:""")
-_MARKDOWN_FILE = re.compile(r"""\bfile\W{1,9}[^"'\n]{0,300}\.md\b""", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -76,33 +73,9 @@ def parse_manifest(raw: bytes, *, inner_corpus: bool | None = None) -> Manifest:
     return Manifest(tuple(rows), tuple(sorted(faults, key=lambda fault: fault.row or 0)))
 
 
-def looks_like_manifest(raw: bytes) -> bool:
-    """Tell whether this is, or begins like, a list of library rows. A half-saved one must count."""
-    text = to_text(raw) or raw.replace(b"\0", b"").decode("ascii", "ignore")
-    start = _LIST_START.match(text)
-    if start is None or start[1] != "{":
-        return start is not None or _has_rows_after_junk(text)
-    keys = {key.lower() for key in _KEY.findall(text)} - {"http", "https"}
-    if "public" in keys and ("file" in keys or {"id", "title"} <= keys):
-        return True
-    if _MARKDOWN_FILE.search(text) and keys & {"id", "title"}:
-        return True
-    cut_in_first_row = "}" not in text
-    return cut_in_first_row and {key.lower() for key in re.findall(r'"(\w++)"\s*+:', text)} <= set(FIELDS)
-
-
 def file_key(file: str) -> str:
     """The same for all the spellings that some file system takes for one file."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", file).casefold())
-
-
-def _has_rows_after_junk(text: str) -> bool:
-    """Rows wrapped in an object or a fence are a broken manifest, which closes the library."""
-    return (
-        text.lstrip().startswith(("[", "{", "```", "#"))
-        and '"public"' in text
-        and bool(_MARKDOWN_FILE.search(text))
-    )
 
 
 def _load(raw: bytes) -> list[object] | str:
@@ -129,6 +102,8 @@ def _syntax_fault(text: str, error: json.JSONDecodeError) -> str:
         remedy = "The file is empty; write [] for a library without documents"
     elif not rest:
         remedy = "The file ends too early; complete it"
+    elif re.search(r"^(?:<{7}|>{7}) ", text, re.MULTILINE):
+        remedy = "Resolve the merge conflict"
     elif rest.startswith("```"):
         remedy = "Remove the Markdown fence around the list"
     elif rest.startswith(("//", "/*", "#")):

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from indexer.sources.library.manifest import Row, looks_like_manifest, parse_manifest
+from indexer.sources.library.manifest import Row, parse_manifest
+from indexer.sources.library.traces import is_web_apps
 
 
 def row(name="urls", **changes):
@@ -29,7 +30,7 @@ def test_manifest_reads_alike_however_it_was_saved(encoding):
     raw = dump(row(url="/a?b=", featured=True, tags=[{"a": 1}])).replace("\n", "\r\n").encode(encoding)
     manifest = parse_manifest(raw)
     assert manifest.rows == (Row("urls", "Постоянные адреса", "/a?b=", "urls.md", True, True, 1),)
-    assert not manifest.faults and looks_like_manifest(raw)
+    assert not manifest.faults and not is_web_apps(raw)
 
 
 def test_title_is_one_plain_line():
@@ -150,7 +151,7 @@ def test_broken_manifest_says_where(raw, words):
 
 def test_manifest_is_recognised_wherever_it_is_cut():
     raw = dump(row(url="https://example.org/a"), row("b")).encode()
-    assert all(looks_like_manifest(raw[:size]) for size in range(1, len(raw) + 1))
+    assert not any(is_web_apps(raw[:size]) for size in range(len(raw) + 1))
 
 
 @pytest.mark.parametrize(
@@ -162,23 +163,26 @@ def test_manifest_is_recognised_wherever_it_is_cut():
         '[{"id": "a", "title": "A", "file": "a.md"}]',
         '[null, {"file": "a.md", "public": false}]',
         '[{"id": "a", "ti\0\0\0\0',
+        "",
+        "{}",
+        "[1, 2]",
+        '{"name": "App", "icons": [',
+        '{"name": "Handbook", "private": ["notes.md"]}',
+        '{"name": "App", "icons": [], "pages": [{"file": "a.md", "public": false}]}',
     ],
 )
 def test_faulty_manifest_is_still_a_manifest(text):
-    assert looks_like_manifest(text.encode())
+    assert not is_web_apps(text.encode())
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize(
     "text",
     [
-        "",
-        '{"name": "App", "icons": [{"src": "a.png"}]}',
-        "[1, 2]",
-        '["a.md"]',
-        '[{"id": 1, "file": "sample.wav"}]',
-        '[{"id": 1, "title": "Post", "url": "/post"}]',
-        '[{"name": "cut',
+        '{"name": "Карта"}',
+        '{"name": "App", "icons": [{"src": "public/a.png"}]}',
+        '{"manifest_version": 3, "description": "Shows README.md", "permissions": ["file:///*"]}',
     ],
 )
-def test_other_json_is_not_a_manifest(text):
-    assert not looks_like_manifest(text.encode())
+def test_a_web_apps_manifest_is_told_apart(text, encoding):
+    assert is_web_apps(text.encode(encoding))

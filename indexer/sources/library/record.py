@@ -1,0 +1,60 @@
+"""The record that a folder is a library, which outlives its manifest.
+
+It is one file, named by the first 32 hex digits of the SHA-256 of the folder's real path. It holds the
+manifest's path, after a "?" if that file has never been seen with rows. Empty, it means the usual manifest.
+"""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from kartoteka.system import read_regular_file, replace_file
+
+MANIFEST = "manifest.json"
+
+_DOUBT = "?"
+_LARGEST = 2**17
+
+
+class Sighting(NamedTuple):
+    manifest: Path
+    certain: bool
+
+
+class LibraryRecord:
+    """It is kept in the first of `stores` that can be written."""
+
+    def __init__(self, folder: Path, stores: Sequence[Path]) -> None:
+        name = hashlib.sha256(os.fsencode(os.path.realpath(folder))).hexdigest()[:32]
+        self.paths = [store / name for store in stores]
+        self._usual = folder / MANIFEST
+
+    def read(self) -> Sighting | None:
+        for path in filter(os.path.lexists, self.paths):
+            text = os.fsdecode(read_regular_file(path, _LARGEST) or b"")
+            return Sighting(Path(text.removeprefix(_DOUBT) or self._usual), not text.startswith(_DOUBT))
+        return None
+
+    def write(self, sighting: Sighting) -> bool:
+        """Whether it is saved whole."""
+        content = os.fsencode(("" if sighting.certain else _DOUBT) + str(sighting.manifest))
+        for path in self.paths:
+            temporary = path.with_suffix(f".{os.getpid()}")
+            with contextlib.suppress(OSError):
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                temporary.write_bytes(content)
+                replace_file(temporary, path)
+                return self.read() == sighting
+            # A full disk usually has room for an empty file, and that is a record too.
+            with contextlib.suppress(OSError):
+                temporary.unlink(missing_ok=True)
+                path.touch(exist_ok=False)
+        return False
+
+    def erase(self) -> None:
+        for path in self.paths:
+            with contextlib.suppress(OSError):
+                path.unlink()
