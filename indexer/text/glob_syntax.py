@@ -3,7 +3,7 @@
 import re
 
 from indexer.errors import KartotekaError
-from indexer.text.wildcards import ANY, STAR, Token, literal, one_of
+from indexer.text.wildcards import WILDCARDS, one_of
 
 # Braces multiply: ten pairs of two make 1,024 patterns.
 MAX_ALTERNATIVES = 1024
@@ -37,13 +37,13 @@ def trimmed(glob: str) -> str:
     return glob.lstrip() if glob.endswith("\\ ") else glob.strip()
 
 
-def alternatives(body: str, glob: str) -> list[list[Token]]:
-    """The tokens of each pattern that the braces in `body` stand for. Errors quote `glob`."""
+def alternatives(body: str, glob: str) -> list[list[str]]:
+    """The atoms of each pattern that the braces in `body` stand for. Errors quote `glob`."""
     if len(body) > MAX_LENGTH:
         raise _bad(glob[:40] + "...", f"it is over {MAX_LENGTH} characters long", "Use a wildcard")
-    current: list[list[Token]] = [[]]
+    current: list[list[str]] = [[]]
     # For each open brace: the patterns before it, and its finished branches.
-    opened: list[tuple[list[list[Token]], list[list[Token]]]] = []
+    opened: list[tuple[list[list[str]], list[list[str]]]] = []
     for lexeme in _LEXEME.findall(body):
         if lexeme == "{":
             opened.append((current, []))
@@ -57,38 +57,38 @@ def alternatives(body: str, glob: str) -> list[list[Token]]:
             heads, branches = opened.pop()
             current = _product(heads, branches + current, glob)
         else:
-            token = _token(lexeme, glob)
-            for tokens in current:
-                tokens.append(token)
+            atom = _atom(lexeme, glob)
+            for atoms in current:
+                atoms.append(atom)
     if opened:
         raise _bad(glob, "a { is not closed", r"Close it, as in *.{ts,tsx}, or write \{ for the character")
     return current
 
 
-def _product(heads: list[list[Token]], tails: list[list[Token]], glob: str) -> list[list[Token]]:
+def _product(heads: list[list[str]], tails: list[list[str]], glob: str) -> list[list[str]]:
     if len(heads) * len(tails) > MAX_ALTERNATIVES:
         raise _bad(glob, f"its braces make over {MAX_ALTERNATIVES} patterns", "Use a wildcard for some")
     return [head + tail for head in heads for tail in tails]
 
 
-def _token(lexeme: str, glob: str) -> Token:
+def _atom(lexeme: str, glob: str) -> str:
     if lexeme == "[":
         raise _bad(glob, "a [ is not closed", r"Close it, as in *.[ch], or write \[ for the character")
     if lexeme == "\\":
         raise _bad(glob, "it ends in a backslash", "Separate folders with /")
     if lexeme.startswith("["):
         return _bracket(lexeme[1:-1], glob)
-    return {"*": STAR, "?": ANY}.get(lexeme) or literal(lexeme[-1])
+    return WILDCARDS.get(lexeme, lexeme[-1])
 
 
-def _bracket(body: str, glob: str) -> Token:
+def _bracket(body: str, glob: str) -> str:
     negated = body[0] in "!^"
     ranges = [(low, high or low) for low, high in _RANGE.findall(body[negated:])]
     for low, high in ranges:
         if low > high:
             raise _bad(glob, f"the range {low}-{high} runs backwards", f"Write {high}-{low}")
     if not negated and len(body) == 1 and body != "/":
-        return literal(body)
+        return body
     return one_of(ranges, negated)
 
 

@@ -1,87 +1,75 @@
-"""Wildcard patterns as regexes that never backtrack far. Git's rules and ripgrep's globs both end up here."""
+"""Wildcard patterns as regexes that never backtrack far. Git's rules and ripgrep's globs both end up here.
+
+A pattern is a sequence of atoms. An atom of one character stands for itself, and a longer one is a regex.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
 
+# The atoms between two slashes, and a whole path's worth of those.
+Component = tuple[str, ...]
+Shape = list[Component]
 
-class Token(NamedTuple):
-    """A star, or the test for one character. `text` is that character if only one passes."""
-
-    regex: str
-    text: str = ""
-
-
-# The tokens between two slashes.
-Segment = tuple[Token, ...]
-
-STAR = Token("[^/]*")
-ANY = Token("[^/]")
-NOTHING = Token("(?!)")
-SLASH = Token("/", "/")
-# `**` as a whole segment: any number of folders.
-DEEP: Segment = (STAR, STAR)
+STAR = "[^/]*"
+NOTHING = "(?!)"
+WILDCARDS = {"*": STAR, "?": "[^/]"}
+# `**` as a whole component: any number of folders.
+DEEP: Component = (STAR, STAR)
 
 
-def literal(char: str) -> Token:
-    return Token(re.escape(char), char)
-
-
-def one_of(ranges: Iterable[tuple[str, str]], negated: bool) -> Token:
-    """A bracket expression. It never matches a slash."""
+def one_of(ranges: Iterable[tuple[str, str]], negated: bool) -> str:
+    """The atom for a bracket expression. It never matches a slash."""
     body = "".join(f"{re.escape(low)}-{re.escape(high)}" for low, high in ranges if low <= high)
     if negated:
-        return Token(f"[^/{body}]")
-    return Token(f"(?!/)[{body}]") if body else NOTHING
+        return f"[^/{body}]"
+    return f"(?!/)[{body}]" if body else NOTHING
 
 
-def segments_of(tokens: Sequence[Token]) -> list[Segment]:
-    """Splits at slashes. The last segment is never `DEEP`, so it is always the test for the name."""
-    segments = [
-        DEEP if len(part) > 1 and all(token == STAR for token in part) else part
-        for part in _split(tokens, SLASH)
-    ]
-    return [*segments, (STAR,)] if segments[-1] == DEEP else segments
+def shape_of(atoms: Sequence[str]) -> Shape:
+    """Splits at slashes. The last component is never `DEEP`, so it is always the test for the name."""
+    shape = [DEEP if len(part) > 1 and set(part) == {STAR} else part for part in _split(atoms, "/")]
+    return [*shape, (STAR,)] if shape[-1] == DEEP else shape
 
 
-def text_of(tokens: Sequence[Token]) -> str | None:
-    """The only text that the tokens match, or None if there is a wildcard among them."""
-    text = "".join([token.text for token in tokens])
-    return text if len(text) == len(tokens) else None
+def text_of(*shape: Sequence[str]) -> str | None:
+    """The only path that the components match, or None if there is a wildcard among them."""
+    return None if any(len(atom) > 1 for part in shape for atom in part) else "/".join(map("".join, shape))
 
 
-def leading_text(tokens: Sequence[Token]) -> str:
-    """What every match starts with."""
-    return "".join(takewhile(bool, (token.text for token in tokens)))
+def literal_runs(atoms: Iterable[str]) -> list[str]:
+    """The texts between the wildcards. Every match starts with the first."""
+    return "".join(atom if len(atom) == 1 else "\0" for atom in atoms).split("\0")
 
 
-def name_regex(segment: Segment) -> str:
-    """The regex for one name.
-
-    Between two stars the earliest match is always as good as any, so it is final (an atomic group).
-    That keeps `*a*a*a*a*b` from taking exponential time.
-    """
-    first, *rest = ("".join(token.regex for token in run) for run in _split(segment, STAR))
-    if not rest:
-        return first
-    return first + "".join(f"(?>[^/]*?{run})" for run in rest[:-1] if run) + f"[^/]*{rest[-1]}"
-
-
-def mark_regex(segment: Segment) -> str:
+def mark_regex(name: Component) -> str:
     """A regex without repetition that is found in `/name/` for every name that matches. "" for `*`."""
-    runs = [run for run in _split([SLASH, *segment, SLASH], STAR) if run != (SLASH,)]
-    return "".join(token.regex for token in max(runs, key=len, default=()))
+    runs = [run for run in _split(["/", *name, "/"], STAR) if run != ("/",)]
+    longest: Component = max(runs, key=len, default=())
+    return _regex(longest)
 
 
-def path_regex(segments: Sequence[Segment]) -> str:
+def path_regex(shape: Shape) -> str:
     """The regex for a whole path. Between two `**` the earliest match is final, as between two stars."""
-    first, *rest = ("".join(name_regex(part) + "/" for part in run) for run in _split(segments, DEEP))
+    first, *rest = ("".join(_name_regex(part) + "/" for part in run) for run in _split(shape, DEEP))
     if rest:
         first += "".join(f"(?>(?:[^/]*/)*?{run})" for run in rest[:-1] if run) + f"(?s:.*/)?{rest[-1]}"
     return first.removesuffix("/")
+
+
+def _name_regex(name: Component) -> str:
+    # Between two stars the earliest match is always as good as any, so it is final (an atomic group).
+    # That keeps `*a*a*a*a*b` from taking exponential time.
+    first, *rest = map(_regex, _split(name, STAR))
+    if rest:
+        first += "".join(f"(?>[^/]*?{run})" for run in rest[:-1] if run) + STAR + rest[-1]
+    return first
+
+
+def _regex(atoms: Iterable[str]) -> str:
+    return "".join(re.escape(atom) if len(atom) == 1 else atom for atom in atoms)
 
 
 def _split(items: Sequence[T], separator: T) -> list[tuple[T, ...]]:

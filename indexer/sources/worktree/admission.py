@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.sources.worktree.folders import Folder
-from indexer.sources.worktree.ignore import Ignored
 from indexer.sources.worktree.pathset import PathSet
 from indexer.text.globs import Globs
 from kartoteka.system import FOLDS_CASE
@@ -18,7 +17,7 @@ _DUPLICATE = (
     "Give that worktree as --root to search it."
 )
 _NOT_INCLUDED = "It matches no glob of --include (KARTOTEKA_INCLUDE). Add one that matches it."
-_GIT_SPELLINGS = frozenset(f".{g}{i}{t}" for g in "gG" for i in "iI" for t in "tT")
+_GITS = frozenset(f".{g}{i}{t}" for g in "gG" for i in "iI" for t in "tT")
 
 
 @dataclass(frozen=True)
@@ -50,28 +49,30 @@ class Admission:
         narrowed = self._include or self._exclude or _fold(folder.prefix) in self._own
         if narrowed or folder.ignored or folder.duplicate:
             return set(names)
-        return folder.rules.suspects(names).union(_GIT_SPELLINGS.intersection(names))
+        return folder.rules.suspects(names).union(folder.overrides.suspects(names), _GITS.intersection(names))
 
     def refusal(self, folder: Folder, name: str, is_folder: bool) -> str | None:
         """Why a file does not count or a subfolder is not entered, given that `folder` is entered."""
         path = folder.prefix + name
-        if name in _GIT_SPELLINGS:
+        if name in _GITS:
             return _GIT
         if self._own and self._is_own(folder.prefix, name):
             return _OWN
         if self._exclude and (glob := self._exclude.naming(path, is_folder)):
             return f"It is left out by --exclude (KARTOTEKA_EXCLUDE) '{glob}'. Remove or narrow that glob."
-        if self.pinned.has_below(path) if is_folder else self.pinned.has(path):
+        if self.pinned.holds(path, is_folder):
             return None
         if folder.duplicate:
             return _DUPLICATE
-        ignored = folder.ignoring(name, is_folder)
-        if ignored and not folder.tracks(name) and not (is_folder and folder.tracks_below(name)):
-            return _ignored(ignored)
-        if self._include and not (self._include.may_choose_below if is_folder else self._include.matches)(
-            path
-        ):
-            return _NOT_INCLUDED
+        if verdict := folder.excluding(name, is_folder):
+            return (
+                f"It is ignored by the rule '{verdict.rule.text}' on line {verdict.rule.line} of "
+                f"{verdict.source}, so it is not indexed. An ignored folder can be given as a --root."
+            )
+        if include := self._include:
+            return (
+                None if (include.may_choose_below if is_folder else include.matches)(path) else _NOT_INCLUDED
+            )
         return None
 
     def _is_own(self, prefix: str, name: str) -> bool:
@@ -82,14 +83,6 @@ class Admission:
             if name == own or (name.startswith(own + ".") and not os.path.isdir(path)):
                 return True
         return False
-
-
-def _ignored(ignored: Ignored) -> str:
-    source, rule = ignored
-    return (
-        f"It is ignored by the rule '{rule.text}' on line {rule.line} of {source}. "
-        "Change that rule, or track the file with `git add -f`."
-    )
 
 
 def _fold(path: str) -> str:

@@ -1,96 +1,102 @@
-"""Git's view of each folder under a root: its repository, its rules, and whether it is ignored."""
+"""The ignore rules and the repository of each folder under a root."""
 
 import os
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from indexer.sources.worktree.found import Problem
-from indexer.sources.worktree.git import Layout, Surroundings, layout_at
-from indexer.sources.worktree.ignore import Ignored, Rules
+from indexer.sources.worktree.git import GitLayout, layout_around, layout_at
+from indexer.sources.worktree.ignore import IgnoreStack, Verdict
 from indexer.sources.worktree.pathset import PathSet
 from indexer.sources.worktree.repository import ControlFiles, Repository
 from kartoteka.stamps import MAX_CONTROL_FILE
 from kartoteka.system import is_real_folder, read_regular_file
 
+_RIPGREP_NAMES = (".ignore", ".rgignore")
+RULE_NAMES = frozenset({".git", ".gitignore", *_RIPGREP_NAMES})
+
 
 @dataclass(slots=True)
 class Folder:
     # From the root, and from the top of the work tree. Each ends in a slash unless it is empty.
-    prefix: str
-    place: str
-    rules: Rules
+    prefix: str = ""
+    place: str = ""
+    # Git's rules, and ripgrep's, which override them and pay no heed to repositories.
+    rules: IgnoreStack = field(default_factory=IgnoreStack)
+    overrides: IgnoreStack = field(default_factory=IgnoreStack)
     repository: Repository | None = None
     # The rule that ignores this folder or one above it. No rule below can undo that.
-    ignored: Ignored | None = None
+    ignored: Verdict | None = None
     # In a linked work tree that repeats the files around it.
     duplicate: bool = False
     # The pinned files under which it was found to be entered. Any other change makes us forget the folder.
     entered_with: PathSet | None = None
     children: dict[str, "Folder"] = field(default_factory=dict)
 
-    def ignoring(self, name: str, is_folder: bool) -> Ignored | None:
+    def ignoring(self, name: str, is_folder: bool) -> Verdict | None:
         """The rule that ignores an entry, be it tracked or not."""
-        if self.ignored or not self.rules.suspects([name]):
-            return self.ignored
-        return self.rules.ignoring(name, is_folder)
+        verdict = self.overrides.verdict(name, is_folder) if self.overrides.levels else None
+        if not (verdict or self.ignored) and self.rules.suspects([name]):
+            verdict = self.rules.verdict(name, is_folder)
+        return verdict if verdict and not verdict.rule.negated else self.ignored
 
-    def tracks(self, name: str) -> bool:
-        """Whether the entry is a tracked file or a submodule."""
-        return self.repository is not None and self.repository.tracked.has(self.place + name)
-
-    def tracks_below(self, name: str) -> bool:
-        return self.repository is not None and self.repository.tracked.has_below(self.place + name)
+    def excluding(self, name: str, is_folder: bool) -> Verdict | None:
+        """`ignoring`, unless the rule is git's and the entry is tracked or holds a file that is."""
+        verdict = self.ignoring(name, is_folder)
+        if verdict and verdict.spares_tracked and self.repository:
+            return None if self.repository.tracks(self.place + name, is_folder) else verdict
+        return verdict
 
     def inherited_by(self, name: str) -> "Folder":
         """A subfolder, as it is if it has no ignore file and no repository of its own."""
-        prefix, place = f"{self.prefix}{name}/", f"{self.place}{name}/"
-        ignored = self.ignoring(name, True)
-        return Folder(prefix, place, self.rules.below(name), self.repository, ignored, self.duplicate)
+        paths = f"{self.prefix}{name}/", f"{self.place}{name}/"
+        stacks = self.rules.below(name), self.overrides.below(name)
+        return Folder(*paths, *stacks, self.repository, self.ignoring(name, True), self.duplicate)
 
 
 class Folders:
     """The folders seen so far. Rules that the watcher cannot see change are polled in `refresh`."""
 
-    def __init__(self, root: str, ignore_rules: bool) -> None:
+    def __init__(self, root: Path, ignore_rules: bool) -> None:
         self._root = root
         self.base = os.path.join(root, "")
         self._ignore_rules = ignore_rules
         self._top: Folder | None = None
         self._controls = ControlFiles()
-        self._surroundings = Surroundings(root)
-        self._around: Layout | None = None
-        self._ignore_files_above: set[str] = set()
-        # The repository around the root and the root as a plain folder, whichever have been needed.
-        self._outer: dict[Layout | None, Repository] = {}
-        # By prefix. They outlive the cached folders, so that a sweep starts no process.
-        self._nested: dict[str, Repository] = {}
-        # Prefixes with a `.git` that is no repository yet: `git init` is reported before it has finished.
-        self._unfinished: set[str] = set()
+        # The control files whose change means that a folder is to be read anew, each with that folder.
+        self._triggers: dict[str, str] = {}
+        self._around: GitLayout | None = None
+        # By top and layout. They outlive the cached folders, so that a sweep starts no process.
+        self._repositories: dict[tuple[str, GitLayout | None], Repository] = {}
 
     @property
     def problems(self) -> list[Problem]:
         return [
             Problem(
-                prefix[:-1],
-                f"In {prefix or 'the project'}, files that git tracks although an ignore rule matches them "
-                f"may be missing: {repository.failure}. Check that `git ls-files` works there.",
+                folder,
+                f"In {folder + '/' if folder else 'the project'}, files that git tracks although an ignore "
+                f"rule matches them may be missing: {repository.failure}. "
+                "Check that `git ls-files` works there.",
             )
-            for prefix, repository in [*(("", each) for each in self._outer.values()), *self._nested.items()]
+            for (folder, _), repository in self._repositories.items()
             if repository.failure
         ]
 
     def top(self) -> Folder:
         if self._top is None:
-            self._top = self._load_top() if self._ignore_rules else Folder("", "", Rules())
+            self._top = self._load_top() if self._ignore_rules else Folder()
         return self._top
 
-    def load(self, parent: Folder, name: str, has_git: bool = True, has_ignore_file: bool = True) -> Folder:
-        """Reads a real subfolder's rules anew. The flags spare system calls when its listing is at hand."""
+    def load(self, parent: Folder, name: str, present: frozenset[str] = RULE_NAMES) -> Folder:
+        """Reads a real subfolder's rules anew. `present` spares system calls when its listing is at hand."""
         folder = parent.children[name] = parent.inherited_by(name)
-        if self._ignore_rules:
-            if has_git and not folder.duplicate and (not folder.ignored or parent.tracks(name)):
+        if self._ignore_rules and not folder.duplicate:
+            if ".git" in present and not parent.excluding(name, True):
                 self._enter_repository(folder)
-            if has_ignore_file and not folder.ignored and not folder.duplicate:
-                self._add_ignore_file(folder, self.base + folder.prefix + ".gitignore")
+            if not folder.ignored:
+                self._add_gitignore(folder, self.base + folder.prefix, folder.prefix, ".gitignore" in present)
+            for file in present.intersection(_RIPGREP_NAMES):
+                self._add_override(folder, self.base + folder.prefix + file, folder.prefix + file)
         return folder
 
     def along(self, names: list[str]) -> list[Folder]:
@@ -107,7 +113,6 @@ class Folders:
         """Drops what is cached at and below `path`."""
         if not path:
             self._top = None
-            return
         *above, name = path.split("/")
         parent = self._top
         for step in above:
@@ -117,128 +122,106 @@ class Folders:
 
     def drop_vanished_repositories(self, prefix: str) -> None:
         """Stops polling the repositories at and below `prefix` that are gone."""
-        gone = [
-            key
-            for key, repository in self._nested.items()
-            if key.startswith(prefix) and layout_at(repository.top) != repository.layout
-        ]
-        for key in gone:
-            del self._nested[key]
-        if gone:
-            needed = [each.control_files for each in (*self._outer.values(), *self._nested.values())]
-            self._controls.keep_only(self._ignore_files_above.union(*needed))
+        for folder, layout in list(self._repositories):
+            if folder and f"{folder}/".startswith(prefix) and layout_at(self.base + folder) != layout:
+                gone = self._repositories.pop((folder, layout))
+                needed = (each.control_files for each in self._repositories.values())
+                for path in {gone.index, *gone.control_files}.difference(*needed):
+                    self._controls.pop(path, None)
 
     def refresh(self) -> set[str]:
-        """Polls the control files, and returns the paths whose standing may have changed."""
-        if not self._outer:
-            return set()
+        """Polls the control files, and returns the folders whose files' standing may have changed."""
         changed = self._controls.changed()
-        stale = self._finished_repositories()
-        moved = self._surroundings.layout(anew=bool(changed)) != self._around
-        failing = any(each.failure for each in (*self._outer.values(), *self._nested.values()))
-        if self._top and not (changed or stale or moved or failing):
-            return stale
-        if moved or changed & self._ignore_files_above:
+        stale = {self._triggers.pop(path) for path in changed & self._triggers.keys()}
+        if changed and layout_around(str(self._root)) != self._around:
             stale.add("")
-        repositories = [*(("", each) for each in self._outer.values()), *self._nested.items()]
-        stale |= {prefix[:-1] for prefix, repository in repositories if repository.refresh_rules(changed)}
-        for path in stale:
-            self.forget(path)
-        for prefix, repository in repositories:
-            if before := repository.refresh_tracked(changed):
-                stale |= self._retracked(prefix, repository, before)
-        # Loading the top notes the repository around the root, so that a change is reported once.
-        self.top()
-        return {""} if "" in stale else stale
-
-    def _finished_repositories(self) -> set[str]:
-        self._unfinished = {key for key in self._unfinished if os.path.lexists(self.base + key + ".git")}
-        finished = {key for key in self._unfinished if layout_at(self.base + key[:-1])}
-        self._unfinished -= finished
-        return {key[:-1] for key in finished}
-
-    def _retracked(self, prefix: str, repository: Repository, before: PathSet) -> set[str]:
-        """Where it matters that a file became tracked or untracked: only where a rule ignores it."""
-        if not prefix and self.top().repository is not repository:
-            return set()
-        offset = "" if prefix else self.top().place
-        stale = set()
-        ways: dict[str, list[Folder]] = {}
-        for place in before.differences(repository.tracked):
-            if not place.startswith(offset):
-                continue
-            path = prefix + place.removeprefix(offset)
-            folder, _, name = path.rpartition("/")
-            if folder not in ways:
-                ways[folder] = self.along(folder.split("/") if folder else [])
-            if ways[folder][-1].ignoring(name, is_real_folder(self.base + path)):
-                stale.add(_opened_or_closed(ways[folder], repository, before) or path)
-        for path in stale:
-            self.forget(path)
+        for (folder, _), repository in list(self._repositories.items()):
+            if (changed or repository.failure) and self._has_changed(folder, repository, changed):
+                stale.add(folder)
+        for folder in stale:
+            self.forget(folder)
+        if "" in stale:
+            self.top()  # notes the repository around the root, so that a change is reported once
         return stale
 
+    def _has_changed(self, folder: str, repository: Repository, changed: set[str]) -> bool:
+        """That a file became tracked or untracked matters only where a rule ignores it, which is rare."""
+        new_rules, retracked = repository.refresh_rules(changed), repository.refresh_tracked(changed)
+        offset = "" if folder else self.top().place
+        places = (place.removeprefix(offset) for place in retracked if place.startswith(offset))
+        paths = (f"{folder}/{place}".lstrip("/").split("/") for place in places)
+        return new_rules or any(
+            self.along(names[:-1])[-1].ignoring(names[-1], is_real_folder(self.base + "/".join(names)))
+            for names in paths
+        )
+
     def _load_top(self) -> Folder:
-        self._around = layout = self._surroundings.layout(anew=True)
-        self._outer = {key: value for key, value in self._outer.items() if key in (None, layout)}
-        self._ignore_files_above = set()
+        way = [*reversed(self._root.parents), self._root]
+        self._around = layout = layout_around(str(self._root))
+        nearer = way[way.index(Path(layout.top)) :] if layout else way
+        self._controls.watch(str(above / sign) for above in nearer for sign in (".git", ".git/HEAD"))
+        self._repositories = {
+            key: each for key, each in self._repositories.items() if key[0] or key[1] in (None, layout)
+        }
         folder = self._descend_to_root(layout) if layout else None
-        if folder is None:
-            plain = self._outer_repository(None)
-            folder = Folder("", "", plain.rules, plain)
-        self._add_ignore_file(folder, self.base + ".gitignore")
+        folder = folder or self._start_of(self._repository("", None))
+        self._add_gitignore(folder, self.base, "")
+        for depth, above in enumerate(way):
+            folder.overrides = folder.overrides.below(above.name)
+            for file in _RIPGREP_NAMES:
+                self._add_override(folder, str(above / file), "../" * (len(way) - 1 - depth) + file)
         return folder
 
-    def _descend_to_root(self, layout: Layout) -> Folder | None:
-        """The root with the rules that it inherits, or None if they ignore it."""
-        repository = self._outer_repository(layout)
-        folder = Folder("", "", repository.rules, repository)
-        names = os.path.relpath(self._root, layout.top).split(os.sep) if layout.top != self._root else []
+    def _descend_to_root(self, layout: GitLayout) -> Folder | None:
+        """The root with git's rules that it inherits, or None if they ignore it."""
+        folder = self._start_of(self._repository("", layout))
+        names = self._root.relative_to(layout.top).parts
         for depth, name in enumerate(names):
-            path = os.path.join(layout.top, *names[:depth], ".gitignore")
-            self._controls.watch([path])
-            self._ignore_files_above.add(path)
-            self._add_ignore_file(folder, path, "../" * (len(names) - depth))
+            above = os.path.join(layout.top, *names[:depth], "")
+            self._poll(above + ".gitignore", "")
+            self._add_gitignore(folder, above, "../" * (len(names) - depth))
             folder = folder.inherited_by(name)
-            folder.prefix = ""
             if folder.ignored:
                 return None
+        folder.prefix = ""
         return folder
 
-    def _outer_repository(self, layout: Layout | None) -> Repository:
-        if layout not in self._outer:
-            self._outer[layout] = Repository(layout.top if layout else self._root, layout, self._controls)
-        return self._outer[layout]
+    @staticmethod
+    def _start_of(repository: Repository) -> Folder:
+        return Folder(rules=repository.rules, repository=repository)
+
+    def _repository(self, folder: str, layout: GitLayout | None) -> Repository:
+        if (folder, layout) not in self._repositories:
+            top = layout.top if layout else str(self._root)
+            self._repositories[folder, layout] = Repository(top, layout, self._controls)
+        return self._repositories[folder, layout]
 
     def _enter_repository(self, folder: Folder) -> None:
-        top = self.base + folder.prefix[:-1]
-        if not os.path.lexists(os.path.join(top, ".git")):
+        path = folder.prefix[:-1]
+        if not os.path.lexists(f"{self.base}{path}/.git"):
             return
-        layout = layout_at(top)
-        if layout is None:
-            self._unfinished.add(folder.prefix)
-        elif folder.repository and folder.repository.is_home_of(layout):
+        if not layout_at(self.base + path):  # `git init` is reported before it has finished
+            self._poll(f"{self.base}{path}/.git/HEAD", path)
+        layout = layout_at(self.base + path)
+        if layout and folder.repository and folder.repository.is_home_of(layout):
             folder.duplicate = True
-        else:
-            repository = self._nested.get(folder.prefix)
-            if repository is None or repository.layout != layout:
-                repository = self._nested[folder.prefix] = Repository(top, layout, self._controls)
-            folder.repository, folder.rules = repository, repository.rules
-            folder.place, folder.ignored = "", None
+        elif layout:
+            folder.repository = self._repository(path, layout)
+            folder.rules, folder.place, folder.ignored = folder.repository.rules, "", None
 
-    def _add_ignore_file(self, folder: Folder, path: str, climb: str = "") -> None:
+    def _add_gitignore(self, folder: Folder, at: str, shown_as: str, present: bool = True) -> None:
         # Git does not follow a `.gitignore` that is a link.
-        content = read_regular_file(path, MAX_CONTROL_FILE, follow=False)
-        folder.rules = folder.rules.with_file(f"{climb}{folder.prefix}.gitignore", content)
+        content = read_regular_file(at + ".gitignore", MAX_CONTROL_FILE, follow=False) if present else None
+        if content is None and folder.repository:
+            content = folder.repository.absent_rules(folder.place)
+        folder.rules = folder.rules.with_file(shown_as + ".gitignore", content)
 
+    def _add_override(self, folder: Folder, path: str, shown_as: str) -> None:
+        # Ripgrep follows links, and no watcher sees their targets.
+        if not path.startswith(self.base) or os.path.islink(path):
+            self._poll(path, folder.prefix[:-1])
+        folder.overrides = folder.overrides.with_file(shown_as, read_regular_file(path, MAX_CONTROL_FILE))
 
-def _opened_or_closed(way: list[Folder], repository: Repository, before: PathSet) -> str | None:
-    """The outermost ignored folder that gained its first tracked file or lost its last.
-
-    It stands for the file, since only a walk of that folder gets it watched.
-    """
-    for folder in way:
-        place = folder.place[:-1]
-        ours = folder.ignored and folder.repository is repository
-        if ours and before.has_below(place) != repository.tracked.has_below(place):
-            return folder.prefix[:-1]
-    return None
+    def _poll(self, path: str, folder: str) -> None:
+        self._controls.watch([path])
+        self._triggers[path] = folder

@@ -1,8 +1,9 @@
 """Finding a repository, and asking git about it without letting the repository run anything."""
 
 import os
+import re
 import subprocess
-from pathlib import Path
+import sys
 from typing import NamedTuple
 
 from kartoteka.system import NO_WINDOW, find_program, read_regular_file
@@ -29,7 +30,7 @@ class GitError(Exception):
     """Git is missing, failed or took too long. The text completes a sentence."""
 
 
-class Layout(NamedTuple):
+class GitLayout(NamedTuple):
     """Where a work tree keeps its index (`own`) and what it shares with other work trees (`common`)."""
 
     top: str
@@ -41,7 +42,7 @@ class Layout(NamedTuple):
         return self.own != self.common
 
 
-def layout_at(folder: str) -> Layout | None:
+def layout_at(folder: str) -> GitLayout | None:
     """The repository whose work tree starts at `folder`. It needs no git."""
     own = os.path.join(folder, ".git")
     if not os.path.isdir(own):
@@ -52,39 +53,16 @@ def layout_at(folder: str) -> Layout | None:
     if not os.path.lexists(os.path.join(own, "HEAD")):
         return None
     common = _read_pointer(os.path.join(own, "commondir"))
-    return Layout(folder, own, os.path.normpath(os.path.join(own, common)) if common else own)
+    return GitLayout(folder, own, os.path.normpath(os.path.join(own, common)) if common else own)
 
 
-def layout_around(folder: str) -> Layout | None:
+def layout_around(folder: str) -> GitLayout | None:
     """The nearest repository whose work tree holds `folder`."""
     while not (os.path.lexists(os.path.join(folder, ".git")) and (layout := layout_at(folder))):
         folder, name = os.path.split(folder)
         if name in ("", ".git"):
             return None
     return layout
-
-
-class Surroundings:
-    """`layout_around` for a folder that is asked about before every query."""
-
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-        self._entries = [os.path.join(above, ".git") for above in (folder, *map(str, Path(folder).parents))]
-        self._signs: list[str] = []
-        self._seen: list[bool] | None = None
-        self._layout: Layout | None = None
-
-    def layout(self, *, anew: bool) -> Layout | None:
-        """Looks again if told to, or if a `.git` or its HEAD has come or gone."""
-        if anew or self._look() != self._seen:
-            present = [entry for entry in self._entries if os.path.lexists(entry)]
-            self._signs = [*self._entries, *(os.path.join(entry, "HEAD") for entry in present)]
-            self._seen = self._look()
-            self._layout = layout_around(self._folder)
-        return self._layout
-
-    def _look(self) -> list[bool]:
-        return [os.access(sign, os.F_OK) for sign in self._signs]
 
 
 def _read_pointer(path: str) -> str:
@@ -119,9 +97,15 @@ def run_git(folder: str, *arguments: str) -> bytes:
     return done.stdout
 
 
+def git_fields(folder: str, command: str, *arguments: str) -> list[str]:
+    """The output of a command that lists things, decoded as names of files are."""
+    # The option overrides a core.worktree that points elsewhere.
+    output = run_git(folder, "--work-tree=.", command, "-z", *arguments)
+    return output.decode(sys.getfilesystemencoding(), "surrogateescape").split("\0")[:-1]
+
+
 def _environment(folder: str) -> dict[str, str]:
-    kept = {
-        key: value for key, value in os.environ.items() if key in USER_CONFIG or not key.startswith("GIT_")
-    }
+    # GIT_CONFIG_COUNT and its like are the user's settings too. The options override them.
+    kept = {key: value for key, value in os.environ.items() if not re.match("GIT_(?!CONFIG_)", key)}
     kept["PATH"] = os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))
     return kept | _ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": os.path.dirname(folder)}

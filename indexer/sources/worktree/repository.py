@@ -3,10 +3,12 @@
 import os
 import time
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
 
-from indexer.sources.worktree.git import GitError, Layout, run_git
-from indexer.sources.worktree.git_config import read_config, usual_config_files
-from indexer.sources.worktree.ignore import Rules
+from indexer.sources.worktree.git import GitError, GitLayout, git_fields, run_git
+from indexer.sources.worktree.git_config import read_config
+from indexer.sources.worktree.ignore import IgnoreStack
 from indexer.sources.worktree.pathset import PathSet
 from kartoteka.stamps import Watched
 
@@ -14,54 +16,41 @@ from kartoteka.stamps import Watched
 RETRY_SECONDS = 120.0
 
 
-class ControlFiles:
+class ControlFiles(dict[str, Watched]):
     """The files that no watcher covers. Repositories share most of them, so each is polled once."""
 
-    def __init__(self) -> None:
-        self._watched: dict[str, Watched] = {}
-
     def watch(self, paths: Iterable[str]) -> None:
-        self._watched.update({path: Watched(path) for path in paths if path not in self._watched})
-
-    def read(self, path: str) -> bytes | None:
-        # Watching starts before reading, so no edit falls between the two.
-        self.watch([path])
-        return self._watched[path].read()
+        self.update({path: Watched(path) for path in paths if path not in self})
 
     def changed(self) -> set[str]:
-        return {path for path, watched in self._watched.items() if watched.changed()}
-
-    def keep_only(self, paths: set[str]) -> None:
-        self._watched = {path: watched for path, watched in self._watched.items() if path in paths}
+        return {path for path, watched in self.items() if watched.changed()}
 
 
 class Repository:
     """A work tree, or with no layout a plain folder, which has only the user's global rules."""
 
-    def __init__(self, top: str, layout: Layout | None, controls: ControlFiles) -> None:
-        self.top = top
-        self.layout = layout
+    def __init__(self, top: str, layout: GitLayout | None, controls: ControlFiles) -> None:
+        self.top, self.layout, self._controls = top, layout, controls
         self.failure = ""
-        self._controls = controls
-        self._index = os.path.join(layout.own, "index") if layout else None
+        self.index = os.path.join(layout.own, "index") if layout else ""
         self._tracked: PathSet | None = None
         self._retry_at = 0.0
-        controls.watch(usual_config_files(layout))
-        self._read_config()
-        self._read_rules()
+        self._read_settings()
 
-    @property
-    def tracked(self) -> PathSet:
-        """Paths from the top. Git is only asked once something is ignored."""
-        if self._tracked is None:
+    def tracks(self, path: str, is_folder: bool = False) -> bool:
+        """Whether a path from the top is tracked, or a folder holds a file that is."""
+        if self._tracked is None:  # Git is only asked once something is ignored.
             self._tracked = self._list_tracked()
-        return self._tracked
+        return self._tracked.holds(self.rules.dialect.key(path), is_folder)
 
-    @property
-    def control_files(self) -> set[str]:
-        return {*self._config.sources, *self._excludes, *filter(None, [self._index])}
+    def absent_rules(self, folder: str) -> bytes | None:
+        """A folder's `.gitignore` that a sparse checkout left out. Git still obeys it."""
+        if name := self._absent.get(folder + ".gitignore"):
+            with suppress(GitError):
+                return _blob(self.top, name)
+        return None
 
-    def is_home_of(self, other: Layout) -> bool:
+    def is_home_of(self, other: GitLayout) -> bool:
         """Whether `other` is a linked work tree that repeats the files of this one."""
         if not self.layout or not other.is_linked or (self._config.bare and not self.layout.is_linked):
             return False
@@ -69,55 +58,59 @@ class Repository:
 
     def refresh_rules(self, changed: set[str]) -> bool:
         """Reads the settings again if their files are among `changed`. True if that made a difference."""
-        if changed.isdisjoint(self._config.sources) and changed.isdisjoint(self._excludes):
-            return False
-        before = (self._config.ignore_case, self._config.bare, self._excludes)
-        if not changed.isdisjoint(self._config.sources):
-            self._read_config()
+        before = self._config, self._excludes, self._absent
+        if not changed.isdisjoint(self.control_files):
+            self._read_settings()
             self._retry_at = 0.0
-        self._read_rules()
-        if self._tracked and self._config.ignore_case != before[0]:
-            self._tracked = PathSet(self._tracked.paths, self._config.ignore_case)
-        return (self._config.ignore_case, self._config.bare, self._excludes) != before
+        if self._config != before[0]:
+            self._tracked = None
+        return (self._config, self._excludes, self._absent) != before
 
-    def refresh_tracked(self, changed: set[str]) -> PathSet | None:
-        """Lists the tracked files again if need be, and then returns the earlier list."""
+    def refresh_tracked(self, changed: set[str]) -> set[str]:
+        """The paths from the top that have become tracked or untracked."""
         before = self._tracked
-        if before and (self._index in changed or (self.failure and time.monotonic() >= self._retry_at)):
+        if before and (self.index in changed or (self.failure and time.monotonic() >= self._retry_at)):
             self._tracked = self._list_tracked()
-            return before
-        return None
+            return {os.fsdecode(key.encode("latin-1")) for key in before.differences(self._tracked)}
+        return set()
 
-    def _read_config(self) -> None:
-        self._config = read_config(self.top, self.layout)
-        self._controls.watch(self._config.sources)
-
-    def _read_rules(self) -> None:
-        paths = [self._config.excludes_file]
-        if self.layout:
-            paths.append(os.path.join(self.layout.common, "info", "exclude"))
-        self._excludes = {path: self._controls.read(path) or b"" for path in paths}
-        self.rules = Rules(self._config.ignore_case)
-        for path, content in self._excludes.items():
-            self.rules = self.rules.with_file(self._label(path), content)
-
-    def _label(self, path: str) -> str:
+    def _read_settings(self) -> None:
+        config, sources = read_config(self.top, self.layout)
         # Messages reach remote readers, who need not learn the server's folders.
-        if path == self._config.excludes_file:
-            return f"git's global ignore file ({os.path.basename(path)}, set by core.excludesFile)"
-        return ".git/info/exclude"
+        name = os.path.basename(config.excludes_file)
+        labels = {config.excludes_file: f"git's global ignore file ({name}, set by core.excludesFile)"}
+        if self.layout:
+            labels[os.path.join(self.layout.common, "info", "exclude")] = ".git/info/exclude"
+        self.control_files = {*sources, *labels, *[self.index] * config.sparse}
+        # Watching starts before reading, so that no edit falls between the two.
+        self._controls.watch(self.control_files)
+        self._config, self._absent = config, self._list_absent() if config.sparse else {}
+        self._excludes = {label: self._controls[path].read() or b"" for path, label in labels.items()}
+        self.rules = IgnoreStack(config.dialect)
+        for label, content in self._excludes.items():
+            self.rules = self.rules.with_file(label, content)
 
     def _list_tracked(self) -> PathSet:
+        self._controls.watch([self.index])
+        paths = self._ls_files("--cached")
+        if self.failure:
+            return self._tracked or PathSet()
+        return PathSet(map(self.rules.dialect.key, paths))
+
+    def _list_absent(self) -> dict[str, str]:
+        """The hash of each `.gitignore` that is marked as not checked out."""
+        rows = (row.partition("\t") for row in self._ls_files("-t", "--stage", ":(glob)**/.gitignore"))
+        return {path: fields.split()[2] for fields, _, path in rows if fields.startswith("S 100")}
+
+    def _ls_files(self, *arguments: str) -> list[str]:
         self.failure = ""
-        if self._index is None:
-            return PathSet()
-        self._controls.watch([self._index])
-        if not os.path.exists(self._index):
-            return PathSet()
         try:
-            # The option overrides a core.worktree that points elsewhere.
-            output = run_git(self.top, "--work-tree=.", "ls-files", "--cached", "-z")
+            return git_fields(self.top, "ls-files", *arguments) if os.path.exists(self.index) else []
         except GitError as error:
             self.failure, self._retry_at = str(error), time.monotonic() + RETRY_SECONDS
-            return self._tracked or PathSet()
-        return PathSet(output.decode("utf-8", "surrogateescape").split("\0")[:-1], self._config.ignore_case)
+            return []
+
+
+@lru_cache(maxsize=1024)
+def _blob(top: str, name: str) -> bytes:
+    return run_git(top, "cat-file", "blob", name)

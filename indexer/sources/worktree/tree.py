@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from indexer.sources.worktree.admission import Admission, Selection
-from indexer.sources.worktree.folders import Folder, Folders
+from indexer.sources.worktree.folders import RULE_NAMES, Folder, Folders
 from indexer.sources.worktree.found import SKIP_REASONS, Found, Problem
 from indexer.sources.worktree.pathset import PathSet
 from indexer.sources.worktree.secrets import is_secret, may_hold_secret
@@ -18,7 +18,6 @@ __all__ = ["Selection", "Tree"]
 _VANISHED = (FileNotFoundError, NotADirectoryError)
 _NO_STAT = Found(1, 0, "unreadable")
 _ALL_READ = stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH
-_RULE_NAMES = (".git", ".gitignore")
 
 
 class Tree:
@@ -32,7 +31,7 @@ class Tree:
     ) -> None:
         self.root = root
         self.selection = selection
-        self._folders = Folders(str(root), ignore_rules)
+        self._folders = Folders(root, ignore_rules)
         self._base = self._folders.base
         self._admission = Admission(root, selection, own)
         self._stale: set[str] = set()
@@ -87,7 +86,7 @@ class Tree:
     def scope(self, path: str) -> str:
         """What to look at again when `path` has changed."""
         folder, _, name = path.rpartition("/")
-        return folder if name.lower() in _RULE_NAMES else path
+        return folder if name.lower() in RULE_NAMES else path
 
     def changed_rules(self) -> set[str]:
         """The files and folders to look at again because of changes that no watcher of the root sees."""
@@ -141,7 +140,7 @@ class Tree:
             self._root_fault = ""
             self._folders.forget("")
             return self._folders.top()
-        folder = self._folders.load(parent, path.rpartition("/")[2], ".git" in names, ".gitignore" in names)
+        folder = self._folders.load(parent, path.rpartition("/")[2], RULE_NAMES.intersection(names))
         folder.entered_with = self._admission.pinned
         return folder
 

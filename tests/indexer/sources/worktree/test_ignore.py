@@ -2,6 +2,8 @@
 
 import os
 import random
+import shutil
+import subprocess
 import time
 from pathlib import Path
 
@@ -9,6 +11,7 @@ import pytest
 
 from indexer.sources.worktree.tree import Selection, Tree
 from tests.indexer.sources.worktree.tree_kit import (
+    commit_all,
     git,
     listed_by_git,
     needs_git,
@@ -17,6 +20,7 @@ from tests.indexer.sources.worktree.tree_kit import (
     walked,
     write,
 )
+from tests.support import wait_until
 
 __all__ = ["root"]
 
@@ -152,3 +156,70 @@ def test_ignore_file_that_is_a_link_or_a_pipe_is_not_read(root: Path) -> None:
     (root / "a/.gitignore").symlink_to(root.parent / "rules")
     os.mkfifo(root / "b/.gitignore")
     assert walked(root) == {"a/x.txt", "b/x.txt", "a/.gitignore", "b/.gitignore"}
+
+
+@needs_git
+@posix_only
+@pytest.mark.skipif(shutil.which("rg") is None, reason="ripgrep is the judge here")
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_ripgreps_ignore_files_agree_with_ripgrep(root: Path, seed: int) -> None:
+    rng = random.Random(seed)
+    homes = ["".join(f"{rng.choice(FOLDERS[:3])}/" for _ in range(rng.randint(0, 3))) for _ in range(10)]
+    paths = sorted({rng.choice(homes) + rng.choice(FILES) for _ in range(70)})
+    plain = [*FOLDERS[:3], "proj", "c", "*", "**", "*.c", "*.o", "a*", "?", "??.c", "[ab]", "[A-Z]*", "\\!c"]
+    rules = {}
+    for name in [".gitignore", ".ignore", ".rgignore"] * 3:
+        words = plain if name == ".gitignore" else [*plain, "*.{c,o}", "{a,b}", "[a*", "{a", "[z-a]", "c\t"]
+        lines = [
+            rng.choice(["", "", "!", "!", "/", "**/"])
+            + "/".join(rng.choices(words, k=rng.choice([1, 1, 1, 2, 3])))
+            + rng.choice(["", "", "", "/"])
+            for _ in range(rng.randint(1, 3))
+        ]
+        rules[rng.choice(["", "../", *homes[:4]]) + name] = "\n".join(lines)
+    git(root, "init", "-q", "--template=")
+    write(root, *paths, files=rules)
+    command = ["rg", "--files", "--no-config", "--hidden", "-g!.git"]
+    listed = subprocess.run(command, cwd=root, capture_output=True, encoding="utf-8").stdout.splitlines()
+    tree = Tree(root, Selection())
+    assert set(tree.walk()) == set(listed), rules
+    assert [path for path in paths if not tree.why(path)] == [path for path in paths if path in listed]
+
+
+@needs_git
+def test_ignore_file_hides_tracked_files_and_brings_back_ignored_ones(root, local) -> None:
+    write(root, "a.py", "gen/b.py", "c.snap", "d.snap")
+    commit_all(root)
+    write(root, "e.log", "f.log", files={".gitignore": "*.log", ".rgignore": "!d.snap"})
+    write(root, files={".ignore": "gen/\n*.snap\n!e.log"})
+    tools = local(root)
+    assert {file for file, _ in tools.grep("text")} == {"a.py", "d.snap", "e.log"}
+    message = tools.error("read_file_snippet", path="gen/b.py")["message"]
+    assert "ignored by the rule 'gen/' on line 1 of .ignore" in message
+
+
+@pytest.mark.parametrize("file", [".ignore", "src/.rgignore", "../.ignore", "../.rgignore"])
+def test_change_to_an_ignore_file_is_followed(root, local, file) -> None:
+    write(root, "src/a.py", "src/b.py")
+    tools = local(root)
+    assert len(tools.grep("text")) == 2
+    write(root, files={file: "b.py"})
+    wait_until(lambda: tools.grep("text") == [("src/a.py", 1)])
+    (root / file).unlink()
+    wait_until(lambda: len(tools.grep("text")) == 2)
+
+
+@posix_only
+def test_linked_ignore_file_is_followed_and_its_target_watched(root: Path) -> None:
+    write(root, "a/x.txt", "a/y.txt", files={"rules": "x.txt"})
+    (root / "a/.ignore").symlink_to("../rules")
+    tree = Tree(root, Selection())
+    assert set(tree.walk("a")) == {"a/.ignore", "a/y.txt"}
+    write(root, files={"rules": "y.txt"})
+    assert (tree.changed_rules(), set(tree.walk("a"))) == ({"a"}, {"a/.ignore", "a/x.txt"})
+
+
+def test_ignored_file_is_called_ignored_with_no_advice_to_change_the_repository(root, local) -> None:
+    write(root, "build/a.js", files={".gitignore": "build/"})
+    message = local(root).error("read_file_snippet", path="build/a.js")["message"]
+    assert "ignored by the rule 'build/'" in message and "git add" not in message and "Change" not in message

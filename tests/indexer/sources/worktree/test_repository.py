@@ -10,6 +10,7 @@ from indexer.sources.worktree.tree import Selection, Tree
 from tests.indexer.sources.worktree.tree_kit import (
     commit_all,
     git,
+    listed_by_git,
     needs_git,
     posix_only,
     root,
@@ -61,17 +62,17 @@ def test_rewritten_index_reports_only_what_matters(repo: Path) -> None:
     assert tree.changed_rules() == set()
     git(repo, "add", "-f", "other.log", "build/x/a")
     git(repo, "rm", "-q", "--cached", "kept.log")
-    assert tree.changed_rules() == {"other.log", "kept.log", "build"}
+    assert tree.changed_rules() == {""}
     assert [bool(tree.look(path)) for path in ("other.log", "build/x/a", "kept.log")] == [True, True, False]
     git(repo, "add", "-f", "build/x/b")
-    assert tree.changed_rules() == {"build/x/b"}
+    assert tree.changed_rules() == {""}
 
 
 def test_change_seen_during_a_walk_elsewhere_is_still_reported(repo: Path) -> None:
     tree = settled(repo)
     git(repo, "add", "-f", "other.log")
     tree.walk("src")
-    assert tree.changed_rules() == {"other.log"}
+    assert tree.changed_rules() == {""}
 
 
 @pytest.mark.parametrize("file", [".git/info/exclude", "../home/.config/git/ignore"])
@@ -98,7 +99,7 @@ def test_root_inside_a_work_tree_inherits_its_rules(repo: Path) -> None:
     assert set(tree.walk()) == {"a.py", "b.py", "kept.log"}
     assert "line 2 of ../.gitignore" in str(tree.why("other.log"))
     git(repo, "add", "-f", "other.log", "src/other.log")
-    assert tree.changed_rules() == {"other.log"}
+    assert tree.changed_rules() == {""}
     write(repo, files={".gitignore": "/src/b.py"})
     assert (tree.changed_rules(), tree.look("b.py")) == ({""}, None)
 
@@ -136,7 +137,7 @@ def test_submodule_is_searched_with_its_own_rules(repo: Path, place: str) -> Non
     tree = settled(repo)
     assert set(tree.walk(place)) == {f"{place}/{name}" for name in ("a.log", "b.log", ".gitignore")}
     git(repo / place, "add", "-f", "c.tmp")
-    assert tree.changed_rules() == {f"{place}/c.tmp"}
+    assert tree.changed_rules() == {place}
     write(repo, files={f".git/modules/{place}/info/exclude": "b.log"})
     assert (tree.changed_rules(), tree.look(f"{place}/b.log")) == ({place}, None)
 
@@ -159,8 +160,7 @@ def test_worktree_of_a_bare_repository_is_served(repo: Path) -> None:
 
 
 def test_without_git_rules_apply_and_the_gap_is_reported(repo: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    write(repo, "A.TMP", files={"../home/my rules": "*.tmp"})
-    write(Path.home(), files={".gitconfig": '[Core]\n excludesFile = "~/my rules" # mine\n ignoreCase\n'})
+    write(repo, "a.tmp", files={"../home/.config/git/ignore": "*.tmp"})
     monkeypatch.setenv("PATH", "")
     tree = Tree(repo, Selection())
     assert set(tree.walk()) == {"src/a.py"}
@@ -173,7 +173,7 @@ def test_damaged_index_is_a_problem_until_it_is_mended(repo: Path) -> None:
     tree = settled(repo)
     assert "git failed" in tree.problems[0].message
     write(repo, files={".git/index": index})
-    assert (tree.changed_rules(), tree.problems) == ({"kept.log"}, [])
+    assert (tree.changed_rules(), tree.problems) == ({""}, [])
 
 
 @posix_only
@@ -215,3 +215,43 @@ def test_partial_clone_fetches_nothing(repo: Path) -> None:
     git(repo, "config", "remote.origin.uploadpack", str(program(repo.parent / "trap", f"echo > '{marker}'")))
     walked(repo)
     assert not marker.exists()
+
+
+def configure_by_environment(monkeypatch: pytest.MonkeyPatch, key: str, value: object) -> None:
+    for name, text in {"COUNT": "1", "KEY_0": key, "VALUE_0": str(value)}.items():
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", text)
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only a superuser can give files away")
+def test_foreign_repository_is_trusted_through_the_environment(repo, monkeypatch, local) -> None:
+    for path in (repo, repo / ".git"):
+        os.chown(path, 12345, 12345)
+    assert "dubious ownership" in local(repo, watch=False).data("index_status")["problems"][0]
+    configure_by_environment(monkeypatch, "safe.directory", repo)
+    assert set(local(repo).grep("text")) == {("src/a.py", 1), ("kept.log", 1)}
+
+
+def test_settings_in_the_environment_count(repo, monkeypatch, local) -> None:
+    write(repo, "a.tmp", files={"../rules": "*.tmp"})
+    configure_by_environment(monkeypatch, "core.excludesFile", repo.parent / "rules")
+    assert {file for file, _ in local(repo).grep("text")} == listed_by_git(repo) == {"src/a.py", "kept.log"}
+
+
+def test_decomposed_names_are_composed_for_rules_and_tracked_files(root, local) -> None:
+    write(root, "caf\xe9.log")
+    commit_all(root)
+    git(root, "config", "core.precomposeUnicode", "true")
+    (root / "caf\xe9.log").rename(root / "cafe\u0301.log")
+    write(root, "re\u0301sume\u0301/a.txt", files={".gitignore": "*.log\nr\xe9sum\xe9/\n"})
+    assert local(root).grep("text") == [("cafe\u0301.log", 1)]
+
+
+def test_gitignore_that_a_sparse_checkout_left_out_still_applies(root, local) -> None:
+    write(root, "src/a.py", files={".gitignore": "*.log\n", "src/.gitignore": "*.tmp\n"})
+    commit_all(root)
+    git(root, "sparse-checkout", "set", "--no-cone", "*.py")
+    write(root, "a.log", "a.tmp", "src/b.log", "src/b.tmp")
+    tools = local(root)
+    assert {file for file, _ in tools.grep("text")} == {"src/a.py", "a.tmp"}
+    git(root, "rm", "-q", "--sparse", "--cached", "src/.gitignore")
+    assert {file for file, _ in tools.grep("text")} == {"src/a.py", "a.tmp", "src/b.tmp"}
