@@ -10,7 +10,7 @@ from indexer.errors import KartotekaError
 from server.call import Call
 from server.memory.format import MemoryRecord
 from server.memory.keys import DEFAULT_NAMESPACE, check_key, check_namespace, full_key, matching
-from server.memory.ranking import Ranker
+from server.memory.ranking import best_keys
 from server.memory.store import Store
 from server.memory.values import LONGEST_VALUE, value_fault
 from server.tools.answers import FRAME_CHARS, LARGE_ANSWER_CHARS, json_chars
@@ -107,9 +107,8 @@ def search_memory(
     max_results: MaxResults = _DEFAULT_RESULTS,
 ) -> list[Fact]:
     """Find saved facts by the words in their keys and values, best first."""
-    store = _store(call)
-    entries = store.entries()
-    keys = _ranker(store).best(entries, query, _prefix(namespace) if namespace else "")
+    entries = _store(call).entries()
+    keys = best_keys(entries, query, _prefix(namespace) if namespace else "")
     return _whole((_fact(key, entries[key]) for key in keys[:max_results]), None)
 
 
@@ -118,11 +117,6 @@ _store_at = cache(Store)
 
 def _store(call: Call) -> Store:
     return _store_at(call.settings.memory_file)
-
-
-@cache
-def _ranker(store: Store) -> Ranker:
-    return Ranker()
 
 
 def _prefix(namespace: str) -> str:
