@@ -70,3 +70,4 @@ class Analysis(NamedTuple):
     chunks: list[Chunk]
     symbols: set[str]  # the unqualified names that it defines
     structure: bytes  # its packed outline or sections; empty if it could not be parsed
+    failed: bool = False  # whether parsing failed for a cause that may pass

@@ -106,7 +106,7 @@ class Inquiry:
 
         def narrowed(view: SegmentView) -> SegmentView:
             inside = np.array([f"{path}/".startswith(starts) for path in view.paths], np.bool_)
-            return SegmentView(view.holding, ~(view.known & inside), view.origin)
+            return SegmentView(view.segment, view.known & inside, view.origin)
 
         return replace(snapshot, views=list(map(narrowed, snapshot.views)))
 

@@ -1,6 +1,6 @@
 """The served roots and their libraries, and the snapshots gathered from them."""
 
-import contextlib
+import gc
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from indexer.analysis.model import ChunkKind
 from indexer.errors import KartotekaError
-from indexer.live.workers import ClosedError, Workers
+from indexer.live.workers import Workers
 from indexer.live.workspace import IndexOptions, Reads, Waiting, Workspace
 from indexer.sources.library.access import Role
 from indexer.sources.worktree.sandbox import shown
@@ -88,14 +88,15 @@ class Roots:
         return next((each for each in self.workspaces if _composed(each.prefix) == prefix), None)
 
     def save(self) -> None:
-        with contextlib.suppress(ClosedError):
-            for workspace in self.all_workspaces:
-                workspace.save()
+        for workspace in self.all_workspaces:
+            workspace.save()
 
     def close(self) -> None:
         for workspace in self.all_workspaces:
             workspace.close()
         self._workers.close()
+        self._snapshots.clear()
+        gc.collect()  # unmaps the index's files, which Windows could not remove otherwise
 
 
 def _in(workspace: Workspace, file: File) -> bool:

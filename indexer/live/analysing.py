@@ -1,9 +1,9 @@
 """Giving segments their chunks. Parsing runs in workers, so a bad file costs only its own chunks."""
 
-import threading
-from collections.abc import Callable, Iterator, Sequence
+import contextlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import accumulate
 
 import numpy as np
 
@@ -11,140 +11,122 @@ from indexer.analysis.analyse import analyse, has_chunks
 from indexer.analysis.model import ChunkKind
 from indexer.errors import KartotekaError
 from indexer.live.workers import NoWorkerError, WorkerError, Workers
-from indexer.store.arrays import Array
 from indexer.store.chunks import Chunks, build_chunks, merge_chunks
 from indexer.store.segment import Segment, file_name
 from indexer.store.snapshot import File
 
 Text = tuple[int, str, bytes]  # a file's number, path and text
 
-_BATCH_BYTES = 1024 * 1024
-_QUICK_BYTES = 2 * 1024 * 1024  # parsed in about a second
-_QUICK_FILES = 4
-_CACHED_BYTES = 32 * 1024 * 1024
+# Work is counted in bytes of text, and each file costs as much as this many more.
+_FILE_WORK = 1024
+_BATCH_WORK = 1024 * 1024
+QUICK_WORK = 2 * 1024 * 1024  # done in about a second
 
 # A parser manages megabytes a second; one that needs this long has hung.
 _BASE_SECONDS = 20.0
 _SECONDS_PER_BYTE = 5e-6
 
 
+def work_of(segment: Segment, kind: ChunkKind) -> int:
+    """What parsing a segment costs. 0 if it has no file of this kind."""
+    numbers = segment.derived(_wanted, kind)
+    return int(segment.files.sizes[numbers].sum()) + _FILE_WORK * len(numbers)
+
+
 class Analyst:
     def __init__(self, workers: Workers) -> None:
         self._workers = workers
-        self._lock = threading.Lock()
-        self._cache: dict[tuple[ChunkKind, str, int], bytes] = {}
 
     def add_chunks(
-        self,
-        segment: Segment,
-        kind: ChunkKind,
-        *,
-        urgent: bool = False,
-        advance: Callable[[int], None] | None = None,
-    ) -> None:
+        self, segment: Segment, kind: ChunkKind, advance: Callable[[int], None] = lambda _: None
+    ) -> Chunks:
         """Covers dead files too: another process may share the segment and hold them live."""
-        files = segment.files
-        name = file_name(kind, segment.id)
-        numbers = wanted(segment, kind)
-        pieces = []
-        texts = ((number, files.paths[number], files.text_of(number)) for number in numbers)
-        for batch, packed in self._workers.each(
-            partial(self._parse, name, kind, len(files), urgent), _batches(texts)
-        ):
-            own = np.full(len(files), -1)
-            own[[number for number, _, _ in batch]] = [number for number, _, _ in batch]
-            pieces += [(buffer, own) for buffer in packed]
-            if advance:
-                advance(sum(len(text) for _, _, text in batch))
-        segment.chunks.setdefault(kind, Chunks(self._join(name, pieces, len(files), urgent)))
+        name, count = file_name(kind, segment.id), len(segment.files)
+        if not (work := work_of(segment, kind)):
+            return Chunks(build_chunks(name, {}, count))
+        tables = []
+        parse = partial(self._parse, partial(_build, name, kind, count), work <= QUICK_WORK)
+        for parsed in self._workers.each(parse, _batches(segment, segment.derived(_wanted, kind))):
+            for batch, table in parsed:
+                numbers = np.arange(count)
+                tables.append((table, np.where(np.isin(numbers, [text[0] for text in batch]), numbers, -1)))
+                advance(_work(batch))
+        if len(tables) == 1:
+            return Chunks(tables[0][0])
+        return Chunks(
+            self._workers.run_anywhere(merge_chunks, name, tables, count, urgent=work <= QUICK_WORK)
+        )
 
-    def _join(self, name: str, pieces: list[tuple[bytes, Array]], count: int, urgent: bool) -> bytes:
-        if len(pieces) <= 1:
-            return pieces[0][0] if pieces else build_chunks(name, {}, count)
-        try:
-            return self._workers.run(merge_chunks, name, pieces, count, urgent=urgent)
-        except WorkerError:
-            return merge_chunks(name, pieces, count)
+    def structures(self, kind: ChunkKind, files: Sequence[File]) -> list[bytes]:
+        """Parses files whose segment has no chunks yet, for as long as the call's deadline allows."""
+        missing = defaultdict(list)
+        for view, number in files:
+            if number not in view.segment.derived(_parsed, kind) and has_chunks(
+                kind, view.files.paths[number]
+            ):
+                missing[view.segment].append(number)
+        batches = ((each, batch) for each, numbers in missing.items() for batch in _batches(each, numbers))
+        for _ in self._workers.each(lambda job: self._parse_early(kind, *job), batches):
+            pass
+        return [view.segment.derived(_parsed, kind).get(number, b"") for view, number in files]
+
+    def _parse_early(self, kind: ChunkKind, segment: Segment, batch: list[Text]) -> None:
+        """Its result is kept even if the call has stopped waiting, so the next call goes on from there."""
+        job = partial(_build, "", kind, len(segment.files))
+        for own, table in self._parse(job, _work(batch) <= QUICK_WORK, batch):
+            structures = Chunks(table).structures
+            segment.derived(_parsed, kind).update((number, structures[number]) for number, _, _ in own)
 
     def _parse(
-        self, name: str, kind: ChunkKind, count: int, urgent: bool, batch: list[Text]
-    ) -> tuple[list[Text], list[bytes]]:
-        return batch, self._surviving(partial(_build, name, kind, count), batch, urgent)
-
-    def _surviving(self, job: Callable[..., bytes], batch: list[Text], urgent: bool) -> list[bytes]:
-        """The job's result for the batch. A file that kills or hangs the worker is left unparsed."""
-        limit = _BASE_SECONDS + _SECONDS_PER_BYTE * sum(len(text) for _, _, text in batch)
+        self, job: Callable[..., bytes], urgent: bool, batch: list[Text]
+    ) -> list[tuple[list[Text], bytes]]:
+        """The job's result for each piece of the batch. A file that fails its worker is marked as failed."""
+        run = partial(self._workers.run, job, timeout=_BASE_SECONDS + _SECONDS_PER_BYTE * _work(batch))
         try:
-            return [self._workers.run(job, batch, True, timeout=limit, urgent=urgent)]
+            return [(batch, run(batch, True, urgent=urgent))]
         except NoWorkerError as error:
-            # No file is at fault, so nothing may be stored as unparsable.
             raise KartotekaError(
                 "unavailable", f"Files cannot be parsed now: {error}. If it lasts, restart the server."
             ) from error
         except WorkerError:
             if len(batch) == 1:
-                return [job(batch, False)]
+                with contextlib.suppress(WorkerError):
+                    return [(batch, run(batch, False, urgent=urgent))]
+                return [(batch, job([(*batch[0][:2], b"")], False))]
         halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
-        return [packed for half in halves for packed in self._surviving(job, half, urgent)]
-
-    def structures(self, kind: ChunkKind, files: Sequence[File]) -> list[bytes]:
-        """Parses files whose segment has no chunks yet."""
-        keys = [(kind, file.view.files.paths[file.number], file.digest) for file in files]
-        found = [self._cache.get(key) for key in keys]
-        texts = (
-            (number, path, file.text())
-            for number, (file, (_, path, _)) in enumerate(zip(files, keys, strict=True))
-            if found[number] is None and has_chunks(kind, path)
-        )
-        for batch, packed in self._workers.each(
-            partial(self._parse, "", kind, len(files), True), _batches(texts)
-        ):
-            for chunks in map(Chunks, packed):
-                for number, _, _ in batch:
-                    found[number] = found[number] or chunks.structures[number]
-        with self._lock:
-            if sum(map(len, self._cache.values())) > _CACHED_BYTES:
-                self._cache.clear()
-            self._cache.update(
-                (key, value) for key, value in zip(keys, found, strict=True) if value is not None
-            )
-        return [value or b"" for value in found]
+        return [parsed for half in halves for parsed in self._parse(job, urgent, half)]
 
 
-def wanted(segment: Segment, kind: ChunkKind) -> Iterator[int]:
+def _wanted(segment: Segment, kind: ChunkKind) -> list[int]:
     files = segment.files
-    return (
+    return [
         number for number in np.flatnonzero(files.sizes).tolist() if has_chunks(kind, files.paths[number])
-    )
+    ]
 
 
-def is_quick(segment: Segment, kind: ChunkKind) -> bool:
-    """Whether a query that needs these chunks should parse them itself, and not wait for the background.
+def _parsed(segment: Segment, kind: ChunkKind) -> dict[int, bytes]:
+    """The structures that calls have needed so far. They go when the segment gains its chunks."""
+    return {}
 
-    A few files that have just changed always qualify: they may change again before the background
-    gets to them.
-    """
+
+def _work(batch: list[Text]) -> int:
+    return sum(len(text) + _FILE_WORK for _, _, text in batch)
+
+
+def _batches(segment: Segment, numbers: Iterable[int]) -> Iterator[list[Text]]:
     files = segment.files
-    if files.offsets[-1] <= _QUICK_BYTES or (files.grams is None and len(files) <= _QUICK_FILES):
-        return True
-    sizes = (files.sizes[number] for number in wanted(segment, kind))
-    return all(total <= _QUICK_BYTES for total in accumulate(sizes))
-
-
-def _batches(texts: Iterator[Text]) -> Iterator[list[Text]]:
     batch: list[Text] = []
-    size = 0
-    for text in texts:
-        batch.append(text)
-        size += len(text[2])
-        if size >= _BATCH_BYTES:
+    work = 0
+    for number in numbers:
+        batch.append((number, files.paths[number], files.text_of(number)))
+        work += _work(batch[-1:])
+        if work >= _BATCH_WORK:
             yield batch
-            batch, size = [], 0
+            batch, work = [], 0
     if batch:
         yield batch
 
 
 def _build(name: str, kind: ChunkKind, count: int, batch: list[Text], parse: bool) -> bytes:
-    return build_chunks(
-        name, {number: analyse(kind, path, text, parse=parse) for number, path, text in batch}, count
-    )
+    analyses = {number: analyse(kind, path, text, parse=parse) for number, path, text in batch}
+    return build_chunks(name, {n: each._replace(failed=not parse) for n, each in analyses.items()}, count)

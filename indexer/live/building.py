@@ -1,67 +1,49 @@
 """Indexing many files at once: each worker builds a whole segment."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Iterator
 
-from indexer.live.mirror import Mirror
-from indexer.live.workers import WorkerError, Workers
+from indexer.live.backlog import Batch, Change
+from indexer.live.workers import Workers
 from indexer.sources.worktree.found import Found
 from indexer.sources.worktree.reading import read_record
 from indexer.sources.worktree.tiers import order_key
 from indexer.sources.worktree.tree import Selection
-from indexer.store.files import build_files
+from indexer.store.files import Files, build_files
 from indexer.store.segment import FILES, MAX_BYTES, MAX_FILES, Segment, file_name, new_id
 
-Batch = dict[str, Found]
-
 # Opening and listing a file costs about as much as indexing this many bytes of it. Counting it
-# also keeps a batch within MAX_FILES.
+# also keeps a segment within MAX_FILES.
 _FILE_COST = MAX_BYTES // MAX_FILES
 
 
-def cost_of(found: Found) -> int:
-    return _FILE_COST + (0 if found.skip else found.size)
+def cost_of(changes: Iterable[Change]) -> int:
+    return sum(_FILE_COST + (0 if found.skip else found.size) for found, _ in changes)
 
 
-def build_pending(mirror: Mirror, workers: Workers, done: Callable[[], None]) -> None:
-    """Indexes what is pending now, calling `done` after each segment."""
-    with mirror.lock:
-        pending = dict(mirror.pending)
-
-    def build(batch: Batch) -> tuple[Batch, Segment]:
+def build_segments(root: str, selection: Selection, batch: Batch, workers: Workers) -> Iterator[Segment]:
+    def build(files: dict[str, Found]) -> Segment:
         segment_id = new_id()
-        job = (file_name(FILES, segment_id), str(mirror.root), batch, mirror.selection)
-        try:
-            return batch, Segment(segment_id, workers.run(_build, *job))
-        except WorkerError:
-            return batch, Segment(segment_id, _build(*job))
+        name = file_name(FILES, segment_id)
+        return Segment(segment_id, Files(workers.run_anywhere(_build, name, root, files, selection)))
 
-    for batch, segment in workers.each(build, _batches(pending, workers.count)):
-        with mirror.lock:
-            # A path that is no longer pending was deleted or read again meanwhile.
-            paths = segment.files.paths
-            mirror.catalog.add(segment, [n for n, path in enumerate(paths) if path in mirror.pending])
-            for path, found in batch.items():
-                if mirror.pending.get(path) is found:
-                    del mirror.pending[path]
-            mirror.note_change()
-        done()
+    return workers.each(build, _runs(batch, workers.count))
 
 
-def _batches(pending: Mapping[str, Found], workers: int) -> list[Batch]:
+def _runs(batch: Batch, workers: int) -> list[dict[str, Found]]:
     """Runs of the fixed order, of equal cost, so that a first page reads only the first segments."""
-    total = sum(map(cost_of, pending.values()))
+    total = cost_of(batch.values())
     share = total / (workers * max(1, math.ceil(total / (workers * MAX_BYTES))))
-    batches: list[Batch] = []
+    runs: list[dict[str, Found]] = []
     spent = 0.0
-    for path in sorted(pending, key=order_key):
-        if not batches or spent >= share:
-            batches.append({})
+    for path in sorted(batch, key=order_key):
+        if not runs or spent >= share:
+            runs.append({})
             spent = 0
-        batches[-1][path] = pending[path]
-        spent += cost_of(pending[path])
-    return batches
+        runs[-1][path] = batch[path].found
+        spent += cost_of([batch[path]])
+    return runs
 
 
-def _build(name: str, root: str, batch: Batch, selection: Selection) -> bytes:
-    return build_files(name, (read_record(root, path, found, selection) for path, found in batch.items()))
+def _build(name: str, root: str, files: dict[str, Found], selection: Selection) -> bytes:
+    return build_files(name, (read_record(root, path, found, selection) for path, found in files.items()))

@@ -1,25 +1,26 @@
-"""Which segment holds the current version of each path, in this process's view."""
+"""Which segment holds the current version of each path."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from indexer.store.files import Files
-from indexer.store.segment import Holding, Segment
+from indexer.sources.worktree.reading import FileRecord
+from indexer.store.files import Files, build_files
+from indexer.store.segment import FILES, LiveSegment, Segment, file_name, new_id
 
 
 class Catalog:
-    """Each path is live in at most one segment. The caller holds the workspace's lock."""
+    """Each path is live in at most one segment."""
 
     def __init__(self) -> None:
-        self.holdings: dict[str, Holding] = {}
+        self.segments: dict[str, LiveSegment] = {}
         self.places: dict[str, tuple[str, int]] = {}
         self.version = 0
 
     def find(self, path: str) -> tuple[Files, int] | None:
         place = self.places.get(path)
-        return place and (self.holdings[place[0]].segment.files, place[1])
+        return place and (self.segments[place[0]].segment.files, place[1])
 
     def stamp(self, path: str) -> int | None:
         found = self.find(path)
@@ -33,9 +34,16 @@ class Catalog:
         self.remove(paths[number] for number in numbers)
         live = np.zeros(len(paths), np.bool_)
         live[numbers] = True
-        self.holdings[segment.id] = Holding(segment, live)
+        self.segments[segment.id] = LiveSegment(segment, live)
         self.places.update((paths[number], (segment.id, number)) for number in numbers)
         self.version += 1
+
+    def update(self, newer: Segment) -> None:
+        """Takes another form of a segment, if it is still live. No side table is lost."""
+        if (old := self.segments.get(newer.id)) and old.segment is not newer:
+            merged = Segment(newer.id, newer.files, {**old.segment.chunks, **newer.chunks})
+            self.segments[newer.id] = LiveSegment(merged, old.live)
+            self.version += 1
 
     def remove(self, paths: Iterable[str]) -> None:
         dead = defaultdict(list)
@@ -43,13 +51,13 @@ class Catalog:
             if place := self.places.pop(path, None):
                 dead[place[0]].append(place[1])
         for segment_id, numbers in dead.items():
-            segment, live = self.holdings[segment_id]
+            segment, live = self.segments[segment_id]
             live = live.copy()
             live[numbers] = False
             if np.count_nonzero(live):
-                self.holdings[segment_id] = Holding(segment, live)
+                self.segments[segment_id] = LiveSegment(segment, live)
             else:
-                del self.holdings[segment_id]
+                del self.segments[segment_id]
             self.version += 1
 
     def drop(self, segment_id: str) -> None:
@@ -61,6 +69,11 @@ class Catalog:
         wanted = np.array(inodes, np.uint64)
         return [
             segment.files.paths[number]
-            for segment, live in self.holdings.values()
+            for segment, live in self.segments.values()
             for number in np.flatnonzero(live & np.isin(segment.files.inodes, wanted)).tolist()
         ]
+
+
+def raw_segment(records: Sequence[FileRecord]) -> Segment:
+    segment_id = new_id()
+    return Segment(segment_id, Files(build_files(file_name(FILES, segment_id), records, raw=True)))

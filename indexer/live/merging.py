@@ -1,20 +1,17 @@
-"""Merging small segments, giving raw ones their trigrams, and shedding dead files."""
+"""The merge policy, and merging: it joins small segments, gives raw ones trigrams and sheds dead files."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable
-from typing import TypeVar
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from indexer.live.mirror import Mirror
-from indexer.live.workers import WorkerError, Workers
+from indexer.live.workers import Workers
 from indexer.sources.worktree.found import Found
 from indexer.sources.worktree.reading import UNSETTLED, FileRecord, read_record
+from indexer.sources.worktree.tree import Selection
 from indexer.store.chunks import Chunks, merge_chunks
-from indexer.store.files import build_files
-from indexer.store.segment import FILES, MAX_BYTES, MAX_FILES, Holding, Segment, file_name, new_id
-
-R = TypeVar("R")
+from indexer.store.files import Files, build_files
+from indexer.store.segment import FILES, MAX_BYTES, MAX_FILES, LiveSegment, Segment, file_name, new_id
 
 _GROUP = 4  # fewer segments of a size cost a query less than merging them would
 _SMALL_BYTES = 128 * 1024  # always worth taking along
@@ -22,7 +19,7 @@ _WASTE = 0.25  # the share of dead text at which a segment is rewritten
 _IN_PROCESS_BYTES = 2 * 1024 * 1024
 
 
-def choose(holdings: Iterable[Holding], busy: Container[str]) -> list[Holding]:
+def choose(segments: Iterable[LiveSegment]) -> list[LiveSegment]:
     """The next segments to merge, if any.
 
     A segment joins only those that together come near its size, so a byte is rewritten a
@@ -30,9 +27,8 @@ def choose(holdings: Iterable[Holding], busy: Container[str]) -> list[Holding]:
     that nothing is parsed twice.
     """
     classes = defaultdict(list)
-    for holding in holdings:
-        if holding.segment.id not in busy:
-            classes[frozenset(holding.segment.chunks)].append(holding)
+    for each in segments:
+        classes[frozenset(each.segment.chunks)].append(each)
     for members in classes.values():
         group = _smallest(members)
         if len(group) >= _GROUP or any(map(_due, group)):
@@ -42,60 +38,51 @@ def choose(holdings: Iterable[Holding], busy: Container[str]) -> list[Holding]:
     return []
 
 
-def _smallest(holdings: list[Holding]) -> list[Holding]:
-    group: list[Holding] = []
+def _smallest(segments: list[LiveSegment]) -> list[LiveSegment]:
+    group: list[LiveSegment] = []
     total = files = 0
-    for size, _, holding in sorted((h.live_bytes, h.segment.id, h) for h in holdings):
-        files += int(np.count_nonzero(holding.live))
+    for size, _, each in sorted((each.live_bytes, each.segment.id, each) for each in segments):
+        files += int(np.count_nonzero(each.live))
         if group and (size > 2 * total + _SMALL_BYTES or total + size > MAX_BYTES or files > MAX_FILES):
             break
-        group.append(holding)
+        group.append(each)
         total += size
     return group
 
 
-def _due(holding: Holding) -> bool:
-    files = holding.segment.files
-    mostly_dead = int(np.count_nonzero(holding.live)) < len(files) / 2
-    return files.grams is None or mostly_dead or holding.live_bytes < (1 - _WASTE) * files.offsets[-1]
+def _due(each: LiveSegment) -> bool:
+    files = each.segment.files
+    mostly_dead = int(np.count_nonzero(each.live)) < len(files) / 2
+    return each.segment.is_raw or mostly_dead or each.live_bytes < (1 - _WASTE) * files.offsets[-1]
 
 
-def merge(mirror: Mirror, workers: Workers, group: list[Holding]) -> None:
-    sources = {
-        segment.files.paths[number]: (segment, number)
-        for segment, live in group
-        for number in np.flatnonzero(live).tolist()
-    }
-    records = [_settle(mirror, segment.files.record(number)) for segment, number in sources.values()]
+def merge(group: list[LiveSegment], root: str, selection: Selection, workers: Workers) -> Segment:
+    records = [
+        _settled(each.segment.files.record(n), root, selection) for each in group for n in each.numbers
+    ]
     small = sum(len(record.text) for record in records) < _IN_PROCESS_BYTES
 
-    def run(function: Callable[..., R], *args: object) -> R:
-        try:
-            return function(*args) if small else workers.run(function, *args)
-        except WorkerError:
-            return function(*args)
+    def run(function: Callable[..., bytes], *args: object) -> bytes:
+        return function(*args) if small else workers.run_anywhere(function, *args)
 
     merged_id = new_id()
-    merged = Segment(merged_id, run(build_files, file_name(FILES, merged_id), records))
-    for kind in set.intersection(*(set(segment.chunks) for segment, _ in group)):
-        pieces = []
-        for segment, live in group:
-            renumbered = np.array([merged.files.numbers.get(path, -1) for path in segment.files.paths])
-            pieces.append((segment.chunks[kind].arrays.buffer[:], np.where(live, renumbered, -1)))
-        merged.chunks[kind] = Chunks(run(merge_chunks, file_name(kind, merged_id), pieces, len(merged.files)))
-    with mirror.lock:
-        mirror.catch_up()  # drops a source that was damaged while we copied from it
-        places = mirror.catalog.places
-        current = [
-            path for path, (segment, number) in sources.items() if places.get(path) == (segment.id, number)
+    files = Files(run(build_files, file_name(FILES, merged_id), records))
+    chunks = {}
+    for kind in group[0].segment.chunks:
+        tables = [
+            (
+                segment.chunks[kind].arrays.buffer[:],
+                np.where(live, [files.numbers.get(path, -1) for path in segment.files.paths], -1),
+            )
+            for segment, live in group
         ]
-        mirror.catalog.add(merged, [merged.files.numbers[path] for path in current])
-        mirror.unsaved = True
+        chunks[kind] = Chunks(run(merge_chunks, file_name(kind, merged_id), tables, len(files)))
+    return Segment(merged_id, files, chunks)
 
 
-def _settle(mirror: Mirror, record: FileRecord) -> FileRecord:
+def _settled(record: FileRecord, root: str, selection: Selection) -> FileRecord:
     """Gives a file that was read right after a write its stamp, so that the next start can trust it."""
     if record.stamp != UNSETTLED:
         return record
-    again = read_record(str(mirror.root), record.path, Found(UNSETTLED, 0, ""), mirror.selection)
+    again = read_record(root, record.path, Found(UNSETTLED, 0, ""), selection)
     return again if again._replace(stamp=UNSETTLED) == record else record

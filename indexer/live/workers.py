@@ -13,8 +13,11 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
+from itertools import islice
 from typing import Any, TypeVar
 
+from indexer.deadline import Deadline
 from kartoteka.system import NO_WINDOW, cores, keep_freed_memory, widen_pipe
 
 T = TypeVar("T")
@@ -23,6 +26,7 @@ R = TypeVar("R")
 # Each worker holds a segment while it builds, so their number bounds the memory of a build.
 _MOST_WORKERS = 4
 _IDLE_SECONDS = 2.0
+_CHECK_SECONDS = 0.1
 _LAST_IDLE_SECONDS = 300.0  # one worker stays ready to parse the next edit
 
 # -I keeps the current folder and PYTHONPATH off the path; the parent's own path replaces it.
@@ -86,7 +90,7 @@ class Workers:
     def __init__(self) -> None:
         self.count = min(cores(), _MOST_WORKERS)
         self._slots = threading.Semaphore(self.count)
-        self._urgent_slot = threading.Semaphore(self.count)
+        self._urgent_slots = threading.Semaphore(self.count)
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
         self._all: set[_Worker] = set()
@@ -94,36 +98,57 @@ class Workers:
 
     def run(self, function: Callable[..., R], *args: object, timeout: float = 600, urgent: bool = False) -> R:
         """Calls a module-level function in a worker. An urgent call does not queue behind the others."""
-        with self._urgent_slot if urgent else self._slots:
-            worker = self._take()
-            limit = _timer(timeout, worker.kill)
-            try:
-                succeeded, value = worker.call((function, args))
-            except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
-                self._end(worker)
-                if self._closed:
-                    raise ClosedError from error
-                raise (WorkerError if worker.started else NoWorkerError)("a worker process ended") from error
-            finally:
-                limit.cancel()
-            self._release(worker)
+        slots = self._urgent_slots if urgent else self._slots
+        while not slots.acquire(timeout=_CHECK_SECONDS):
+            Deadline.current().check()
+        try:
+            succeeded, value = self._call((function, args), timeout)
+        finally:
+            slots.release()
         if not succeeded:
             raise value
         result: R = value
         return result
 
+    def run_anywhere(self, function: Callable[..., R], *args: object, urgent: bool = False) -> R:
+        """For our own code, which may run in this process if no worker can do it."""
+        try:
+            return self.run(function, *args, urgent=urgent)
+        except WorkerError:
+            return function(*args)
+
     def each(self, task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        """Runs a task that uses a worker on each item, as many at once as there are workers."""
-        with ThreadPoolExecutor(self.count) as threads:
-            running: set[Future[R]] = set()
-            for item in items:
-                running.add(threads.submit(task, item))
-                if len(running) > self.count:
-                    done, running = wait(running, return_when=FIRST_COMPLETED)
-                    yield from (future.result() for future in done)
-            while running:
-                done, running = wait(running, return_when=FIRST_COMPLETED)
+        """Runs a task that uses a worker on each item, as many at once as there are workers.
+
+        At the call's deadline it stops waiting. The tasks under way are finished, and no other is begun.
+        """
+        threads, waiting = ThreadPoolExecutor(self.count), iter(items)
+        running: set[Future[R]] = set()
+        try:
+            while running := running | {
+                threads.submit(copy_context().run, task, item)
+                for item in islice(waiting, self.count + 1 - len(running))
+            }:
+                Deadline.current().check()
+                done, running = wait(running, _CHECK_SECONDS, FIRST_COMPLETED)
                 yield from (future.result() for future in done)
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def _call(self, request: object, timeout: float) -> tuple[bool, Any]:
+        worker = self._take()
+        limit = _timer(timeout, worker.kill)
+        try:
+            reply = worker.call(request)
+        except (OSError, EOFError, ValueError, MemoryError, pickle.UnpicklingError) as error:
+            self._end(worker)
+            if self._closed:
+                raise ClosedError from error
+            raise (WorkerError if worker.started else NoWorkerError)("a worker process ended") from error
+        finally:
+            limit.cancel()
+        self._release(worker)
+        return reply
 
     def _take(self) -> _Worker:
         with self._lock:

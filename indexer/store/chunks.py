@@ -5,7 +5,7 @@ Chunks name their file by its number in the segment, so they die with it.
     per chunk    files, places (line, end_line, start, end), labels, tags, lengths (one a field)
     per term    terms (sorted), posting_ends
     postings    posting_chunks; posting_counts: the field in the top two bits, the count in the rest
-    per file    structures: its packed outline or sections
+    per file    structures: its packed outline or sections; failed: it is to be parsed again
     symbols     sorted 32-bit hashes of defined names, beside symbol_files
 """
 
@@ -40,6 +40,7 @@ class Chunks(Immutable):
         self.lengths = arrays["lengths"].reshape(-1, len(FIELDS))
         self.terms = arrays.strings("terms")
         self.structures = arrays.strings("structures")
+        self.failed = arrays["failed"]
         self.posting_ends = arrays.ints("posting_ends")
         self.posting_chunks = arrays["posting_chunks"]
         self.posting_counts = arrays["posting_counts"]
@@ -92,6 +93,7 @@ def build_chunks(name: str, analyses: Mapping[int, Analysis], file_count: int) -
         **string_column(
             "structures", [analyses[n].structure if n in analyses else b"" for n in range(file_count)]
         ),
+        "failed": np.array([n in analyses and analyses[n].failed for n in range(file_count)], np.bool_),
         **_postings([term.encode() for term in vocabulary], np.array(term_numbers, np.intp), owners, packed),
         **_symbols(*np.array(symbols, np.uint32).reshape(-1, 2).T),
     }
@@ -103,7 +105,7 @@ def merge_chunks(name: str, sources: Sequence[tuple[bytes, Array]], file_count: 
     vocabulary: defaultdict[bytes, int] = defaultdict(count().__next__)
     columns: defaultdict[str, list[Array]] = defaultdict(list)
     labels: list[bytes] = []
-    structures = [b""] * file_count
+    structures, failed = [b""] * file_count, np.zeros(file_count, np.bool_)
     for buffer, renumbered in sources:
         chunks = Chunks(buffer)
         kept = renumbered[chunks.files] >= 0
@@ -123,9 +125,10 @@ def merge_chunks(name: str, sources: Sequence[tuple[bytes, Array]], file_count: 
         }.items():
             columns[key].append(column)
         labels += [chunks.labels[n] for n in np.flatnonzero(kept).tolist()]
+        failed[renumbered[chunks.failed & (renumbered >= 0)]] = True
         for old in np.flatnonzero(renumbered >= 0).tolist():
             structures[renumbered[old]] = chunks.structures[old] or structures[renumbered[old]]
-    arrays = {key: np.concatenate(pieces) for key, pieces in columns.items()}
+    arrays = {key: np.concatenate(pieces) for key, pieces in columns.items()} | {"failed": failed}
     arrays |= _postings(list(vocabulary), arrays.pop("terms"), arrays.pop("owners"), arrays.pop("packed"))
     arrays |= _symbols(arrays["symbols"], arrays["symbol_files"])
     return pack(name, arrays | string_column("labels", labels) | string_column("structures", structures))

@@ -1,11 +1,16 @@
-"""A segment: a fixed set of files, and the chunks found in them later."""
+"""A segment: a fixed set of files, and the side tables that analysis has made of them."""
 
 import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from indexer.analysis.model import ChunkKind
-from indexer.store.arrays import Buffer, Mask
+from indexer.store.arrays import Mask
 from indexer.store.chunks import Chunks
+from indexer.store.derived import Immutable
 from indexer.store.files import Files
 
 FILES = "files"
@@ -25,16 +30,24 @@ def file_name(index: str, segment_id: str) -> str:
     return f"{index}_{segment_id}{EXTENSION}"
 
 
-class Segment:
-    """Its content never changes. Chunks are added once, and a mapped buffer may replace an equal one."""
+@dataclass(frozen=True, eq=False)
+class Segment(Immutable):
+    """Segments with one id hold the same files. They differ in their side tables, and in being mapped."""
 
-    def __init__(self, segment_id: str, files: Buffer) -> None:
-        self.id = segment_id
-        self.files = Files(files)
-        self.chunks: dict[ChunkKind, Chunks] = {}
+    id: str
+    files: Files
+    chunks: Mapping[ChunkKind, Chunks] = field(default_factory=dict)
+
+    @property
+    def is_raw(self) -> bool:
+        """Whether it lacks trigrams. It is then scanned, and never saved."""
+        return self.files.grams is None
+
+    def with_chunks(self, kind: ChunkKind, chunks: Chunks) -> "Segment":
+        return self if kind in self.chunks else Segment(self.id, self.files, {**self.chunks, kind: chunks})
 
 
-class Holding(NamedTuple):
+class LiveSegment(NamedTuple):
     """A segment and which of its files are current. The mask is replaced, never changed."""
 
     segment: Segment
@@ -43,3 +56,8 @@ class Holding(NamedTuple):
     @property
     def live_bytes(self) -> int:
         return int(self.segment.files.sizes[self.live].sum())
+
+    @property
+    def numbers(self) -> list[int]:
+        numbers: list[int] = np.flatnonzero(self.live).tolist()
+        return numbers

@@ -21,7 +21,7 @@ from indexer.sources.worktree.tiers import GENERATED, SOURCE, TESTS, FileKey
 from indexer.store.arrays import Array, Mask
 from indexer.store.derived import Immutable
 from indexer.store.files import SKIPS, Files
-from indexer.store.segment import Holding
+from indexer.store.segment import Segment
 from indexer.text.globs import Globs
 
 _SMALL_BYTES = 2 * 1024 * 1024
@@ -41,12 +41,8 @@ class Origin:
 class SegmentView(Immutable):
     """One segment's files that are current and that the role may see."""
 
-    def __init__(self, holding: Holding, hidden: Mask | None, origin: Origin) -> None:
-        self.holding = holding
-        self.segment = holding.segment
-        self.origin = origin
-        self.hidden = hidden
-        self.known = holding.live if hidden is None else holding.live & ~hidden
+    def __init__(self, segment: Segment, known: Mask, origin: Origin) -> None:
+        self.segment, self.known, self.origin = segment, known, origin
         self.visible: Mask = self.known & (self.files.skips == 0)
         self._selected: dict[Globs, Mask] = {}
         self._chunks: dict[ChunkKind, tuple[Mask, int, Array]] = {}

@@ -53,7 +53,7 @@ class CommandCall(Call):
     def _narrowed(self, view: SegmentView) -> SegmentView:
         starts = tuple(f"{path}/" for path in self.within)
         inside = np.array([f"{path}/".startswith(starts) for path in view.paths], np.bool_)
-        return SegmentView(view.holding, ~(view.known & inside), view.origin)
+        return SegmentView(view.segment, view.known & inside, view.origin)
 
     def narrow(self, paths: Sequence[str]) -> None:
         """Keeps to these files and folders. One that is not indexed is an error that says why."""

@@ -63,17 +63,17 @@ def test_no_process_outlives_a_server_that_ends_during_its_first_build(large, en
 # The real server, with its first walk held back until a file appears.
 HELD_BACK = """
 import os, sys, time
-from indexer.live.mirror import Mirror
+from indexer.live.reconciler import Reconciler
 from kartoteka.__main__ import main
 
-signal, begin = sys.argv.pop(1), Mirror.begin
+signal, begin = sys.argv.pop(1), Reconciler.begin
 
 def held_back(*args):
     while not os.path.exists(signal):
         time.sleep(0.02)
     begin(*args)
 
-Mirror.begin = held_back
+Reconciler.begin = held_back
 main()
 """
 
@@ -110,7 +110,7 @@ def test_servers_and_a_rebuild_share_one_cold_index(large, serve, private_home):
     for server in servers:
         assert server.data("search_in_files", query="^def", output="count")["total_lines"] == 7500
         assert server.data("index_status")["problems"] == []
-    assert len(list(private_home.rglob("text.lock"))) == 1
+    assert len({path.parent for path in private_home.rglob("files_*.arr")}) == 1
 
 
 def test_slow_query_holds_up_no_other(root, serve):

@@ -8,9 +8,10 @@ import time
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from indexer.errors import KartotekaError
-from indexer.live import analysing, mirror
+from indexer.live import analysing, reconciler
 from indexer.live.workers import WorkerError, Workers
 from indexer.sources.worktree import reading
 from tests.support import wait_until, write
@@ -60,7 +61,7 @@ def reads(monkeypatch):
         paths.append(path)
         return reading.read_record(root, path, *rest)
 
-    monkeypatch.setattr(mirror, "read_record", counting)
+    monkeypatch.setattr(reconciler, "read_record", counting)
     return paths
 
 
@@ -153,7 +154,7 @@ def test_unlike_settings_get_their_own_index(root, local):
 def test_held_locks_mean_busy_not_broken(root, local):
     tools, _, _ = saved(local, root, watch=False)
     folder = tools.project.workspaces[0].folder
-    with folder.lock("write"), folder.lock("text"), folder.lock("parts"):
+    with FileLock(folder.path / "write.lock"):
         write(root, {"new.py": "def fresh(): pass"})
         other = local(root)
         assert other.data("search_code", query="fresh")["results"][0]["file"] == "new.py"
@@ -198,7 +199,7 @@ def test_workers_that_cannot_start_leave_no_file_marked_unparsable(root, local, 
 def test_failure_while_applying_changes_loses_none(root, local, monkeypatch):
     tools, _, _ = saved(local, root)
     with monkeypatch.context() as patch:
-        patch.setattr(mirror, "build_files", None)
+        patch.setattr(reconciler, "raw_segment", None)
         write(root, {"new.py": "fresh"})
         assert tools.error("search_in_files", query="fresh")["code"] == "internal"
     assert tools.grep("fresh") == [("new.py", 1)]

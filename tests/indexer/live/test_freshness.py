@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from indexer.live import mirror, watcher, workspace
+from indexer.live import reconciler, watcher, workspace
 from tests.support import wait_until, write
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="inotify")
@@ -144,7 +144,7 @@ def test_root_that_disappears_and_returns(root, live):
 
 
 def test_many_changes_at_once_go_to_the_workers(root, live, monkeypatch):
-    monkeypatch.setattr(mirror, "_INLINE_FILES", 5)
+    monkeypatch.setattr(reconciler, "_INLINE_FILES", 5)
     write(root, {f"many/{n}.txt": f"bulk {n}" for n in range(60)})
     assert len(found(live, "bulk")) == 60
 
@@ -153,7 +153,7 @@ def test_large_tree_without_a_barrier_rechecks_the_answers_files(root, local, mo
     deaf = watcher.Watcher()
     deaf.reports = True
     monkeypatch.setattr(workspace, "start_watcher", lambda *_: deaf)
-    monkeypatch.setattr(mirror, "SWEPT_WITH_EVENTS", 0)
+    monkeypatch.setattr(reconciler, "SWEPT_WITH_EVENTS", 0)
     write(root, {"a.txt": "needle", "b.txt": "needle"})
     tools = local(root)
     assert found(tools) == ["a.txt", "b.txt"]
@@ -192,7 +192,7 @@ def test_lost_events_lead_to_a_rescan(root, local):
     write(root, {"a.txt": "", "b.txt": ""})
     tools = local(root)
     assert found(tools) == []
-    with tools.project.workspaces[0]._mirror.watcher._lock:
+    with tools.project.workspaces[0]._disk.watcher._lock:
         for n in range(capacity + 1):
             os.utime(root / ("a.txt", "b.txt")[n % 2])
         write(root, {"late/c.txt": "needle"})
@@ -206,7 +206,7 @@ def test_ignored_folders_are_not_watched(root, local):
     write(root, {f"node_modules/p{n}/a.js": "needle" for n in range(50)})
     tools = local(root)
     assert found(tools) == ["src/a.js"]
-    with open(f"/proc/self/fdinfo/{tools.project.workspaces[0]._mirror.watcher._descriptor}") as info:
+    with open(f"/proc/self/fdinfo/{tools.project.workspaces[0]._disk.watcher._descriptor}") as info:
         assert info.read().count("inotify wd:") == 3  # the root, src and the index
 
 
@@ -267,8 +267,8 @@ def test_edits_are_merged_and_saved_in_the_background(root, local):
         write(root, {f"{n % 40}.txt": f"edit {n}."})
         assert tools.grep(rf"edit {n}\.") == [(f"{n % 40}.txt", 1)]
     folder = tools.project.workspaces[0].folder.path
-    catalog = tools.project.workspaces[0]._mirror.catalog
-    wait_until(lambda: len(catalog.holdings) == len(list(folder.glob("files_*.arr"))) <= 3)
+    catalog = tools.project.workspaces[0]._disk.catalog
+    wait_until(lambda: len(catalog.segments) == len(list(folder.glob("files_*.arr"))) <= 3)
     assert len(found(tools, "edit")) == 40
 
 

@@ -1,0 +1,312 @@
+"""Deciding what background work is due: building, reading hot files, parsing, merging and saving.
+
+A task runs in a thread of its own on immutable input, and posts its results to the writer. Each
+lane runs one task at a time, so that quick work never queues behind slow work.
+"""
+
+import logging
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from indexer.analysis.model import CHUNK_KINDS, ChunkKind
+from indexer.live import merging
+from indexer.live.analysing import QUICK_WORK, Analyst, work_of
+from indexer.live.backlog import Batch
+from indexer.live.building import build_segments, cost_of
+from indexer.live.catalog import raw_segment
+from indexer.live.demand import Demand
+from indexer.live.reconciler import Reconciler
+from indexer.live.workers import ClosedError, Workers
+from indexer.sources.worktree.reading import read_record
+from indexer.store.chunks import Chunks
+from indexer.store.folder import BusyError
+from indexer.store.segment import LiveSegment, Segment
+from kartoteka.system import release_freed_memory
+
+log = logging.getLogger(__name__)
+
+Lane = Literal["build", "hot", "parse", "quick parse", "merge", "store"]
+Job = Callable[[], object]
+Parse = tuple[Segment, ChunkKind]
+
+_TEXT_LANES: tuple[Lane, ...] = ("build", "hot")
+_PARSE_LANES: tuple[Lane, ...] = ("parse", "quick parse")
+
+_QUIET_SECONDS = 0.5  # after the last change, before merging and saving
+_LONGEST_UNSAVED_SECONDS = 30.0
+_MOST_RAW_SEGMENTS = 16
+_LOCK_SECONDS = 1.0  # another process's commit takes less
+RETRY_SECONDS = 5.0
+# A file that failed its worker is tried again after this long, then after twice as long, and so on.
+_FIRST_REPARSE_SECONDS, _LAST_REPARSE_SECONDS = 15.0, 3600.0
+
+
+class Failure(NamedTuple):
+    error: Exception
+    retry_at: float
+
+
+class Scheduler:
+    """Its methods run on the writer's turn. Only the bodies of tasks do not."""
+
+    def __init__(
+        self, disk: Reconciler, workers: Workers, post: Callable[[Job], None], kinds: Iterable[ChunkKind]
+    ) -> None:
+        self._disk, self._catalog, self._backlog, self._folder = disk, disk.catalog, disk.backlog, disk.folder
+        self._workers, self._post = workers, post
+        self.kinds = set(kinds)  # the chunks that are built without being waited for
+        self.demands: list[Demand] = []
+        self.loaded = False  # whether the saved index has covered what it can
+        self.failures: dict[Lane, Failure] = {}
+        self.unsaved_reason: str | None = None
+        self.share_done = 0.0  # of the bulk work under way, from 0 to 1
+        self._running: dict[Lane, set[str]] = {}  # with the segments that each reads
+        self._building: Batch = {}
+        self._saved_version, self._unsaved_since, self._save_now = -1, math.inf, False
+        self._reparse_at, self._reparse_pause = 0.0, _FIRST_REPARSE_SECONDS
+
+    def read(self) -> None:
+        """Brings the text up to date, or starts to."""
+        if self._is_free("store") and (not self.loaded or self._folder.has_news()):
+            self._load()
+        if self.loaded:
+            self._backlog.cool()
+            self._read_backlog()
+            self._retry_failed_files()
+
+    def run(self, *, flush: bool) -> float:
+        """Starts what else is due, and returns when to look again. `flush` waits for no pause."""
+        now = time.monotonic()
+        if self.loaded:
+            self._parse()
+            self._tidy(flush)
+        quiet_at = self._disk.changed_at + _QUIET_SECONDS
+        times = [quiet_at, self._reparse_at, *(failure.retry_at for failure in self.failures.values())]
+        return min([self._backlog.cools_at, *(each for each in times if each > now)])
+
+    def admit(self, demand: Demand) -> None:
+        """A call that has just come need not sit out the pause after a failure."""
+        demand.tick = self._backlog.tick
+        self.kinds.update(demand.kinds)
+        self.demands.append(demand)
+        for lane in _PARSE_LANES if demand.kinds else ():
+            self.failures.pop(lane, None)
+
+    def obstacle(self, demand: Demand) -> Exception | None:
+        """The failure of the work that a call waits for."""
+        lanes = _PARSE_LANES if demand.views is not None else _TEXT_LANES if self.loaded else ("store",)
+        return next((failure.error for lane, failure in self.failures.items() if lane in lanes), None)
+
+    def begin_flush(self) -> None:
+        self._saved_version = -1
+        self.failures.pop("store", None)
+
+    @property
+    def is_flushed(self) -> bool:
+        return not self.loaded or self._running.keys().isdisjoint(("merge", "store"))
+
+    @property
+    def is_building(self) -> bool:
+        """The chunks of a few edited files are made on demand, so only larger arrears count."""
+        if not self.loaded or self._backlog.has_cold:
+            return True
+        return sum(work_of(*each) for each in self._lacking(self._cold())) > QUICK_WORK
+
+    def _is_free(self, lane: Lane) -> bool:
+        failure = self.failures.get(lane)
+        return lane not in self._running and (failure is None or failure.retry_at <= time.monotonic())
+
+    def _start(self, lane: Lane, task: Iterator[Job], reads: Iterable[Segment] = ()) -> None:
+        """The task yields what the writer is to do with its results."""
+
+        def work() -> None:
+            try:
+                for job in task:
+                    self._post(job)
+                self._post(partial(self._end, lane, None))
+            except Exception as error:
+                if not isinstance(error, ClosedError | BusyError):
+                    log.exception("Indexing failed")
+                self._post(partial(self._end, lane, error.with_traceback(None)))
+
+        threading.Thread(target=work, name=f"index-{lane}", daemon=True).start()
+        self._running[lane] = {segment.id for segment in reads}
+
+    def _end(self, lane: Lane, error: Exception | None) -> None:
+        del self._running[lane]
+        self.failures.pop(lane, None)
+        if lane == "build":
+            self._building = {}
+        if error:
+            self.failures[lane] = Failure(error, time.monotonic() + RETRY_SECONDS)
+
+    def _load(self) -> None:
+        def task(held: list[Segment]) -> Iterator[Job]:
+            yield partial(adopt, self._folder.load(held))
+
+        def adopt(saved: list[LiveSegment]) -> None:
+            for each in saved:
+                self._disk.adopt(each)
+            self.loaded = True
+
+        self._start("store", task([each.segment for each in self._catalog.segments.values()]))
+
+    def _read_backlog(self) -> None:
+        backlog = self._backlog
+        cold = {
+            path: change
+            for path, change in backlog.changes.items()
+            if path not in backlog.hot and self._building.get(path) is not change
+        }
+        if cold and not self._disk.read_if_few(cold) and self._is_free("build"):
+            self._start("build", self._build(cold, backlog.tick))
+            self._building, self.share_done = cold, 0.0
+        if backlog.hot and self._is_free("hot"):
+            wanted = {path for each in self.demands for path in each.awaited(backlog) if path in backlog.hot}
+            if wanted:
+                self._start(
+                    "hot", self._read_hot({path: backlog.changes[path] for path in wanted}, backlog.tick)
+                )
+
+    def _build(self, batch: Batch, tick: int) -> Iterator[Job]:
+        total = cost_of(batch.values())
+
+        def add(segment: Segment) -> None:
+            self._disk.add_built(segment, batch, tick)
+            self.share_done += cost_of(map(batch.__getitem__, segment.files.paths)) / total
+            self._save_now = True  # which moves it from the heap to a mapping
+
+        for segment in build_segments(str(self._disk.root), self._disk.selection, batch, self._workers):
+            yield partial(add, segment)
+
+    def _read_hot(self, batch: Batch, tick: int) -> Iterator[Job]:
+        for path, (found, _) in batch.items():
+            segment = raw_segment([read_record(str(self._disk.root), path, found, self._disk.selection)])
+            yield partial(self._disk.add_built, segment, batch, tick)
+
+    def _cold(self) -> list[LiveSegment]:
+        """The segments that are worth indexing: all but the raw ones of hot files."""
+        hot = self._backlog.hot
+        return [
+            each
+            for each in self._catalog.segments.values()
+            if not (each.segment.is_raw and each.segment.files.paths[0] in hot)
+        ]
+
+    def _idle(self) -> list[LiveSegment]:
+        """The cold segments that no task reads and no call waits for."""
+        awaited = {segment.id for demand in self.demands for segment, _ in demand.lacking()}
+        busy = awaited.union(*self._running.values())
+        return [each for each in self._cold() if each.segment.id not in busy]
+
+    def _lacking(self, segments: Sequence[LiveSegment]) -> list[Parse]:
+        """Documents first, as they are few."""
+        kinds = [kind for kind in CHUNK_KINDS if kind in self.kinds]
+        return [(segment, kind) for kind in kinds for segment, _ in segments if kind not in segment.chunks]
+
+    def _parse(self) -> None:
+        awaited = list(dict.fromkeys(each for demand in self.demands for each in demand.lacking()))
+        for segment, kind in awaited:
+            if not work_of(segment, kind):
+                self._attach(segment.id, kind, Analyst(self._workers).add_chunks(segment, kind))
+        awaited = [each for each in awaited if work_of(*each)]
+        quick = [each for each in awaited if work_of(*each) <= QUICK_WORK]
+        if quick and self._is_free("quick parse"):
+            self._start("quick parse", self._add_chunks(quick, 0), (segment for segment, _ in quick))
+        if self._is_free("parse") and (
+            due := self._next_bulk([each for each in awaited if each not in quick])
+        ):
+            total = sum(each.live_bytes for each in self._catalog.segments.values()) + 1
+            left = sum(each.live_bytes for each in self._cold() if due[1] not in each.segment.chunks)
+            self.share_done = max(0.0, 1 - left / total)
+            self._start("parse", self._add_chunks([due], 1 / total), [due[0]])
+
+    def _next_bulk(self, awaited: list[Parse]) -> Parse | None:
+        """Unless a call waits for it, parsing follows building, and a raw segment waits to be merged."""
+        idle = [each for each in self._idle() if not each.segment.is_raw]
+        due = awaited or ([] if self._backlog.has_cold else self._lacking(idle))
+        # Processes that share the index take different segments first, and adopt each other's chunks.
+        return min(
+            due, key=lambda each: (each[1] != due[0][1], hash((each[0].id, os.getpid()))), default=None
+        )
+
+    def _add_chunks(self, due: list[Parse], share_a_byte: float) -> Iterator[Job]:
+        def advance(work: int) -> None:
+            self.share_done = min(1.0, self.share_done + work * share_a_byte)
+
+        for segment, kind in due:
+            chunks = Analyst(self._workers).add_chunks(
+                segment, kind, lambda n: self._post(partial(advance, n))
+            )
+            yield partial(self._attach, segment.id, kind, chunks)
+
+    def _attach(self, segment_id: str, kind: ChunkKind, chunks: Chunks) -> None:
+        if held := self._catalog.segments.get(segment_id):
+            self._catalog.update(held.segment.with_chunks(kind, chunks))
+            self._save_now |= not held.segment.is_raw
+        if chunks.failed.any():
+            self._reparse_at = max(self._reparse_at, time.monotonic() + self._reparse_pause)
+        for demand in self.demands:
+            demand.attach(segment_id, kind, chunks)
+
+    def _retry_failed_files(self) -> None:
+        """In a raw segment again they lack their chunks. A new process does this at once."""
+        if time.monotonic() < self._reparse_at:
+            return
+        records = [
+            segment.files.record(number)
+            for segment, live in self._catalog.segments.values()
+            for kind in self.kinds & segment.chunks.keys()
+            for number in np.flatnonzero(live & segment.chunks[kind].failed).tolist()
+        ]
+        if records:
+            self._disk.add_raw(records)
+            self._reparse_pause = min(2 * self._reparse_pause, _LAST_REPARSE_SECONDS)
+
+    def _tidy(self, flush: bool) -> None:
+        now, unsaved = time.monotonic(), self._catalog.version != self._saved_version
+        self._unsaved_since = min(self._unsaved_since, now) if unsaved else math.inf
+        overdue = now - self._unsaved_since >= _LONGEST_UNSAVED_SECONDS
+        due = flush or overdue or now >= self._disk.changed_at + _QUIET_SECONDS
+        idle = self._idle()
+        crowded = sum(each.segment.is_raw for each in idle) > _MOST_RAW_SEGMENTS
+        if (due or crowded) and self._is_free("merge") and (group := merging.choose(idle)):
+            self._start("merge", self._merge(group, overdue), (each.segment for each in group))
+        if unsaved and self._is_free("store") and (self._save_now or (due and "merge" not in self._running)):
+            indexed = [each for each in self._catalog.segments.values() if not each.segment.is_raw]
+            self._start("store", self._save(indexed, self._catalog.version))
+            self._save_now, self._unsaved_since = False, math.inf
+
+    def _merge(self, group: list[LiveSegment], then_save: bool) -> Iterator[Job]:
+        def add(merged: Segment) -> None:
+            self._disk.poll()  # drops a source that was damaged while we copied from it
+            current = (self._catalog.segments.get(each.segment.id) for each in group)
+            paths = [each.segment.files.paths[n] for each in current if each for n in each.numbers]
+            self._catalog.add(merged, [merged.files.numbers[path] for path in paths])
+            self._save_now |= then_save
+
+        yield partial(add, merging.merge(group, str(self._disk.root), self._disk.selection, self._workers))
+
+    def _save(self, segments: list[LiveSegment], version: int) -> Iterator[Job]:
+        """If the disk refuses we go on from memory, and try again after the next change."""
+
+        def note(mapped: list[Segment], reason: str | None) -> None:
+            self._saved_version, self.unsaved_reason = version, reason
+            for segment in mapped:
+                self._catalog.update(segment)
+
+        try:
+            mapped = self._folder.commit(segments, _LOCK_SECONDS)
+        except OSError as error:
+            yield partial(note, [], error.strerror or str(error))
+        else:
+            if mapped is not None:  # else another process came first, and its commit is loaded before ours
+                yield partial(note, mapped, None)
+                yield release_freed_memory
