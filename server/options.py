@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Option(NamedTuple):
+class Setting(NamedTuple):
     flag: str
     variable: str
     value: str  # its placeholder; empty for a switch
@@ -15,9 +15,13 @@ class Option(NamedTuple):
     def name(self) -> str:
         return self.flag.removeprefix("--").replace("-", "_")
 
+    @property
+    def is_path(self) -> bool:
+        return self.value.startswith(("DIR", "FILE"))
+
 
 OPTIONS = (
-    Option(
+    Setting(
         "--root",
         "PROJECT_ROOT",
         "DIR",
@@ -25,54 +29,62 @@ OPTIONS = (
         "CLAUDE_PROJECT_DIR, else the current folder",
         True,
     ),
-    Option("--role", "KARTOTEKA_ROLE", "reader|editor", "Only an editor sees private documents", "reader"),
-    Option(
+    Setting("--role", "KARTOTEKA_ROLE", "reader|editor", "Only an editor sees private documents", "reader"),
+    Setting(
         "--toolsets", "KARTOTEKA_TOOLSETS", "LIST", "Any of code, docs, memory and ops, or all", "code,docs"
     ),
-    Option(
+    Setting(
         "--manifest",
         "KARTOTEKA_MANIFEST",
         "FILE|none",
         "The library's manifest",
         "corpus/manifest.json, else manifest.json beside corpus/",
     ),
-    Option(
+    Setting(
         "--index-dir", "KARTOTEKA_INDEX_DIR", "DIR", "Where indexes are kept", "the user's cache directory"
     ),
-    Option("--include", "KARTOTEKA_INCLUDE", "GLOB", "Index only the files that match", "none", True),
-    Option(
+    Setting(
+        "--data-dir",
+        "KARTOTEKA_DATA_DIR",
+        "DIR",
+        "Where memory and the record of libraries are kept",
+        "the user's data directory",
+    ),
+    Setting("--include", "KARTOTEKA_INCLUDE", "GLOB", "Index only the files that match", "none", True),
+    Setting(
         "--exclude", "KARTOTEKA_EXCLUDE", "GLOB", "Leave out the files and folders that match", "none", True
     ),
-    Option("--max-file-size", "KARTOTEKA_MAX_FILE_SIZE", "SIZE", "Larger files are skipped", "32MB"),
-    Option(
+    Setting("--max-file-size", "KARTOTEKA_MAX_FILE_SIZE", "SIZE", "Larger files are skipped", "32MB"),
+    Setting(
         "--encoding",
         "KARTOTEKA_ENCODING",
         "NAME",
         "For files that are not Unicode and declare nothing",
         "detected",
     ),
-    Option(
+    Setting(
         "--memory-file",
         "KARTOTEKA_MEMORY_FILE",
         "FILE",
         "The store of the memory toolset",
-        "memory_data.json for this root in the user's data directory",
+        "memory_data.json for this root in the data directory",
     ),
-    Option(
+    Setting(
         "--log-file",
         "KARTOTEKA_LOG_FILE",
         "FILE",
         "The log, which is rotated",
         "mcp-server.log in the user's log directory",
     ),
-    Option("--tokens", "KARTOTEKA_TOKENS", "FILE", "The tokens that may use the HTTP server", "none"),
-    Option(
+    Setting("--tokens", "KARTOTEKA_TOKENS", "FILE", "The tokens that may use the HTTP server", "none"),
+    Setting(
         "--commands", "KARTOTEKA_COMMANDS", "FILE", "Additions to the allow-list of the ops toolset", "none"
     ),
-    Option(
+    Setting(
         "--allow-broad-root", "KARTOTEKA_ALLOW_BROAD_ROOT", "", "Serve a home folder or a whole disk", "off"
     ),
-    Option(
+    Setting("--follow", "", "CONFIG", "Serve the client's own copy of the root; install sets it", "off"),
+    Setting(
         "--env-file",
         "",
         "FILE",

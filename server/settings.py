@@ -3,11 +3,13 @@
 Nothing is ever read from a served project: a cloned repository must not grant itself anything.
 """
 
+import difflib
 import hashlib
 import io
 import os
 import re
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +22,7 @@ from indexer.sources.worktree.secrets import is_secret
 from indexer.sources.worktree.tree import Selection
 from indexer.text.decoding import check_encoding, decode
 from indexer.text.globs import Globs, split_globs
+from kartoteka.system import read_regular_file
 from server.options import OPTIONS
 
 APP = "kartoteka"
@@ -62,11 +65,12 @@ class Settings:
 
 def load_settings(flags: Flags, default_root: str = os.curdir) -> Settings:
     given = Sources(flags)
+    _warn_of_misspelt(given.in_file)
     broad = _switch(given.text("allow_broad_root"))
     named = given.roots() or [os.environ.get("CLAUDE_PROJECT_DIR") or default_root]
     roots = tuple(dict.fromkeys(resolve_root(root, broad) for root in named))
     role = parse_role(given.text("role") or "reader")
-    data_dir = platformdirs.user_data_path(APP, appauthor=False).resolve()
+    data_dir = given.path("data_dir") or platformdirs.user_data_path(APP, appauthor=False).resolve()
     own_memory = (
         data_dir / "memory" / hashlib.sha256(os.fsencode(roots[0])).hexdigest()[:16] / "memory_data.json"
     )
@@ -96,8 +100,9 @@ class Sources:
     """Each option's strongest value, and the folder that a relative path in it starts from."""
 
     def __init__(self, flags: Flags) -> None:
+        flags = _followed(flags)
         self.env_file = env_file = _env_file(flags.get("env_file"))
-        in_file = _read_env_file(env_file) if env_file else {}
+        self.in_file = in_file = _read_env_file(env_file) if env_file else {}
         self._values: dict[str, tuple[list[str], Path]] = {}
         self._flagged = {name for name, value in flags.items() if value}
         for option in OPTIONS:
@@ -135,6 +140,37 @@ class Sources:
         ):
             values = list(filter(None, values[0].split(os.pathsep)))
         return [value if value.startswith(("file:", "~")) else str(base / value) for value in values]
+
+
+def _followed(flags: Flags) -> Flags:
+    """Moves the paths below the first root to the copy of it whose config file started this server."""
+    config, roots = flags.get("follow"), flags.get("root")
+    if not isinstance(config, str) or not isinstance(roots, list | tuple) or not roots:
+        return flags
+    here = Path(os.environ.get("CLAUDE_PROJECT_DIR") or os.curdir).resolve()
+    # In the home folder that name is the user's own config, which belongs to no project.
+    folders = (folder for folder in [here, *here.parents] if folder != Path.home().resolve())
+    has_entry = (each for each in folders if b"--follow" in (read_regular_file(each / config, 2**24) or b""))
+    copy = next(has_entry, Path(roots[0]))
+
+    def moved(path: str) -> str:
+        return str(copy / Path(path).relative_to(roots[0])) if Path(path).is_relative_to(roots[0]) else path
+
+    paths = {option.name: flags.get(option.name) for option in OPTIONS if option.is_path}
+    single = {name: moved(path) for name, path in paths.items() if isinstance(path, str)}
+    return {**flags, **single, "root": list(map(moved, roots))}
+
+
+def _warn_of_misspelt(in_file: Collection[str]) -> None:
+    """Other programs' variables pass, and so does the token that a team's clients send."""
+    known = {option.variable.partition("_")[2]: option.variable for option in OPTIONS if option.variable}
+    for name in sorted({*os.environ, *in_file} - {*known.values(), "KARTOTEKA_TOKEN"}):
+        head, _, tail = name.upper().partition("_")
+        ours = head == APP.upper()
+        if ours or (name in in_file and difflib.get_close_matches(name.upper(), known.values(), cutoff=0.8)):
+            for near in difflib.get_close_matches(tail, known, n=1, cutoff=0 if name in in_file else 0.6):
+                message = f"{name!a} is no setting, so it is ignored. Did you mean {known[near]}?"
+                print(f"{APP}: Warning: {message}", file=sys.stderr)
 
 
 def _invalid(message: str) -> KartotekaError:

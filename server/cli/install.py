@@ -27,10 +27,10 @@ def install(client: str, only_print: bool, **flags: Any) -> None:
     """
     from server.cli.place import find_place
     from server.install.config_file import ConfigFile
-    from server.install.entry import serve_command
+    from server.install.entry import entry_command
 
     settings, chosen = find_place(flags).settings, CLIENTS[client]
-    config = ConfigFile(chosen, settings.roots[0], serve_command(flags, settings))
+    config = ConfigFile(chosen, settings.roots[0], entry_command(chosen, flags, settings))
     if only_print:
         click.echo(config.with_entry(""), nl=False)
         return
@@ -40,7 +40,7 @@ def install(client: str, only_print: bool, **flags: Any) -> None:
     if settings.role == "editor" and (flags["role"] or flags["env_file"]) and config.is_tracked():
         _warn_of_shared_role(str(config.path))
     config.write(content)
-    Printer().print([harmless(f"Wrote the entry kartoteka to {config.path}"), chosen.next_step])
+    Printer().print([harmless(f"Wrote the entry {config.name} to {config.path}"), chosen.next_step])
 
 
 def _warn_of_shared_role(path: str) -> None:

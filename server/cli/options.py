@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 from click.shell_completion import CompletionItem
 
-from server.options import OPTIONS, Option
+from server.options import OPTIONS, Setting
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -56,7 +56,7 @@ def complete_path(_context: click.Context, _parameter: click.Parameter, typed: s
     return [CompletionItem(typed, type="file")]
 
 
-def _completer(option: Option) -> Callable[[click.Context, click.Parameter, str], list[CompletionItem]]:
+def _completer(option: Setting) -> Callable[[click.Context, click.Parameter, str], list[CompletionItem]]:
     def complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
         if kind := _PATH_KINDS.get(option.value):
             return [CompletionItem(typed, type=kind)]

@@ -6,43 +6,51 @@ from pathlib import Path
 from typing import NamedTuple
 
 
-class Client(NamedTuple):
-    title: str
+class ClientApp(NamedTuple):
     project_file: str | None  # from the project's root; None if the client has only the user's file
-    section: str
-    typed: bool  # whether an entry names its transport
     next_step: str
+    section: str = "mcpServers"
+    typed: bool = False  # whether an entry names its transport
+    root_variable: str | None = None  # what it replaces by the project's folder
+    hides_environment: bool = False  # from the servers that it starts
 
     def config_file(self, root: Path) -> Path:
-        return root / self.project_file if self.project_file else _desktop_file()
+        if self.project_file:
+            return root / self.project_file
+        return _desktop_folder() / "Claude" / "claude_desktop_config.json"
 
 
+_WORKSPACE = "${workspaceFolder}"
 CLIENTS = {
-    "vscode": Client(
-        "VS Code",
+    "vscode": ClientApp(
         ".vscode/mcp.json",
-        "servers",
-        True,
         'Run "MCP: List Servers" in VS Code and start kartoteka.',
+        section="servers",
+        typed=True,
+        root_variable=_WORKSPACE,
     ),
-    "cursor": Client(
-        "Cursor", ".cursor/mcp.json", "mcpServers", False, "Turn kartoteka on in Cursor's MCP settings."
+    "cursor": ClientApp(
+        ".cursor/mcp.json", "Turn kartoteka on in Cursor's MCP settings.", root_variable=_WORKSPACE
     ),
-    "claude-code": Client(
-        "Claude Code", ".mcp.json", "mcpServers", True, "Start Claude Code there and approve kartoteka."
-    ),
-    "claude-desktop": Client("Claude Desktop", None, "mcpServers", False, "Restart Claude Desktop."),
-    "codex": Client(
-        "Codex", ".codex/config.toml", "mcp_servers", False, "Start Codex there and trust the project."
+    "claude-code": ClientApp(".mcp.json", "Start Claude Code there and approve kartoteka.", typed=True),
+    "claude-desktop": ClientApp(None, "Restart Claude Desktop.", hides_environment=True),
+    "codex": ClientApp(
+        ".codex/config.toml",
+        "Start Codex there and trust the project.",
+        "mcp_servers",
+        hides_environment=True,
     ),
 }
 
 
-def _desktop_file() -> Path:
+def _desktop_folder() -> Path:
+    # The build from the Microsoft Store has a %APPDATA% of its own.
+    if (local := os.environ.get("LOCALAPPDATA")) and (
+        packages := sorted(Path(local).glob("Packages/Claude_*"))
+    ):
+        return packages[0] / "LocalCache" / "Roaming"
     if sys.platform == "darwin":
-        folder = Path.home() / "Library" / "Application Support"
-    elif sys.platform == "win32":
-        folder = Path(os.environ.get("APPDATA") or Path.home() / "AppData" / "Roaming")
-    else:
-        folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    return folder / "Claude" / "claude_desktop_config.json"
+        return Path.home() / "Library" / "Application Support"
+    if sys.platform == "win32":
+        return Path(os.environ.get("APPDATA") or Path.home() / "AppData" / "Roaming")
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")

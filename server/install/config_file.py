@@ -3,15 +3,17 @@
 import codecs
 import contextlib
 import errno
+import itertools
 import os
+import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from indexer.errors import KartotekaError
 from indexer.sources.worktree.git import GitError, layout_around, run_git
 from server.install import json_config, toml_config
-from server.install.clients import Client
+from server.install.clients import ClientApp
 
 NAME = "kartoteka"
 
@@ -20,8 +22,9 @@ _BY_HAND = "add the entry from --print by hand"
 
 
 class ConfigFile:
-    def __init__(self, client: Client, root: Path, command: Sequence[str]) -> None:
+    def __init__(self, client: ClientApp, root: Path, command: Sequence[str]) -> None:
         self._client, self._root = client, root
+        self.name = NAME
         self.path = client.config_file(root)
         self._target = Path(os.path.realpath(self.path))
         transport = {"type": "stdio"} if client.typed else {}
@@ -29,7 +32,7 @@ class ConfigFile:
 
     def with_entry(self, text: str) -> str:
         form = toml_config if self.path.suffix == ".toml" else json_config
-        edited: str = form.with_entry(text, self._client.section, NAME, self._entry)
+        edited: str = form.with_entry(text, self._client.section, self.name, self._entry)
         return edited
 
     def new_content(self) -> bytes | None:
@@ -39,14 +42,27 @@ class ConfigFile:
         encoding = _MARKS.get(mark, "utf-8")
         try:
             # Bytes of a legacy encoding pass through as they are.
-            text = self.with_entry(old[len(mark) :].decode(encoding, "surrogateescape"))
-            new = mark + text.encode(encoding, "surrogateescape")
+            text = old[len(mark) :].decode(encoding, "surrogateescape")
+            if not self._client.project_file:
+                self.name = self._name_among(json_config.roots_of_entries(text, self._client.section))
+            new = mark + self.with_entry(text).encode(encoding, "surrogateescape")
         except (ValueError, RecursionError) as error:
             raise KartotekaError(
                 "invalid_argument",
                 f"Cannot parse {self.path}, so it is left untouched: {error}. Correct it, or {_BY_HAND}.",
             ) from error
         return None if new == old else new
+
+    def _name_among(self, roots: Mapping[str, str | None]) -> str:
+        """In the user's own file each project has an entry, and keeps it."""
+        for name, root in roots.items():
+            if name.startswith(NAME) and root and os.path.realpath(root) == str(self._root):
+                return name
+        if not roots.get(NAME):
+            return NAME
+        own = f"{NAME}-{re.sub(r'[^A-Za-z0-9]+', '-', self._root.name)[:20]}".strip("-")
+        names = itertools.chain([own], (f"{own}-{number}" for number in itertools.count(2)))
+        return next(name for name in names if name not in roots)
 
     def _read(self) -> bytes:
         # A cloned project must not steer our write to a file of its choice.

@@ -3,23 +3,45 @@
 import os
 import sys
 import sysconfig
-from collections.abc import Iterator
 from pathlib import Path
 
 from kartoteka.system import WINDOWS
-from server.options import OPTIONS, Option
+from server.install.clients import ClientApp
+from server.options import OPTIONS
 from server.settings import Flags, Settings, Sources
+
+_XDG = {"data_dir": "XDG_DATA_HOME", "index_dir": "XDG_CACHE_HOME", "log_file": "XDG_STATE_HOME"}
+
+
+def entry_command(client: ClientApp, flags: Flags, settings: Settings) -> list[str]:
+    """A project's config file travels to its clones and work trees, and must serve the one that it is in."""
+    if client.hides_environment:
+        # Its server must find the memory and the record of libraries where all the others do.
+        given = Sources(flags)
+        moved = [name for name, variable in _XDG.items() if os.environ.get(variable) and not given.text(name)]
+        flags = {**flags, **{name: str(getattr(settings, name)) for name in moved}}
+    if client.root_variable is None:
+        return serve_command({**flags, "follow": client.project_file}, settings)
+    program, *words = serve_command(flags, settings)
+    root, variable = settings.roots[0], Path(client.root_variable)
+    in_git = any(os.path.lexists(folder / ".git") for folder in [root, *root.parents])
+    inside = [word for word in words if in_git and Path(word).is_relative_to(root)]
+    portable = {word: (variable / Path(word).relative_to(root)).as_posix() for word in inside}
+    return [program, *(portable.get(word, word) for word in words)]
 
 
 def serve_command(flags: Flags, settings: Settings) -> list[str]:
     """The roots are always named; of the other settings, only those given as flags."""
-    command = [*_launcher(), "serve"]
-    for root in settings.roots:
-        command += ["--root", str(root)]
-    sources = Sources(flags)
+    command, sources = [*_launcher(), "serve"], Sources(flags)
     for option in OPTIONS:
-        if option.name != "root":
-            command += _words(option, flags, sources)
+        given = list(map(str, settings.roots)) if option.name == "root" else flags.get(option.name)
+        if isinstance(given, str):
+            is_word = option.name == "manifest" and settings.manifest == "none"
+            given = [str(sources.path(option.name)) if option.is_path and not is_word else given]
+        if given is True:
+            command.append(option.flag)
+        elif given:
+            command += [word for value in given for word in (option.flag, value)]
     return command
 
 
@@ -27,16 +49,3 @@ def _launcher() -> list[str]:
     script = Path(sysconfig.get_path("scripts"), "kartoteka.exe" if WINDOWS else "kartoteka")
     # -P keeps the client's working folder off the import path.
     return [str(script)] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "kartoteka"]
-
-
-def _words(option: Option, flags: Flags, sources: Sources) -> Iterator[str]:
-    given = flags.get(option.name)
-    if not given:
-        return
-    if isinstance(given, bool):
-        yield option.flag
-        return
-    for value in [given] if isinstance(given, str) else given:
-        is_word = option.name == "manifest" and value.lower() == "none"
-        is_path = option.value.startswith(("DIR", "FILE")) and not is_word
-        yield from (option.flag, str(sources.path(option.name)) if is_path else value)

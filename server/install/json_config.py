@@ -30,6 +30,22 @@ def with_entry(text: str, section: str, name: str, entry: Mapping[str, object]) 
     return text
 
 
+def roots_of_entries(text: str, section: str) -> dict[str, str | None]:
+    """Each entry's name, and the first root that it names."""
+    top = parse(text).members if skip_gap(text, 0) < len(text) else {}
+    entries = top[section].node.members if section in top else {}
+    return {name: _root_of(entry.node.value) for name, entry in entries.items()}
+
+
+def _root_of(entry: object) -> str | None:
+    match entry:
+        case {"args": list(words)} if "--root" in words[:-1]:
+            return str(words[words.index("--root") + 1])
+        case {"env": {"PROJECT_ROOT": str(root)}}:
+            return root
+    return None
+
+
 def _set(text: str, holder: Node, key: str, value: object) -> str:
     if key not in holder.members:
         return _append(text, holder, key, value)

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -22,6 +23,7 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and
 @pytest.fixture(autouse=True)
 def private_app_data(private_home, monkeypatch):
     monkeypatch.setenv("APPDATA", str(private_home / "appdata"))
+    monkeypatch.setenv("LOCALAPPDATA", str(private_home / "local"))
 
 
 @pytest.mark.parametrize("client", CLIENTS)
@@ -98,3 +100,59 @@ def test_a_projects_link_cannot_steer_the_write_outside(kartoteka, root):
     (root / ".mcp.json").symlink_to(root.parent / "other.json")
     assert "outside the project" in kartoteka("install", "claude-code").stderr
     assert not (root.parent / "other.json").exists()
+
+
+def entries(file, section="mcpServers"):
+    return (tomllib if file.suffix == ".toml" else json).loads(file.read_text("utf-8"))[section]
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@pytest.mark.parametrize("client", ["vscode", "cursor", "claude-code", "codex"])
+def test_a_committed_entry_serves_the_work_tree_that_it_is_started_in(kartoteka, serve, root, client):
+    rows = [{"id": "s", "title": "S", "file": "s.md", "public": False}]
+    write(root, {"docs/manifest.json": json.dumps(rows), "docs/s.md": "needle", "my.env": ""})
+    git = ["git", "-c", "user.name=A", "-c", "user.email=a@example.org"]
+    subprocess.run([*git, "init", "-q"], check=True)
+    kartoteka("install", client, "--manifest", "docs/manifest.json", "--env-file", "my.env")
+    tree = root.parent / "second"
+    for step in (["add", "-A"], ["commit", "-qm", "entry"], ["worktree", "add", "-q", tree]):
+        subprocess.run([*git, *step], check=True)
+    write(tree, {"src/new.py": "needle = 1\n", "old.py": "needle", "my.env": "KARTOTEKA_EXCLUDE=old.py"})
+    entry = entries(tree / PLACES[client][0], PLACES[client][1])["kartoteka"]
+    # Each client tells of the project in its own way.
+    words = [word.replace("${workspaceFolder}", str(tree)) for word in entry["args"]]
+    env = {"CLAUDE_PROJECT_DIR": str(tree)} if client == "claude-code" else {}
+    cwd = tree / "src" if client == "codex" else root
+    server = serve(tree, command=[entry["command"], *words], cwd=cwd, env=env)
+    assert server.grep("needle") == [("src/new.py", 1)]
+
+
+def test_each_project_keeps_its_own_entry_in_claude_desktops_file(kartoteka, root, private_home):
+    projects = [root / "shop", root / "blog", root / "old/blog"]
+    for project in projects:
+        project.mkdir(parents=True)
+        kartoteka("install", "claude-desktop", "--root", project)
+    again = kartoteka("install", "claude-desktop", "--root", projects[1], "--toolsets", "docs")
+    assert "entry kartoteka-blog to" in again.stdout
+    written = entries(next(private_home.rglob("claude_desktop_config.json")))
+    roots = {name: entry["args"][entry["args"].index("--root") + 1] for name, entry in written.items()}
+    assert roots == dict(
+        zip(["kartoteka", "kartoteka-blog", "kartoteka-blog-2"], map(str, projects), strict=True)
+    )
+
+
+def test_the_store_build_of_claude_desktop_gets_the_entry(kartoteka, private_home):
+    package = private_home / "local/Packages/Claude_pzs8sxrjxfjjc"
+    package.mkdir(parents=True)
+    kartoteka("install", "claude-desktop")
+    assert list(entries(package / "LocalCache/Roaming/Claude/claude_desktop_config.json")) == ["kartoteka"]
+
+
+def test_codex_shares_the_memory_without_the_xdg_variables(kartoteka, local, serve, root, monkeypatch):
+    local(root, toolsets="memory").data("save", key="colour", value="green")
+    kartoteka("install", "codex", "--toolsets", "memory")
+    entry = entries(root / ".codex/config.toml", "mcp_servers")["kartoteka"]
+    for name in [name for name in os.environ if name.startswith("XDG_")]:
+        monkeypatch.delenv(name)
+    server = serve(root, command=[entry["command"], *entry["args"]], cwd=root)
+    assert server.data("get", key="colour")["value"] == "green"
