@@ -1,19 +1,19 @@
 """The log: to stderr and a rotated file, never to stdout, one line for each record."""
 
-import contextlib
 import json
 import logging
 import os
 import re
-import sys
 from collections.abc import Mapping
-from logging.handlers import RotatingFileHandler
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+
+from server.stderr import Stderr
 
 log = logging.getLogger("kartoteka")
 
 _FILE_BYTES = 5 * 1024 * 1024
-_KEPT_FILES = 2
 _LONGEST_PARAMS = 2000
 _LONGEST_VALUE = 500
 _MASK = "***"
@@ -22,7 +22,7 @@ _SECRET_NAME = (
 )
 _ASSIGNED = re.compile(
     rf"""(?i)({_SECRET_NAME}\w{{0,40}}["']?\s*[=:]\s*(?:(?:bearer|basic)\s+)?"""
-    r"""|\bbearer\s+|://[^/\s:@]+:(?=[^/\s]+@))"""
+    rf"""|{_SECRET_NAME}"\s*,\s*|\bbearer\s+|://[^/\s:@]+:(?=[^/\s]+@))"""
     r"""(?:"[^"]*"|'[^']*'|[^\s@]+)"""
 )
 _SECRET_OPTION = re.compile(rf"(?i)--?[\w-]*{_SECRET_NAME}")
@@ -45,46 +45,51 @@ def _escaped(match: re.Match[str]) -> str:
     return json.dumps(match[0])[1:-1]
 
 
-class _SharedFile(RotatingFileHandler):
-    """Several servers write one log, and any of them may rotate it."""
+class _SharedFile(logging.Handler):
+    """Several servers write one log, and any of them may rotate it. Windows renames no file that is
+    open, so it is open only while a line is written."""
 
-    def _open(self):  # type: ignore[no-untyped-def]
-        return open(
-            self.baseFilename, "a", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)
-        )
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self._path = str(path)
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._append(b"")
 
-    def shouldRollover(self, record: logging.LogRecord) -> bool:
-        try:
-            status = os.stat(self.baseFilename)
-        except OSError:
-            status = None
-        if self.stream and (status is None or status.st_ino != os.fstat(self.stream.fileno()).st_ino):
-            self.stream.close()
-            self.stream = self._open()  # type: ignore[no-untyped-call]
-        return status is not None and status.st_size >= _FILE_BYTES
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):  # a full disk must not fail a call
+            if self._append(self.format(record).encode() + b"\n") >= _FILE_BYTES:
+                # The older files move only once this one has; if it is busy, the next line tries again.
+                os.replace(self._path, f"{self._path}.0")
+                with suppress(FileNotFoundError):
+                    os.replace(f"{self._path}.1", f"{self._path}.2")
+                os.replace(f"{self._path}.0", f"{self._path}.1")
 
-    def doRollover(self) -> None:
-        with contextlib.suppress(OSError):  # Windows refuses while another server has it open
-            super().doRollover()
+    def _append(self, line: bytes) -> int:
+        with open(self._path, "ab", buffering=0, opener=partial(os.open, mode=0o600)) as file:
+            file.write(line)
+            return os.fstat(file.fileno()).st_size
 
 
 def start_log(path: Path) -> None:
-    logging.raiseExceptions = False  # a full disk or a closed stderr must not fail a call
-    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+    """Whoever starts it calls `end_log` before the process ends."""
+    logging.raiseExceptions = logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     logging._srcfile = None  # the documented way to skip looking up each record's caller
-    handlers: list[logging.Handler] = [logging.StreamHandler(sys.stderr)]
-    fault = None
-    try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        handlers.append(_SharedFile(path, maxBytes=_FILE_BYTES, backupCount=_KEPT_FILES))
-    except OSError as error:
-        fault = error
-    for handler in handlers:
-        handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s"))
-    logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
+    formatter, stderr = _Formatter("%(asctime)s %(levelname)s %(message)s"), Stderr(log)
+    stderr.setFormatter(formatter)
+    logging.basicConfig(level=logging.WARNING, handlers=[stderr], force=True)
     log.setLevel(logging.INFO)
-    if fault:
-        log.warning("Cannot write the log to %s: %s. Choose another --log-file.", path, fault.strerror)
+    try:
+        file = _SharedFile(path)
+        file.setFormatter(formatter)
+        logging.root.addHandler(file)
+    except OSError as error:
+        log.warning("Cannot write the log to %s: %s. Choose another --log-file.", path, error.strerror)
+
+
+def end_log() -> None:
+    # `logging.shutdown` would hold each handler's lock, which the thread that it waits for may need.
+    for handler in logging.root.handlers:
+        handler.close()
 
 
 def params_for_log(arguments: Mapping[str, object], public: frozenset[str]) -> str:

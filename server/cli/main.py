@@ -79,9 +79,9 @@ def cli() -> None:
 
 
 def run() -> None:
-    # Output is UTF-8 whatever the locale, as ripgrep's is.
+    # Output is UTF-8 with LF on every system, as ripgrep's is.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     # On Windows click would expand a pattern or a glob into file names.
     cli(prog_name="kartoteka", windows_expand_args=False)

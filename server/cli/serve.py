@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Callable
+from collections.abc import Coroutine
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +10,11 @@ import click
 
 from indexer.errors import KartotekaError
 from server.cli.options import Command, with_settings
+from server.cli.terminal import tell
 
 if TYPE_CHECKING:
-    from indexer.api.engine import Engine
     from server.listening import Listener
-    from server.mcp.routing import Transport
+    from server.mcp.service import Service
     from server.settings import Settings
 
 _HOST, _PORT = "127.0.0.1", 8000
@@ -54,15 +54,15 @@ def serve(
 
         settings = _http_settings(flags)
         listener = listen(host or _HOST, _PORT if port is None else port, allow_host, settings.tokens)
-        asked: dict[Transport, bool] = {"http": http, "sse": sse}
-        _run(settings, lambda: _over_http(settings, listener, [name for name in asked if asked[name]], flags))
+        if listener.keyring and flags["role"]:
+            tell("--role has no effect with --tokens: each token has its own role.")
+        _run(settings, listener, ["http"] * http + ["sse"] * sse)
     elif host or port is not None or allow_host:
         raise KartotekaError(
             "invalid_argument", "--host, --port and --allow-host mean nothing on stdio. Add --http or --sse."
         )
     else:
-        settings = load_settings(flags)
-        _run(settings, lambda: _over_stdio(settings))
+        _run(load_settings(flags), None, [])
 
 
 def _http_settings(flags: dict[str, Any]) -> "Settings":
@@ -78,33 +78,13 @@ def _http_settings(flags: dict[str, Any]) -> "Settings":
     return replace(widest, role="reader")
 
 
-def _over_stdio(settings: "Settings") -> Callable[["Engine"], None]:
-    from server.mcp.stdio import serve_stdio
+def _run(settings: "Settings", listener: "Listener | None", transports: list[Any]) -> None:
+    import asyncio
 
-    return lambda project: serve_stdio(project, settings)
-
-
-def _over_http(
-    settings: "Settings", listener: "Listener", transports: list["Transport"], flags: dict[str, Any]
-) -> Callable[["Engine"], None]:
-    from server.log import log
-    from server.mcp.http import serve_http
-
-    if listener.keyring is not None:
-        log.info(
-            "tokens file=%s count=%d; each has its own role", settings.tokens, len(listener.keyring.tokens)
-        )
-    if listener.keyring is not None and flags["role"]:
-        log.warning("--role has no effect with --tokens: each token has its own role.")
-    if listener.keyring is not None and not len(listener.keyring.tokens):
-        log.warning("There are no tokens yet, so no one can come in. Add one with `kartoteka token add`.")
-    return lambda project: serve_http(project, settings, listener, transports)
-
-
-def _run(settings: "Settings", load_transport: Callable[[], Callable[["Engine"], None]]) -> None:
-    from server.call import open_project
-    from server.log import log, start_log
-    from server.stopping import stop, stop_on_signals
+    from server.call import Caller, open_project
+    from server.log import end_log, log, start_log
+    from server.mcp.service import Service
+    from server.stopping import stop, stop_on_signals, stopping_on_failure
 
     if settings.commands:
         from server.ops.allowlist import load_allowlist
@@ -114,16 +94,30 @@ def _run(settings: "Settings", load_transport: Callable[[], Callable[["Engine"],
     sys.setswitchinterval(_SWITCH_SECONDS)
     # Indexing starts before fastmcp's slow import, which makes no garbage worth collecting.
     gc.disable()
-    project = open_project(settings, watch=True)
-    stop_on_signals(project)
+    caller = Caller(settings.role, settings.toolsets)
     try:
-        transport = load_transport()
+        service = Service(open_project(settings, watch=True), settings, lambda: caller)
+    except BaseException:
+        end_log()  # the cause goes to the real stderr
+        raise
+    stop_on_signals(service)
+    with stopping_on_failure(service):
+        serving = _transport(service, listener, transports)
         gc.freeze()
         gc.enable()
         roots, toolsets = ",".join(map(str, settings.roots)), ",".join(sorted(settings.toolsets))
         log.info("start roots=%s role=%s toolsets=%s", roots, settings.role, toolsets)
-        transport(project)
-    except Exception:
-        log.exception("The server failed.")
-        stop(project, 1)
-    stop(project)
+        asyncio.run(serving)
+    stop(service)
+
+
+def _transport(
+    service: "Service", listener: "Listener | None", transports: list[Any]
+) -> Coroutine[Any, Any, None]:
+    if listener:
+        from server.mcp.http import serve_http
+
+        return serve_http(service, listener, transports)
+    from server.mcp.stdio import serve_stdio
+
+    return serve_stdio(service)

@@ -7,3 +7,5 @@ os.environ["FASTMCP_ENV_FILE"] = ""
 os.environ["FASTMCP_CHECK_FOR_UPDATES"] = "off"
 # Its own handler would write lines of another form beside our log.
 os.environ["FASTMCP_LOG_ENABLED"] = "false"
+# No change is ever announced, so a client must not wait for one.
+os.environ["FASTMCP_ENABLE_SUBSCRIPTIONS_LISTEN"] = "false"

@@ -6,18 +6,19 @@ from collections.abc import Awaitable, Callable
 from fastmcp.server.dependencies import get_http_request
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.server.auth.provider import AccessToken
+from mcp.types import INVALID_REQUEST
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from server.call import Caller
 from server.listening import Listener, host_name, is_loopback
 from server.log import log
+from server.mcp.messages import error_reply
 
 MAX_REQUEST_BYTES = 4 * 1024 * 1024  # the SDK holds a body of undeclared length to the same limit
 HEALTH_PATH = "/health"
 
 _CALLER = "kartoteka.caller"
-_INVALID_REQUEST = -32600
 _LOG_EVERY_SECONDS = 1.0
 
 Route = Callable[[Scope, frozenset[str]], Awaitable[ASGIApp]]
@@ -31,9 +32,8 @@ class Refusal(Exception):
         self.status, self.message = status, message
 
     def response(self) -> Response:
-        body = {"jsonrpc": "2.0", "id": None, "error": {"code": _INVALID_REQUEST, "message": self.message}}
         challenge = {"WWW-Authenticate": 'Bearer realm="kartoteka"'} if self.status == 401 else None
-        return JSONResponse(body, self.status, challenge)
+        return JSONResponse(error_reply(INVALID_REQUEST, self.message), self.status, challenge)
 
 
 def current_caller() -> Caller:

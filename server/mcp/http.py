@@ -7,14 +7,12 @@ from types import FrameType
 import anyio
 import uvicorn
 
-from indexer.api.engine import Engine
 from server.call import Caller
 from server.listening import Listener
 from server.log import log
 from server.mcp.gate import Gate, current_caller
 from server.mcp.routing import PATHS, Apps, Transport
 from server.mcp.service import Service
-from server.settings import Settings
 from server.tools.registry import tools_of
 
 _FINISH_CALLS_SECONDS = 2.0
@@ -50,26 +48,25 @@ class _Server(uvicorn.Server):
     async def on_tick(self, counter: int) -> bool:
         if self._answered:
             self.should_exit = True
-        elif self._gate.stopping and (not self._service.under_way or time.monotonic() >= self._stop_by):
+        elif self._gate.stopping and (not self._service.jobs or time.monotonic() >= self._stop_by):
             self._service.abandon_calls()
             self._answered = True  # the answers are sent before the next tick
         return await super().on_tick(counter)
 
 
-def serve_http(
-    project: Engine, settings: Settings, listener: Listener, transports: Collection[Transport]
-) -> None:
+async def serve_http(service: Service, listener: Listener, transports: Collection[Transport]) -> None:
     """Returns after SIGTERM or SIGINT."""
+    settings = service.settings
     tools_of(settings.toolsets)  # imported now, so that no request waits for it
-    service = Service(project, settings, current_caller)
-
-    async def serve() -> None:
-        async with anyio.create_task_group() as tasks:
-            apps = Apps(service, transports, tasks)
-            gate = Gate(listener, Caller(settings.role, settings.toolsets), apps.route)
-            for transport in transports:
-                log.info("listening url=%s%s", listener.url, PATHS[transport])
-            await _Server(gate, service).serve([listener.socket])
-            tasks.cancel_scope.cancel()
-
-    anyio.run(serve)
+    service.caller = current_caller  # each request brings its own
+    if keyring := listener.keyring:
+        log.info("tokens file=%s count=%d; each has its own role", settings.tokens, len(keyring.tokens))
+    if keyring and not keyring.tokens:
+        log.warning("There are no tokens yet, so no one can come in. Add one with `kartoteka token add`.")
+    async with anyio.create_task_group() as tasks:
+        apps = Apps(service, transports, tasks)
+        gate = Gate(listener, Caller(settings.role, settings.toolsets), apps.route)
+        for transport in transports:
+            log.info("listening url=%s%s", listener.url, PATHS[transport])
+        await _Server(gate, service).serve([listener.socket])
+        tasks.cancel_scope.cancel()

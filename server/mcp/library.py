@@ -3,12 +3,13 @@
 Nothing is registered ahead: each request reads the snapshot of its own caller.
 """
 
+import logging
 from collections.abc import Callable, Sequence
 from typing import Annotated, TypeVar
 from urllib.parse import quote, unquote
 
 from fastmcp import FastMCP
-from fastmcp.exceptions import NotFoundError, PromptError, ResourceError
+from fastmcp.exceptions import PromptError, ResourceError, ValidationError
 from fastmcp.prompts import Prompt
 from fastmcp.resources import Resource, ResourceTemplate, TextResource
 from fastmcp.server.providers import Provider
@@ -38,6 +39,13 @@ PREFIX = "kartoteka://library/"
 TEMPLATE = PREFIX + "{id}"
 MARKDOWN = "text/markdown"
 MOST_COMPLETIONS = 100  # the protocol's limit
+_LISTED_TEMPLATE = ResourceTemplate(
+    uri_template=TEMPLATE,
+    name="library",
+    description="A library document by id",
+    mime_type=MARKDOWN,
+    parameters={},
+)
 
 
 def add_library(app: FastMCP, service: Service) -> None:
@@ -54,13 +62,6 @@ class _Library(Provider):
             self._answer,
             name="answer_from_docs",
             description="Answer a question from the project's documentation, with citations",
-        )
-        self._template = ResourceTemplate.from_function(
-            self._unknown,
-            TEMPLATE,
-            name="library",
-            description="A library document by id",
-            mime_type=MARKDOWN,
         )
 
     async def complete(
@@ -88,7 +89,7 @@ class _Library(Provider):
         return await self._run(read, None) if uri.startswith(PREFIX) else None
 
     async def _list_resource_templates(self) -> Sequence[ResourceTemplate]:
-        return [self._template] if self._offered else []
+        return [_LISTED_TEMPLATE] if self._offered else []
 
     async def _get_resource_template(
         self, uri: str, version: VersionSpec | None = None
@@ -117,18 +118,17 @@ class _Library(Provider):
     async def _answer(
         self, question: Annotated[str, Field(description="What to look up in the docs")]
     ) -> str:
+        if not question.strip():
+            raise ValidationError("The question is empty. Say what to look up.", log_level=logging.DEBUG)
         tool = tools_of(["docs"])["get_doc_context"]
         try:
             envelope = await self._service.run(lambda call: invoke(tool, call, {"topic": question}))
         except KartotekaError as error:
             raise PromptError(error.message) from None
-        if envelope["error"]:
-            raise PromptError(envelope["error"]["message"])
+        if fault := envelope["error"]:
+            kind = ValidationError if fault["code"] in ("invalid_argument", "too_large") else PromptError
+            raise kind(fault["message"], log_level=logging.DEBUG)
         return cited_answer_prompt(question, envelope["data"])
-
-    @staticmethod
-    def _unknown(id: str) -> str:
-        raise NotFoundError(id)
 
 
 def _resource(id: str, row: Row, text: str) -> Resource:

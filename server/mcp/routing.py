@@ -10,10 +10,13 @@ from typing import Literal
 import anyio
 from anyio.abc import TaskGroup, TaskStatus
 from fastmcp.server.http import StarletteWithLifespan, create_sse_app, create_streamable_http_app
-from starlette.types import ASGIApp, Scope
+from starlette.middleware import Middleware
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from server.mcp.app import build_app
 from server.mcp.gate import MAX_REQUEST_BYTES, Refusal
+from server.mcp.messages import rejection
 from server.mcp.service import Service
 
 Transport = Literal["http", "sse"]
@@ -50,13 +53,35 @@ class Apps:
     def _build(self, transport: Transport, toolsets: frozenset[str]) -> StarletteWithLifespan:
         app = build_app(self._service, toolsets)
         if transport == "sse":
-            return create_sse_app(app, _MESSAGES_PATH, PATHS["sse"])
+            return create_sse_app(app, _MESSAGES_PATH, PATHS["sse"], middleware=[Middleware(_explaining)])
         return create_streamable_http_app(
             app,
             PATHS["http"],
             session_idle_timeout=_IDLE_SESSION_SECONDS,
             max_request_body_size=MAX_REQUEST_BYTES,
         )
+
+
+def _explaining(app: ASGIApp) -> ASGIApp:
+    """On SSE the SDK refuses a body that is no message with a bare 400. This says why, as /mcp does."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        body, reply = bytearray(), None
+
+        async def keep() -> Message:
+            body.extend((event := await receive()).get("body", b""))
+            return event
+
+        async def replace(event: Message) -> None:
+            nonlocal reply
+            if body and event.get("status") == 400 and (reply := rejection(bytes(body))):
+                await JSONResponse(reply, 400)(scope, receive, send)
+            if not reply:
+                await send(event)
+
+        await app(scope, keep, replace)
+
+    return serve
 
 
 async def _keep_running(app: StarletteWithLifespan, *, task_status: TaskStatus[ASGIApp]) -> None:

@@ -1,117 +1,116 @@
-"""Running the work of one request, for the caller who made it."""
+"""Running the work of each request in a thread, within the server's limits, whichever way it came in."""
 
 import asyncio
+import threading
 import time
-from collections import defaultdict
-from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
-from typing import TypeVar
-
-from fastmcp.server.dependencies import get_context
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import Any, TypeVar
 
 from indexer.api.engine import Engine
 from indexer.errors import KartotekaError
 from server.call import Call, Caller
+from server.exhaustion import unavailable_when_exhausted
 from server.log import log
 from server.settings import Settings
-from server.stopping import run_stoppably
+from server.tools.registry import Lane
 
 R = TypeVar("R")
+Report = Callable[[float, str], object]
+"""Sends progress: the seconds waited, since it must only rise, and a message."""
 
 MAX_CALLS = 256
 MAX_CALLS_PER_TOKEN = 64
-# A token's further calls wait their turn, which leaves processor time for everyone else. Those that
-# can keep a core busy for seconds take turns apart, so they don't hold up the token's quick ones.
-RUNNING_PER_TOKEN = 16
-HEAVY_PER_TOKEN = 4
+# A caller's further calls wait their turn. That leaves processor time for everyone else, and
+# keeps the threads' stacks small beside a limit on memory.
+RUNNING: dict[Lane, int] = {"read": 16, "regex": 4, "write": 16}
+_RUNNING_WITHOUT_TOKEN: dict[Lane, int] = RUNNING | {"regex": 12}
 _TURN_SECONDS = 15.0
 _PROGRESS_SECONDS = 0.5
 
 
-class _Share:
-    def __init__(self, calls: int, running: int, heavy: int) -> None:
-        self.limit, self.under_way = calls, 0
-        self.turns, self.heavy_turns = asyncio.Semaphore(running), asyncio.Semaphore(heavy)
+class Job(Future[R]):
+    """A call's answer. Cancelling or refusing it stops the call, whether that runs or waits."""
+
+    call: Call | None = None  # made when its turn comes, so that waiting uses none of its time
+
+    def refuse(self, cause: str) -> None:
+        with suppress(InvalidStateError):
+            self.set_exception(_busy(cause))
 
 
 class Service:
-    """Runs each call in a thread of its own, so that a slow one holds up no other."""
-
-    def __init__(self, project: Engine, settings: Settings, caller: Callable[[], Caller]) -> None:
-        self._project, self._settings = project, settings
+    def __init__(self, engine: Engine, settings: Settings, caller: Callable[[], Caller]) -> None:
+        self.engine, self.settings = engine, settings
         self.caller = caller  # asked on every request
-        self.under_way = 0
-        self._threads = ThreadPoolExecutor(MAX_CALLS, "call")
-        self._waits: set[asyncio.Timeout] = set()
-        self._abandoned = False
-        self._shares: dict[str | None, _Share] = defaultdict(
-            lambda: _Share(MAX_CALLS_PER_TOKEN, RUNNING_PER_TOKEN, HEAVY_PER_TOKEN)
-        )
-        # Callers without a token cannot be told apart, so together they have the whole server.
-        self._shares[None] = _Share(MAX_CALLS, MAX_CALLS, MAX_CALLS)
+        self.jobs: dict[Job[Any], str | None] = {}  # those under way, with the names of their tokens
+        self._admitting = threading.Lock()
+        # The threads of a lane that is forgotten end with its last call.
+        self._threads = lru_cache(MAX_CALLS)(_threads_of)
 
-    def new_call(self, progress: Callable[[str, float], None] | None) -> Call:
-        """For work that is run elsewhere."""
-        return Call(self._project, self._settings, self.caller(), progress)
-
-    async def run(self, work: Callable[[Call], R], *, heavy: bool = False) -> R:
+    def submit(self, job: Job[R], work: Callable[[Call], R], lane: Lane, report: Report | None) -> None:
+        """Never waits. It raises if the call is refused; otherwise the outcome goes to `job`."""
         caller = self.caller()
-        share = self._shares[caller.name]
-        turns = share.heavy_turns if heavy else share.turns
-        await self._enter(share, turns)
-        loop = asyncio.get_running_loop()
-        call = Call(self._project, self._settings, caller, _progress(loop))
-        running = loop.run_in_executor(self._threads, run_stoppably, work, call)
-        # A cancelled call counts until its thread ends, or cancelling would get round the limits.
-        running.add_done_callback(lambda _: self._leave(share, turns))
+        with self._admitting, unavailable_when_exhausted():
+            if len(self.jobs) >= MAX_CALLS:
+                raise _busy(f"{MAX_CALLS} calls are already under way.")
+            if caller.name and list(self.jobs.values()).count(caller.name) >= MAX_CALLS_PER_TOKEN:
+                raise _busy(f"Your token already has {MAX_CALLS_PER_TOKEN} calls under way.")
+            threads = self._threads(caller.name, lane)
+            job.add_done_callback(self._stop)
+            self.jobs[job] = caller.name
+            try:
+                threads.submit(self._run, job, work, caller, report and _throttled(report))
+            except (RuntimeError, MemoryError) as error:
+                # When no further thread starts, the call is queued all the same for those that there are.
+                if isinstance(error, MemoryError) or not threads._threads:
+                    job.cancel()
+                    raise
+
+    async def run(self, work: Callable[[Call], R], lane: Lane = "read", report: Report | None = None) -> R:
+        job: Job[R] = Job()
+        self.submit(job, work, lane, report)
+        turn = asyncio.get_running_loop().call_later(_TURN_SECONDS, self._limit_wait, job)
         try:
-            return await self._wait(asyncio.shield(running), None)
-        except BaseException:
-            call.deadline.cancel()
-            raise
+            return await asyncio.wrap_future(job)
+        finally:
+            turn.cancel()
 
     def abandon_calls(self) -> None:
         """Makes every call under way answer now that the server is stopping."""
-        self._abandoned = True
-        for wait in self._waits:
-            if not wait.expired():
-                wait.reschedule(0)
+        for job in list(self.jobs):
+            job.refuse("The server is stopping.")
 
-    async def _enter(self, share: _Share, turns: asyncio.Semaphore) -> None:
-        if self.under_way >= MAX_CALLS:
-            raise _busy(f"{MAX_CALLS} calls are already under way.")
-        if share.under_way >= share.limit:
-            raise _busy(f"Your token already has {share.limit} calls under way.")
-        self._count(share, 1)
+    def _run(self, job: Job[R], work: Callable[[Call], R], caller: Caller, progress: Any) -> None:
         try:
-            await (self._wait(turns.acquire(), _TURN_SECONDS) if turns.locked() else turns.acquire())
-        except BaseException:
-            self._count(share, -1)
-            raise
-
-    async def _wait(self, awaited: Awaitable[R], seconds: float | None) -> R:
-        wait = asyncio.timeout(0 if self._abandoned else seconds)
-        self._waits.add(wait)
-        try:
-            async with wait:
-                return await awaited
-        except TimeoutError:
-            if not wait.expired():
-                raise
-            if self._abandoned:
-                raise _busy("The server is stopping.") from None
-            raise _busy(f"Your token's other calls kept this one waiting for {seconds:g} s.") from None
+            with unavailable_when_exhausted():
+                job.call = Call(self.engine, self.settings, caller, progress)
+                if job.done():
+                    return
+                settle = partial(job.set_result, work(job.call))
+        except Exception as error:
+            settle = partial(job.set_exception, error)
         finally:
-            self._waits.remove(wait)
+            self.jobs.pop(job, None)
+        with suppress(InvalidStateError):
+            settle()
 
-    def _leave(self, share: _Share, turns: asyncio.Semaphore) -> None:
-        turns.release()
-        self._count(share, -1)
+    def _stop(self, job: Any) -> None:
+        # A running call counts until it has ended, or cancelling would get round the limits.
+        if job.call:
+            job.call.deadline.cancel()
+        else:
+            self.jobs.pop(job, None)
 
-    def _count(self, share: _Share, change: int) -> None:
-        share.under_way += change
-        self.under_way += change
+    def _limit_wait(self, job: Job[Any]) -> None:
+        if self.jobs.get(job) and not job.call:
+            job.refuse(f"Your token's other calls kept this one waiting for {_TURN_SECONDS:g} s.")
+
+
+def _threads_of(token_name: str | None, lane: Lane) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor((RUNNING if token_name else _RUNNING_WITHOUT_TOKEN)[lane], lane)
 
 
 def _busy(cause: str) -> KartotekaError:
@@ -119,23 +118,13 @@ def _busy(cause: str) -> KartotekaError:
     return KartotekaError("unavailable", f"{cause} Try again in a moment.")
 
 
-def _progress(loop: asyncio.AbstractEventLoop) -> Callable[[str, float], None]:
-    request = copy_context()
-
-    async def send(waited: float, message: str) -> None:
-        await get_context().report_progress(waited, None, message)
-
-    return throttled(lambda *report: request.run(asyncio.run_coroutine_threadsafe, send(*report), loop))
-
-
-def throttled(send: Callable[[float, str], object]) -> Callable[[str, float], None]:
-    """Progress must only rise, so it counts the seconds waited; the share done is in the message."""
+def _throttled(report: Report) -> Callable[[str, float], None]:
     began, reported = time.monotonic(), -_PROGRESS_SECONDS
 
-    def report(what: str, share: float) -> None:
+    def progress(what: str, share: float) -> None:
         nonlocal reported
         if (waited := time.monotonic() - began) - reported >= _PROGRESS_SECONDS:
             reported = waited
-            send(round(waited, 2), f"{what}: {share:.0%}")
+            report(round(waited, 2), f"{what}: {share:.0%}")
 
-    return report
+    return progress

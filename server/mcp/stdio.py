@@ -1,7 +1,8 @@
 """Serving one client on stdin and stdout.
 
 The SDK's own streams hand each read, write and flush to a worker thread, which costs more than a
-selective search. Here one thread reads, and an answer is written where it is made.
+selective search. Here one thread reads, and an answer is written where it is made. A client that
+doesn't read holds up the writers, and so the work. The reader never waits, so it sees stdin close.
 """
 
 import asyncio
@@ -9,86 +10,58 @@ import contextlib
 import os
 import sys
 import threading
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import AsyncIterator
 from functools import partial
-from typing import Any, BinaryIO
+from typing import Any
 
-from fastmcp import FastMCP
 from fastmcp.server.context import set_transport
 from mcp.server.stdio import stdio_server
+from pydantic_core import to_json
 
-from indexer.api.engine import Engine
-from server.call import Caller
 from server.mcp.app import build_app
+from server.mcp.messages import Message, rejection
 from server.mcp.service import Service
 from server.mcp.shortcut import Shortcut
-from server.settings import Settings
-from server.tools.registry import Tool, tools_of
+from server.stopping import stop, stopping_on_failure
+
+MAX_BACKLOG_BYTES = 64 * 2**20
+
+_QUEUED_LINE_BYTES = 512  # what the event loop needs to hold a line, beside its text
+_LAST_ANSWERS_SECONDS = 3.0
 
 
-def serve_stdio(project: Engine, settings: Settings) -> None:
+async def serve_stdio(service: Service) -> None:
     """Returns when stdin closes."""
-    caller = Caller(settings.role, settings.toolsets)
-    service = Service(project, settings, lambda: caller)
-    asyncio.run(_serve(build_app(service, settings.toolsets), service, tools_of(settings.toolsets)))
-
-
-async def _serve(app: FastMCP, service: Service, tools: Mapping[str, Tool]) -> None:
-    incoming, outgoing = _claim_standard_streams()
-    write = partial(_write, outgoing, threading.Lock())
-    shortcut = Shortcut(service, tools, write)
-    requests: Any = _Requests(incoming, shortcut)
-    answers: Any = _Answers(write, shortcut)
+    pipes: Any = _Pipes(service)
+    app = build_app(service, service.caller().toolsets)
     set_transport("stdio")
-    async with app._lifespan_manager(), stdio_server(requests, answers) as (reading, writing):
+    async with app._lifespan_manager(), stdio_server(pipes.lines(), pipes) as (reading, writing):
         await app._mcp_server.run(reading, writing, app._mcp_server.create_initialization_options())
 
 
-def _claim_standard_streams() -> tuple[BinaryIO, BinaryIO]:
-    """From here on a stray print goes to stderr and a child reads nothing, so the protocol stays whole."""
-    sys.stdout.flush()
-    streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    os.dup2(2, 1)
-    return streams
+class _Pipes:
+    def __init__(self, service: Service) -> None:
+        # From here on a stray print goes to stderr and a child reads nothing, so the protocol stays whole.
+        sys.stdout.flush()
+        self._incoming, self._outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+        os.dup2(2, 1)
+        self._service, self._shortcut = service, Shortcut(service, self._send)
+        self._writing = threading.Lock()
+        self._backlog: asyncio.Queue[bytes] = asyncio.Queue()
+        self._queued = self._taken = 0  # bytes; each is counted by one thread
 
-
-class _Requests:
-    """Reading never waits for answers, so a client that writes before it reads cannot block us both."""
-
-    def __init__(self, stream: BinaryIO, shortcut: Shortcut) -> None:
-        self._shortcut = shortcut
-        self._lines: asyncio.Queue[bytes] = asyncio.Queue()
-        threading.Thread(target=self._read, args=(stream, asyncio.get_running_loop()), daemon=True).start()
-
-    def _read(self, stream: BinaryIO, loop: asyncio.AbstractEventLoop) -> None:
-        try:
-            for line in stream:
-                if line.strip() and not self._shortcut.take(line):
-                    loop.call_soon_threadsafe(self._lines.put_nowait, line)
-        finally:
-            loop.call_soon_threadsafe(self._lines.put_nowait, b"")
-
-    def __aiter__(self) -> "_Requests":
-        return self
-
-    async def __anext__(self) -> str:
-        if line := await self._lines.get():
-            return line.decode("utf-8-sig", "replace")
-        raise StopAsyncIteration
-
-
-def _write(stream: BinaryIO, lock: threading.Lock, line: bytes) -> None:
-    # A client that has gone also closes stdin, and that ends the server.
-    with lock, contextlib.suppress(OSError):
-        stream.write(line)
-        stream.flush()
-
-
-class _Answers:
-    def __init__(self, write: Callable[[bytes], None], shortcut: Shortcut) -> None:
-        self._write, self._shortcut = write, shortcut
+    async def lines(self) -> AsyncIterator[str]:
+        """The messages for the SDK."""
+        threading.Thread(target=self._read, args=[asyncio.get_running_loop()], daemon=True).start()
+        while line := await self._backlog.get():
+            self._taken += len(line) + _QUEUED_LINE_BYTES
+            if reply := rejection(text := line.decode("utf-8-sig", "replace")):
+                self._send(reply)
+            else:
+                yield text
 
     async def write(self, text: str) -> None:
         self._shortcut.observe(text)
@@ -96,3 +69,25 @@ class _Answers:
 
     async def flush(self) -> None:
         pass
+
+    def _read(self, loop: asyncio.AbstractEventLoop) -> None:
+        with stopping_on_failure(self._service):
+            for line in iter(partial(self._incoming.readline, MAX_BACKLOG_BYTES), b""):
+                if self._queued - self._taken > MAX_BACKLOG_BYTES:
+                    raise BufferError(f"Over {MAX_BACKLOG_BYTES >> 20} MB of requests wait. Read stdout.")
+                if line.strip() and not self._shortcut.take(line):
+                    self._queued += len(line) + _QUEUED_LINE_BYTES
+                    loop.call_soon_threadsafe(self._backlog.put_nowait, line)
+            loop.call_soon_threadsafe(self._backlog.put_nowait, b"")
+        # The event loop ends the process, unless it is held up in a write.
+        time.sleep(_LAST_ANSWERS_SECONDS)
+        stop(self._service)
+
+    def _send(self, message: Message) -> None:
+        self._write(to_json(message) + b"\n")
+
+    def _write(self, line: bytes) -> None:
+        # A client that has gone also closes stdin, and that ends the server.
+        with self._writing, contextlib.suppress(OSError):
+            self._outgoing.write(line)
+            self._outgoing.flush()

@@ -9,7 +9,8 @@ import os
 import re
 import stat
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -36,6 +37,7 @@ class Store:
         self.path = Path(os.path.realpath(path))
         self.backup = Path(f"{self.path}.bak")
         self._file_lock = FileLock(f"{self.path}.lock", mode=0o600)
+        self._turn = threading.Lock()  # our own writers wait here, and only one polls the file's lock
         self._guard = threading.Lock()  # over the fields below
         self._watched = Watched(self.path)
         self._current = False
@@ -56,17 +58,17 @@ class Store:
             self._back_up_outside_change(content)
         return entries
 
-    def save(self, key: str, value: object) -> None:
+    def save(self, key: str, value: object, cancelled: Callable[[], bool] = lambda: False) -> None:
         encoded = encode_value(value)
-        with self._changing() as (entries, size):
+        with self._changing(cancelled) as (entries, size):
             # A key from a foreign file stays usable, whatever its form.
             if key not in entries:
                 check_key(key)
             now = datetime.now().isoformat(timespec="seconds")
             self._write({**entries, key: new_entry(key, encoded, now, entries.get(key))}, size)
 
-    def delete(self, key: str) -> bool:
-        with self._changing() as (entries, _):
+    def delete(self, key: str, cancelled: Callable[[], bool] = lambda: False) -> bool:
+        with self._changing(cancelled) as (entries, _):
             if key not in entries:
                 check_key(key)
                 return False
@@ -76,11 +78,15 @@ class Store:
             return True
 
     @contextmanager
-    def _changing(self) -> Iterator[tuple[MemoryRecords, int]]:
+    def _changing(self, cancelled: Callable[[], bool]) -> Iterator[tuple[MemoryRecords, int]]:
         """The entries and the file's size, both from the disk itself: no write trusts a timestamp."""
-        with self._failing_to("write"):
+        end = time.monotonic() + LOCK_SECONDS
+        with self._failing_to("write"), self._turn:
             make_private_folder(self.path.parent)
-            with self._file_lock.acquire(LOCK_SECONDS, _POLL_SECONDS):
+            seconds = max(0, end - time.monotonic())
+            with self._file_lock.acquire(seconds, _POLL_SECONDS, cancel_check=cancelled):
+                if cancelled():
+                    raise KartotekaError("timeout", "The call was cancelled. Nothing was changed.")
                 with self._guard:
                     found = self._load(), len(self._content)
                 self._sweep()

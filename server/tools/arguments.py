@@ -1,12 +1,11 @@
 """Arguments that several tools take. Their descriptions are what an agent reads."""
 
-import json
-from contextlib import suppress
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
 from indexer.text.globs import Globs, split_globs
+from server.tools.registry import decoded
 
 MAX_RESULTS = 1000
 _LONGEST_GLOB = 4000
@@ -14,12 +13,10 @@ _LONGEST_GLOB = 4000
 
 def _joined(value: object) -> object:
     """Models send a list, or its JSON text, where one string with commas is expected."""
-    if isinstance(value, str) and value.startswith('["'):
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value)
-    return (
-        ",".join(value) if isinstance(value, list) and all(isinstance(item, str) for item in value) else value
-    )
+    items = decoded(value)
+    if isinstance(items, list) and all(isinstance(item, str) for item in items):
+        return ",".join(items)
+    return value
 
 
 FileGlob = Annotated[

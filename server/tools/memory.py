@@ -47,7 +47,7 @@ class Fact(BaseModel):
 def save(call: Call, key: Key, value: Value) -> bool:
     """Remember a value under a key, for later conversations and other agents. Replaces the key's
     old value."""
-    _store(call).save(full_key(key), value)
+    _store(call).save(full_key(key), value, lambda: call.deadline.cancelled)
     return True
 
 
@@ -64,7 +64,7 @@ def get(call: Call, key: Key) -> Fact | None:
 @tool("memory", read_only=False, destructive=True)
 def delete(call: Call, key: Key) -> bool:
     """Forget a saved key. Returns false if there was none."""
-    return _store(call).delete(full_key(key))
+    return _store(call).delete(full_key(key), lambda: call.deadline.cancelled)
 
 
 @tool("memory")
@@ -84,7 +84,7 @@ def list_keys(
 def save_with_namespace(call: Call, key: str, value: Value, namespace: str = DEFAULT_NAMESPACE) -> bool:
     """Remember a value in a namespace, such as one agent's or one topic's. Replaces the key's old
     value. get reads it as namespace:key."""
-    _store(call).save(_prefix(namespace) + key, value)
+    _store(call).save(_prefix(namespace) + key, value, lambda: call.deadline.cancelled)
     return True
 
 

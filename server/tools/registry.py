@@ -2,16 +2,21 @@
 
 import importlib
 import inspect
+import json
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from indexer.errors import KartotekaError
+from server.exhaustion import unavailable_when_exhausted
 
 F = TypeVar("F", bound=Callable[..., Any])
+Lane = Literal["read", "regex", "write"]
+"""Calls take turns in lanes. A regex can keep a core busy for seconds, and a write can wait as long."""
 
 _MODULES = {
     "code": ("search", "files", "symbols", "outline", "questions", "status"),
@@ -42,6 +47,10 @@ class Tool:
     def description(self) -> str:
         return " ".join((self.function.__doc__ or "").split())
 
+    @property
+    def lane(self) -> Lane:
+        return "regex" if self.name == "search_in_files" else "read" if self.read_only else "write"
+
     @cached_property
     def _arguments(self) -> type[BaseModel]:
         _, *parameters = inspect.signature(self.function).parameters.values()
@@ -68,19 +77,32 @@ class Tool:
         required = {"required": schema["required"]} if "required" in schema else {}
         return {"type": "object", "properties": properties, **required, "additionalProperties": False}
 
+    @cached_property
+    def _not_text(self) -> frozenset[str]:
+        """The arguments that cannot be a string, so that a string in their place is their JSON text."""
+        shapes = self.input_schema["properties"]
+        return frozenset(name for name in shapes if shapes[name].get("type", "string") != "string")
+
     def validate(self, arguments: Mapping[str, object]) -> dict[str, Any]:
+        given = {name: decoded(each) if name in self._not_text else each for name, each in arguments.items()}
         # Models often fill an optional argument with null or an empty string.
-        given = {
-            name: value
-            for name, value in arguments.items()
-            if name not in self._optional or value not in (None, "")
-        }
+        for name in self._optional.intersection(given):
+            if given[name] in (None, ""):
+                del given[name]
         try:
             return vars(self._arguments.model_validate(given))
         except ValidationError as error:
             faults = " ".join(map(_fault, error.errors()[:_MOST_FAULTS]))
             names = ", ".join(name + "?" * (name in self._optional) for name in self._arguments.model_fields)
             raise KartotekaError("invalid_argument", f"{faults} Call it as {self.name}({names}).") from None
+
+
+def decoded(value: object) -> object:
+    """What a JSON text stands for, since some clients send every argument as one. All else as it is."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
 
 
 def _flat(shape: dict[str, Any]) -> dict[str, Any]:
@@ -108,8 +130,9 @@ def tool(
     unlogged: Iterable[str] = (),
 ) -> Callable[[F], F]:
     def register(function: F) -> F:
+        guarded = unavailable_when_exhausted()(function)
         _tools[function.__name__] = Tool(
-            function, frozenset(toolsets), read_only, destructive, open_world, frozenset(unlogged)
+            guarded, frozenset(toolsets), read_only, destructive, open_world, frozenset(unlogged)
         )
         return function
 

@@ -28,6 +28,13 @@ LIBRARY = {
 _HOMES = ("HOME", "USERPROFILE", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME")
 
 
+def environment(home):
+    """For a server with a home of its own, which can therefore outlive one test."""
+    settings = {option.variable for option in OPTIONS}
+    inherited = {name: value for name, value in os.environ.items() if name not in settings}
+    return inherited | dict.fromkeys([*_HOMES, "WIN_PD_OVERRIDE_LOCAL_APPDATA"], str(home))
+
+
 class Reply(NamedTuple):
     status: int
     headers: http.client.HTTPMessage
@@ -40,12 +47,7 @@ class Reply(NamedTuple):
 
 
 class HttpServer:
-    """It has a home of its own, so that it can outlive one test."""
-
     def __init__(self, home, root, *args, env=None):
-        settings = {option.variable for option in OPTIONS}
-        inherited = {name: value for name, value in os.environ.items() if name not in settings}
-        homes = dict.fromkeys([*_HOMES, "WIN_PD_OVERRIDE_LOCAL_APPDATA"], str(home))
         self._stderr = home / "stderr"
         with self._stderr.open("wb") as stderr:
             self.process = subprocess.Popen(
@@ -57,7 +59,7 @@ class HttpServer:
                     f"--env-file={os.devnull}",
                     *map(str, args),
                 ],
-                env=inherited | homes | (env or {}),
+                env=environment(home) | (env or {}),
                 stderr=stderr,
             )
         try:
@@ -74,13 +76,17 @@ class HttpServer:
     def log(self):
         return self._stderr.read_text("utf-8")
 
-    def open(self, method, path, token=None, body=None, headers=None):
-        """The response, with its body still to be read."""
+    def send(self, method, path, token=None, body=None, headers=None):
+        """The connection, with its response still to come."""
         sent = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
         sent |= {"Authorization": f"Bearer {token}"} if token else {}
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)
         connection.request(method, path, body, sent | {"Connection": "close"} | (headers or {}))
-        return connection.getresponse()
+        return connection
+
+    def open(self, *args, **kwargs):
+        """The response, with its body still to be read."""
+        return self.send(*args, **kwargs).getresponse()
 
     def request(self, *args, **kwargs):
         with self.open(*args, **kwargs) as response:

@@ -7,7 +7,9 @@ import pytest
 from indexer.errors import KartotekaError
 from server.call import Caller
 from server.mcp import service as limits
-from server.mcp.service import HEAVY_PER_TOKEN, MAX_CALLS, MAX_CALLS_PER_TOKEN, RUNNING_PER_TOKEN, Service
+from server.mcp.service import MAX_CALLS, MAX_CALLS_PER_TOKEN, RUNNING, Service
+
+RUNNING_PER_TOKEN, HEAVY_PER_TOKEN = RUNNING["read"], RUNNING["regex"]
 
 
 class Crowd:
@@ -22,9 +24,9 @@ class Crowd:
         self.running.append(call)
         return self.release.wait(30)
 
-    async def start(self, name, count, heavy=False):
+    async def start(self, name, count, lane="read"):
         self._name.set(name)
-        tasks = [asyncio.create_task(self.service.run(self._hold, heavy=heavy)) for _ in range(count)]
+        tasks = [asyncio.create_task(self.service.run(self._hold, lane)) for _ in range(count)]
         await asyncio.sleep(0)
         return tasks
 
@@ -45,7 +47,7 @@ def play(scene):
             await scene(crowd)
         finally:
             crowd.release.set()
-        await crowd.until(lambda: crowd.service.under_way == 0)
+        await crowd.until(lambda: not crowd.service.jobs)
 
     asyncio.run(run())
 
@@ -83,7 +85,24 @@ def test_cancelled_call_is_told_to_stop_and_counts_until_it_does():
             task.cancel()
         await asyncio.wait(held)
         assert all(call.deadline.cancelled for call in crowd.running)
-        assert crowd.service.under_way == RUNNING_PER_TOKEN
+        assert len(crowd.service.jobs) == RUNNING_PER_TOKEN
+
+    play(scene)
+
+
+def test_calls_queue_for_the_threads_that_there_are_and_without_any_are_refused(monkeypatch):
+    def refuse(thread):
+        raise RuntimeError("can't start new thread")
+
+    async def scene(crowd):
+        held = await crowd.start("ann", 1)
+        monkeypatch.setattr(threading.Thread, "start", refuse)
+        held += await crowd.start("ann", 5)
+        with pytest.raises(KartotekaError, match="short of memory or threads"):
+            await crowd.ask("other")
+        crowd.release.set()
+        assert await asyncio.gather(*held) == [True] * 6
+        monkeypatch.undo()
 
     play(scene)
 
@@ -100,7 +119,7 @@ def test_call_does_not_wait_for_its_turn_for_ever(monkeypatch):
 
 def test_heavy_calls_take_turns_without_holding_up_the_tokens_other_calls():
     async def scene(crowd):
-        await crowd.start("ann", 2 * RUNNING_PER_TOKEN, heavy=True)
+        await crowd.start("ann", 2 * RUNNING_PER_TOKEN, lane="regex")
         await crowd.until(lambda: len(crowd.running) >= HEAVY_PER_TOKEN)
         assert await crowd.ask("ann") == "ann"
         assert len(crowd.running) == HEAVY_PER_TOKEN

@@ -60,6 +60,23 @@ def test_a_name_copied_from_code_is_found(tools, symbol):
 
 
 @pytest.mark.parametrize("argument", ["file_glob", "extension"])
-@pytest.mark.parametrize("value", [["*.toml", "*.ini"], '["*.toml", "*.ini"]'])
+@pytest.mark.parametrize("value", [["*.toml", "*.ini"], '["*.toml", "*.ini"]', '[\n "*.toml",\n "*.ini"]'])
 def test_a_list_stands_for_one_string(tools, argument, value):
     assert tools.data("list_project_files", **{argument: value})["files"] == ["a.toml", "b.ini"]
+
+
+def test_json_text_stands_for_any_argument_that_is_no_string(local, root):
+    write(root, {"a.txt": '["x"]\nnull\nNULL\n'})
+    tools = local(root, role="editor", toolsets="all")
+    as_text = {"ignore_case": "true", "max_results": "1e1", "whole_word": "null"}
+    assert tools.grep("null", **as_text) == [("a.txt", 2), ("a.txt", 3)]
+    assert tools.data("search_project_files", query='["x"]', file_glob="[]")["results_count"] == 1
+    assert tools.data("run_safe_command", command="python3", args='["--version"]')["exit_code"] == 0
+    assert (
+        "args: it should be a valid list"
+        in tools.error("run_safe_command", command="git", args="[")["message"]
+    )
+    for text in ("[1]", "1", "true", "null"):
+        tools.data("save", key=text, value=text)
+    facts = tools.data("get_by_namespace", offset="1", limit="null")
+    assert [fact["value"] for fact in facts] == ["[1]", "null", "true"]
