@@ -77,15 +77,23 @@ def is_real_folder(path: str) -> bool:
     return stat.S_ISDIR(st.st_mode) and not is_link(st)
 
 
-def is_spelled_as_on_disk(path: str) -> bool:
-    """False if the last name in an existing `path` only opens because the file system folds case."""
+def is_spelled_as_on_disk(path: str, listed: Callable[[str, int], frozenset[str]]) -> bool:
+    """False if the last name in an existing `path` only opens because the file system folds case.
+
+    `listed` is `names_in`, cached for one batch of changes. A name that it lacks may be newer than the cache.
+    """
     if not FOLDS_CASE:
         return True
     folder, name = os.path.split(path)
     try:
-        return name in os.listdir(folder)
+        return name in listed(folder, 0) or name in listed(folder, os.stat(folder).st_mtime_ns)
     except OSError:
         return False
+
+
+def names_in(folder: str, version: int) -> frozenset[str]:
+    """`version` only tells a cache's entries apart."""
+    return frozenset(os.listdir(folder))
 
 
 def read_regular_file(path: str | os.PathLike[str], limit: int, follow: bool = True) -> bytes | None:

@@ -1,6 +1,8 @@
 """Reading and writing ripgrep's glob syntax."""
 
 import re
+from collections.abc import Callable
+from itertools import islice, product
 
 from indexer.errors import KartotekaError
 from indexer.text.wildcards import WILDCARDS, one_of
@@ -12,6 +14,9 @@ MAX_LENGTH = 4096
 _LEXEME = re.compile(r"\\.|\[(?>[!^]?).[^\]]*\]|.", re.DOTALL)
 _RANGE = re.compile(r"(.)(?:-(.))?", re.DOTALL)
 _SPECIAL = re.compile(r"[\\*?\[\]{},!]")
+_LEAD = re.compile(r"\s*!?(?:\.?/)?")
+_NAME_END = re.compile(r"[/,]|\Z")
+_MOST_NAME_ENDS = 32
 _EDGE_SPACE = re.compile(r"\A\s|\s\Z")
 
 
@@ -20,16 +25,35 @@ def escape(path: str) -> str:
     return _EDGE_SPACE.sub(r"[\g<0>]", _SPECIAL.sub(r"\\\g<0>", path))
 
 
-def split_globs(text: str) -> list[str]:
-    """The globs of a comma-separated list. Commas within braces or brackets do not separate."""
-    globs, depth = [""], 0
-    for lexeme in _LEXEME.findall(text):
-        depth = max(0, depth + (lexeme == "{") - (lexeme == "}"))
-        if lexeme == "," and not depth:
-            globs.append("")
-        else:
-            globs[-1] += lexeme
-    return [glob for glob in map(trimmed, globs) if glob]
+def split_globs(text: str, exists: Callable[[str], bool] = lambda path: False) -> list[str]:
+    """The globs of a comma-separated list. Commas within braces or brackets do not separate.
+
+    Where a glob starts with a file or folder that `exists`, such as `app/[id]`, that stands for itself.
+    """
+    globs, at = [], 0
+    while at < len(text):
+        glob, at = _leading_path(text, at, exists)
+        depth = 0
+        for lexeme in (match[0] for match in _LEXEME.finditer(text, at)):
+            at += len(lexeme)
+            depth = max(0, depth + (lexeme == "{") - (lexeme == "}"))
+            if lexeme == "," and not depth:
+                break
+            glob += lexeme
+        globs.append(trimmed(glob))
+    return list(filter(None, globs))
+
+
+def _leading_path(text: str, at: int, exists: Callable[[str], bool]) -> tuple[str, int]:
+    """The longest path at `at` that needs escapes, with them, and where it ends. A star is never a name's."""
+    ends = [end.start() for end in islice(_NAME_END.finditer(text, at), _MOST_NAME_ENDS)]
+    for end, lead in product(reversed(ends), ["", next(_LEAD.finditer(text, at))[0]]):
+        given = text[at + len(lead) : end]
+        # The command line puts the current folder before a glob, already escaped.
+        for path in dict.fromkeys([given, re.sub(r"\\(.)", r"\1", given.rstrip())]):
+            if "*" not in path and escape(path) != path and exists(path):
+                return lead + escape(path), end
+    return "", at
 
 
 def trimmed(glob: str) -> str:

@@ -23,7 +23,7 @@ class Paths:
         # Case is folded everywhere: git's history can hold a spelling that the disk does not.
         path = relative.lower()
         return (
-            is_secret(f"{self.root.name}/{path}")
+            is_secret(path, self.root.name)
             or ".git" in path.split("/")
             or any(f"{path}.".startswith(f"{own}.") for own in self._own_files)
             or any(f"{path}/".startswith(f"{own}/") for own in self._own_folders)

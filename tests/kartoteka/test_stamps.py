@@ -1,12 +1,14 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
-from kartoteka.stamps import Watched, stamp_of
+from kartoteka.stamps import Watched, has_settled, stamp_of
 from tests.indexer.sources.worktree.tree_kit import posix_only
+from tests.support import wait_until
 
 
 def test_stamp_is_the_same_from_every_stat_and_process(tmp_path: Path) -> None:
@@ -35,6 +37,19 @@ def test_edit_that_keeps_the_stamp_is_noticed(tmp_path: Path, monkeypatch: pytes
     path.write_text("one")
     watched = Watched(path)
     path.write_text("two")
+    assert (watched.changed(), watched.changed()) == (True, False)
+
+
+def test_without_a_change_time_a_settled_control_file_is_still_compared(tmp_path, monkeypatch) -> None:
+    monkeypatch.setattr("kartoteka.stamps.WINDOWS", True)
+    monkeypatch.setattr("kartoteka.stamps.file_identity", lambda st: (st.st_size, st.st_mtime_ns))
+    path = tmp_path / "a"
+    path.write_text("one")
+    watched, st, seen_at = Watched(path), path.stat(), time.time_ns()
+    wait_until(lambda: has_settled(st, seen_at))
+    assert not watched.changed()
+    path.write_text("two")
+    os.utime(path, ns=(st.st_atime_ns, st.st_mtime_ns))
     assert (watched.changed(), watched.changed()) == (True, False)
 
 

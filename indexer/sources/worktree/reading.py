@@ -3,7 +3,6 @@
 import errno
 import os
 import stat
-import time
 from typing import NamedTuple
 
 import xxhash
@@ -11,15 +10,13 @@ import xxhash
 from indexer.sources.worktree.found import Found
 from indexer.sources.worktree.tree import Selection
 from indexer.text.decoding import stored_form
-from kartoteka.stamps import stamp_of
+from kartoteka.stamps import has_settled, stamp_of
 
 UNSETTLED = 0
 """The stamp of a file read so soon after a write that a second write could leave its times the same."""
 
 # The path may have become a link or a pipe since it was looked at.
 _FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
-_FINE_TICK_NS = 30_000_000
-_COARSE_TICK_NS = 2_000_000_000
 
 
 class FileRecord(NamedTuple):
@@ -50,7 +47,7 @@ def read_record(root: str, path: str, found: Found, selection: Selection) -> Fil
 def _read(descriptor: int, path: str, selection: Selection) -> FileRecord:
     # The stamp is taken before the bytes, so it can be older than they are but never newer.
     status = os.fstat(descriptor)
-    stamp = stamp_of(status) if _settled(status) else UNSETTLED
+    stamp = stamp_of(status) if has_settled(status) else UNSETTLED
     if not stat.S_ISREG(status.st_mode):
         return FileRecord(path, stamp, "special")
     if status.st_size > selection.max_file_size:
@@ -63,9 +60,3 @@ def _read(descriptor: int, path: str, selection: Selection) -> FileRecord:
     if text is None:
         return FileRecord(path, stamp, "binary", inode=inode, linked=linked)
     return FileRecord(path, stamp, "", text, xxhash.xxh3_64_intdigest(text), inode, linked, guessed)
-
-
-def _settled(status: os.stat_result) -> bool:
-    tick = _FINE_TICK_NS if status.st_mtime_ns % 10_000_000 else _COARSE_TICK_NS
-    now = time.time_ns()
-    return abs(now - status.st_mtime_ns) > tick and abs(now - status.st_ctime_ns) > tick

@@ -1,77 +1,74 @@
-"""Which files hold secrets, going by their names alone."""
+"""Which files hold secrets, going by their paths alone."""
 
 import re
 from collections.abc import Iterable
 
+# Some of these are secret only in their folder.
 _NAMES = frozenset(
     {
-        ".dev.vars",
-        ".dockercfg",
-        ".envrc",
-        ".flaskenv",
-        ".git-credentials",
-        ".htpasswd",
-        ".my.cnf",
-        ".netrc",
-        ".npmrc",
-        ".pgpass",
-        ".pypirc",
-        ".s3cfg",
-        ".vault-token",
-        "_netrc",
-        "application_default_credentials.json",
-        "secring.gpg",
+        *(".dev.vars", ".envrc", ".flaskenv", ".secrets"),
+        *(".htpasswd", ".my.cnf", ".netrc", "_netrc", ".pgpass", ".s3cfg", ".vault-token", "secring.gpg"),
+        *(".npmrc", ".pypirc", ".cargo/credentials", ".gem/credentials", ".git-credentials", "gh/hosts.yml"),
+        *(".aws/credentials", ".docker/config.json", ".dockercfg", ".kube/config"),
     }
 )
 _ENDINGS = (".env", ".jks", ".kdbx", ".key", ".keystore", ".p12", ".p8", ".pem", ".pfx", ".ppk", ".tfstate")
-# Names that are secret only in one folder.
-_PLACES = frozenset(
-    {
-        (".aws", "credentials"),
-        (".cargo", "credentials"),
-        (".cargo", "credentials.toml"),
-        (".docker", "config.json"),
-        (".gem", "credentials"),
-        (".kube", "config"),
-        (".streamlit", "secrets.toml"),
-        ("gh", "hosts.yml"),
-    }
+_STAGE = "local|dev|development|prod|production|stage|staging|test"
+_SECRET_NAME = re.compile(
+    rf"""\.env[._-].* | .+\.env\.(?:{_STAGE})
+    | id_(?:rsa|dsa|ecdsa|ed25519|xmss)(?:[_-][^.]*|\.txt)? | ssh_host_\w+_key
+    | (?:.*(?:service[_-]?account|firebase-adminsdk|[_-]sa[_-]key)|sa[_-]key|client_secret).*\.json""",
+    re.VERBOSE,
 )
-_ENV = re.compile(r"\.env[._-]|.+\.env\.(?:local|dev|development|prod|production|stage|staging|test)\Z")
-_SSH_KEY = re.compile(r"(?:id_(?:rsa|dsa|ecdsa|ed25519|xmss)(?:[_-][^.]*|\.txt)?|ssh_host_\w+_key)\Z")
-_TEMPLATE = re.compile(r"[._-](?:example|sample|template|tmpl|tpl|dist)(?:[.~ ]|\Z)")
+_SECRET_DATA = re.compile(
+    rf"(?:.*[._-])?(?:secrets?|credentials|creds)(?:[_-](?:{_STAGE}))?(?:\..*)?"
+    r"\.(?:json[5c]?|ya?ml|toml|ini|cfg|conf|properties|xml|csv|txt|tfvars)"
+)
+_SECRET_FOLDER = re.compile(r"(?:\A|/)\.?(?:secrets|credentials)/")
+# Such a folder holds files like `db_password`, so all in it is hidden that is not known as source or prose.
+_SOURCE = re.compile(
+    r""".*\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|astro|go|mod|sum|rs|java|kts?|scala|groovy|gradle|clj|swift|dart
+        |mm?|[ch](?:pp|xx)?|cc|hh|cs|csproj|fs|vb|rb|erb|php|p[lm]|lua|r|exs?|erl|hs|ml|zig|nix|(?:ba|z)?sh
+        |ps1|bat|tf|bicep|proto|graphql|bazel|bzl|cmake|mk|s?css|html?|svg|mdx?|markdown|rst|adoc|ipynb)
+    | (?:readme|license|changelog|(?:code)?owners|build|makefile|dockerfile|cmakelists|requirements)(?:\.txt)?
+    | \.(?:git|rg)?(?:ignore|keep) | (?:package|tsconfig)\.json | (?:cargo|pyproject)\.toml | pom\.xml""",
+    re.VERBOSE,
+)
+# Files that speak of secrets and hold none.
+_ABOUT = re.compile(r"(?:\A|/)(?:\.github/workflows/|templates/|locales?/|i18n/|docs?/.*\.txt\Z)|\.schema\.")
+_TEMPLATE = re.compile(r"[._-](?:example|sample|template|tmpl|tpl|dist)(?:[.~ ]|\Z)|\.pub\Z")
 _BACKUP = re.compile(r"(?:~|\.(?:bak|backup|old|orig|save|tmp|sw[a-p]|un|~?\d+)| copy(?: \d+)?| \(\d+\))\Z")
-# Every secret's name holds one of these.
-_MARKS = (*_NAMES, *_ENDINGS, *(name for _, name in _PLACES), "id_", "ssh_host_")
-_MARK = re.compile("|".join(map(re.escape, sorted(_MARKS))))
+# Every secret's path holds one of these.
+_MARKS = ("id_", "ssh_host_", "secret", "cred", "account", "adminsdk", "_key", "-key", *_ENDINGS)
+_MARK = re.compile("|".join(map(re.escape, sorted({*_MARKS, *(name.split("/")[-1] for name in _NAMES)}))))
 
 
 def may_hold_secret(names: Iterable[str]) -> bool:
-    """False only if none of the names is a secret's. For a folder it is far cheaper than `is_secret`."""
+    """False only if no path made of these names is a secret's. It is far cheaper than `is_secret`."""
     return _MARK.search("/".join(names).lower()) is not None
 
 
-def is_secret(path: str) -> bool:
-    """Whether the file is named like credentials, a private key, or an editor's copy of one."""
-    above, _, name = path.lower().replace("\\", "/").rpartition("/")
-    if not _MARK.search(name):
+def is_secret(path: str, root_name: str = "") -> bool:
+    """Whether a path from the root is that of credentials, a private key, or an editor's copy of one.
+
+    The root's name counts only as in `.aws/credentials`: a project may well be called `secrets`.
+    """
+    path = path.lower().replace("\\", "/")
+    if not _MARK.search(path):
         return False
-    folder = above.rpartition("/")[2]
+    folder, name = f"{root_name.lower()}/{path}".split("/")[-2:]
     # Emacs saves `#name#`, and Vim hides its `name.swp` behind a dot.
-    name = name.strip("#")
-    while not _is_secret_name(folder, name):
-        backup = _BACKUP.search(name)
-        if backup is None:
-            return False
-        name = name[: backup.start()]
-        if name.startswith(".") and _is_secret_name(folder, name[1:]):
-            break
-    return True
+    names = [name := name.strip("#")]
+    while backup := _BACKUP.search(name):
+        names += [name := name[: backup.start()], name.removeprefix(".")]
+    if any(_is_secret_name(folder, each) for each in names):
+        return True
+    if _ABOUT.search(path) or _TEMPLATE.search("." + name) or _SOURCE.fullmatch(name):
+        return False
+    return bool(_SECRET_DATA.fullmatch(name) or _SECRET_FOLDER.search(path))
 
 
 def _is_secret_name(folder: str, name: str) -> bool:
-    if name in _NAMES or name.endswith(_ENDINGS) or (folder, name) in _PLACES:
+    if name in _NAMES or name.endswith(_ENDINGS) or f"{folder}/{name}" in _NAMES:
         return not (name.endswith(".env") and _TEMPLATE.search("." + name))
-    if _ENV.match(name) or _SSH_KEY.match(name):
-        return not name.endswith(".pub") and not _TEMPLATE.search(name)
-    return False
+    return bool(_SECRET_NAME.fullmatch(name)) and not _TEMPLATE.search(name)

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from indexer.sources.worktree.admission import Admission, Selection
@@ -11,7 +12,14 @@ from indexer.sources.worktree.found import SKIP_REASONS, Found, Problem
 from indexer.sources.worktree.pathset import PathSet
 from indexer.sources.worktree.secrets import is_secret, may_hold_secret
 from kartoteka.stamps import stamp_of
-from kartoteka.system import is_folder_entry, is_link, is_real_folder, is_spelled_as_on_disk, listing
+from kartoteka.system import (
+    is_folder_entry,
+    is_link,
+    is_real_folder,
+    is_spelled_as_on_disk,
+    listing,
+    names_in,
+)
 
 __all__ = ["Selection", "Tree"]
 
@@ -36,6 +44,7 @@ class Tree:
         self._admission = Admission(root, selection, own)
         self._stale: set[str] = set()
         self._root_fault = ""
+        self._names_in = lru_cache(maxsize=1024)(names_in)
 
     @property
     def problems(self) -> list[Problem]:
@@ -48,7 +57,7 @@ class Tree:
         """
         self._folders.forget(folder)
         self._folders.drop_vanished_repositories(folder and folder + "/")
-        if folder and not self._is_reachable(folder):
+        if folder and not (is_real_folder(self._base + folder) and self._is_spelled_right(folder)):
             return {}
         self._stale |= self._folders.refresh()
         parent = self._parent(folder) if folder else None
@@ -66,8 +75,6 @@ class Tree:
     def look(self, path: str) -> Found | None:
         """What `walk` would say of this file, by the cached rules."""
         name = path.rpartition("/")[2]
-        if name in ("", ".", ".."):
-            return None
         try:
             st = os.lstat(self._base + path)
         except PermissionError:
@@ -77,9 +84,7 @@ class Tree:
         if st and stat.S_ISDIR(st.st_mode) and not is_link(st):
             return None
         parent = self._parent(path)
-        if parent is None or self._admission.refusal(parent, name, False):
-            return None
-        if not is_spelled_as_on_disk(self._base + path):
+        if parent is None or not self._is_spelled_right(path) or self._admission.refusal(parent, name, False):
             return None
         return self._found(path, st) if st else _NO_STAT
 
@@ -90,6 +95,7 @@ class Tree:
 
     def changed_rules(self) -> set[str]:
         """The files and folders to look at again because of changes that no watcher of the root sees."""
+        self._names_in.cache_clear()  # a batch of changes begins
         stale, self._stale = self._stale | self._folders.refresh(), set()
         return {""} if "" in stale else stale
 
@@ -120,7 +126,7 @@ class Tree:
         if is_folder:
             # Only a look inside shows that a folder is a second worktree.
             return self._admission.refusal(way[-1], "", False) if way[-1].duplicate else None
-        return SKIP_REASONS["secret"] if is_secret(self._base + path) else None
+        return SKIP_REASONS["secret"] if is_secret(path, self.root.name) else None
 
     def _visit(self, parent: Folder | None, path: str, found: dict[str, Found]) -> list[tuple[Folder, str]]:
         """Adds one folder's files to `found`, and returns its subfolders."""
@@ -149,7 +155,7 @@ class Tree:
     ) -> list[tuple[Folder, str]]:
         prefix, doubtful = folder.prefix, self._admission.doubtful(folder, names)
         # A regular file up to this size needs no closer look. Nearly all files are such.
-        plain_size = -1 if may_hold_secret(names) else self.selection.max_file_size
+        plain_size = -1 if may_hold_secret([prefix, *names]) else self.selection.max_file_size
         subfolders = []
         for name, entry in zip(names, entries, strict=True):
             if name in doubtful and self._admission.refusal(folder, name, is_folder_entry(entry)):
@@ -172,42 +178,41 @@ class Tree:
     def _found(self, path: str, st: os.stat_result) -> Found:
         if not stat.S_ISREG(st.st_mode):
             skip = "link" if is_link(st) else "special"
-        # The whole path is tested, since the root itself may be a folder of secrets, such as `.aws`.
-        elif is_secret(self._base + path):
+        elif is_secret(path, self.root.name):
             skip = "secret"
         else:
             skip = "too_large" if st.st_size > self.selection.max_file_size else ""
         return Found(stamp_of(st), st.st_size, skip)
 
-    def _is_reachable(self, folder: str) -> bool:
-        path = self._base + folder
-        plain = folder.rpartition("/")[2] not in ("", ".", "..")
-        return plain and is_real_folder(path) and is_spelled_as_on_disk(path)
-
     def _parent(self, path: str) -> Folder | None:
         """The folder that holds `path`, if a walk from the root lists it."""
         folder = self._folders.top()
         for name in path.split("/")[:-1]:
-            if not self._is_listable(self._base + folder.prefix + name):
+            if not self._is_listable(folder.prefix + name):
                 return None
             below = folder.children.get(name)
             if below is None or below.entered_with is not self._admission.pinned:
-                if name in ("", ".", "..") or self._admission.refusal(folder, name, True):
+                if self._admission.refusal(folder, name, True):
                     return None
                 below = below or self._folders.load(folder, name)
                 below.entered_with = self._admission.pinned
             folder = below
         return folder
 
-    @staticmethod
-    def _is_listable(path: str) -> bool:
+    def _is_listable(self, folder: str) -> bool:
+        path = self._base + folder
         try:
             st = os.lstat(path)
         except (OSError, ValueError):
             return False
-        if not stat.S_ISDIR(st.st_mode) or is_link(st) or not is_spelled_as_on_disk(path):
+        if not stat.S_ISDIR(st.st_mode) or is_link(st) or not self._is_spelled_right(folder):
             return False
         return st.st_mode & _ALL_READ == _ALL_READ or os.access(path, os.R_OK)
+
+    def _is_spelled_right(self, path: str) -> bool:
+        """Whether a walk would give an existing path's last name."""
+        plain = path.rpartition("/")[2] not in ("", ".", "..")
+        return plain and is_spelled_as_on_disk(self._base + path, self._names_in)
 
     def _closed_folder(self, path: str) -> str | None:
         """The outermost folder above `path` that a walk does not enter."""

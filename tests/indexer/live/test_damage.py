@@ -14,6 +14,7 @@ from indexer.errors import KartotekaError
 from indexer.live import analysing, reconciler
 from indexer.live.workers import WorkerError, Workers
 from indexer.sources.worktree import reading
+from kartoteka.stamps import has_settled
 from tests.support import wait_until, write
 
 TREE = {f"m{n}.py": f"def needle_{n}():\n    pass\n" * 30 for n in range(20)} | {
@@ -46,7 +47,7 @@ def answers(tools):
 
 def saved(local, root, **options):
     write(root, TREE)
-    wait_until(lambda: reading._settled((root / "README.md").stat()))
+    wait_until(lambda: has_settled((root / "README.md").stat()))
     tools = local(root, **options)
     expected = answers(tools)
     tools.project.save()

@@ -106,3 +106,27 @@ def test_generated_globs_agree_with_ripgrep(tmp_path: Path) -> None:
         assert list(compress(paths, ours.select(paths))) == sorted(listed.split()), globs
         assert list(filter(ours.matches, paths)) == sorted(listed.split()), globs
         assert all(ours.may_choose_below(os.path.dirname(path)) for path in listed.split() if "/" in path)
+
+
+ODD_PATHS = [
+    "app/[id]/p.tsx",
+    "app/[[...my-slug]]/(a b)/p.tsx",
+    "a,b.txt",
+    "{a,b}/c",
+    "a}[",
+    "!a",
+    " a ",
+    "a\\b?",
+]
+
+
+@pytest.mark.parametrize("path", ODD_PATHS)
+def test_path_that_exists_stands_for_itself(path: str) -> None:
+    paths = [*ODD_PATHS, "a", "app/i/p.tsx", "b.txt", "b/c", "z.py"]
+
+    def chosen(text: str) -> list[str]:
+        return list(compress(paths, Globs(split_globs(text, paths.__contains__)).select(paths)))
+
+    assert chosen(path) == chosen(f"./{path}") == [path]
+    assert chosen(f"*.py,{path},z.py") == [path, "z.py"]
+    assert chosen(f"!{path}") == [other for other in paths if other != path]

@@ -184,3 +184,23 @@ def test_why_names_the_rule_whether_or_not_the_path_exists(root: Path) -> None:
     assert "'dist/' on line 2 of web/.gitignore" in str(tree.why("web/dist/a.js"))
     assert tree.why("web/dist/a.js") == tree.why("web/no/dist/such.js") == tree.why("web/dist/")
     assert tree.why("web/no/such.js") is tree.why("") is None
+
+
+def test_many_changes_list_their_folder_once_where_case_folds(root, monkeypatch) -> None:
+    paths = [f"src/{number}.py" for number in range(300)]
+    write(root, *paths)
+    tree, listed, listdir = Tree(root, Selection()), [], os.listdir
+    monkeypatch.setattr("kartoteka.system.FOLDS_CASE", True)
+    monkeypatch.setattr(os, "listdir", lambda folder: listed.append(folder) or listdir(folder))
+    assert all(map(tree.look, paths))
+    assert len(listed) == 2
+    write(root, "src/new.py")
+    assert tree.look("src/new.py")
+
+
+def test_source_with_a_nul_in_a_string_is_indexed(root, local) -> None:
+    write(root, files={"a.js": 'const SEP = "\0";\nfunction joinKey() {}\n', "b.bin": b"joinKey\0\1\2\0"})
+    tools = local(root)
+    assert tools.grep("joinKey") == [("a.js", 2)]
+    (definition,) = tools.data("find_symbol_usages", symbol="joinKey")["definitions"]
+    assert (definition["file"], definition["line"]) == ("a.js", 2)
