@@ -7,6 +7,7 @@ gram_blocks   for the other trigrams, block numbers; gram_ends says whose they a
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,6 +24,7 @@ def fold(text: bytes) -> bytes:
     return text.lower() if text.isascii() else text.decode().casefold().encode()
 
 
+@lru_cache(maxsize=256)  # a search asks once for each segment
 def grams_of(literal: str) -> Array:
     """The trigrams that any text holding the literal, in either case, must have."""
     folded = fold(literal.encode())

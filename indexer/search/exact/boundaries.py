@@ -4,15 +4,26 @@ import regex
 
 from indexer.store.arrays import Buffer
 
-_WORD_CHARACTER = regex.compile(r"\w")
+WORD = regex.compile(r"\w+")
 _CHARACTER_BYTES = 4
 
 IN_WORD, BEYOND_ASCII = 1, 2
-BYTE_KINDS = [IN_WORD * bool(_WORD_CHARACTER.match(chr(byte))) for byte in range(128)] + [BEYOND_ASCII] * 128
+BYTE_KINDS = [IN_WORD * bool(WORD.match(chr(byte))) for byte in range(128)] + [BEYOND_ASCII] * 128
 
 
 def stands_alone(text: Buffer, start: int, end: int) -> bool:
     """Whether no word character touches this stretch."""
     before = text[max(0, start - _CHARACTER_BYTES) : start].decode(errors="ignore")[-1:]
     after = text[end : end + _CHARACTER_BYTES].decode(errors="ignore")[:1]
-    return not _WORD_CHARACTER.search(before + after)
+    return not WORD.search(before + after)
+
+
+def find_word(text: Buffer, word: bytes, position: int, end: int) -> int:
+    """Where the word next stands alone, or -1. The text goes on after it, if only with a line end."""
+    while (found := text.find(word, position, end)) >= 0:
+        after = found + len(word)
+        sides = BYTE_KINDS[text[after]] | (BYTE_KINDS[text[found - 1]] if found else 0)
+        if not sides or (sides == BEYOND_ASCII and stands_alone(text, found, after)):
+            return found
+        position = found + 1
+    return -1

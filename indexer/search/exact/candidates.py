@@ -1,47 +1,48 @@
-"""Narrowing a view to the text that may match a plan."""
+"""Narrowing a segment to the text that may match a plan."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from indexer.search.exact.matcher import Matcher, Run
-from indexer.search.exact.pattern.plan import All, Plan
+from indexer.search.exact.pattern.plan import ANYTHING, Plan
 from indexer.store.arrays import Array, Mask
 from indexer.store.files import Files
 from indexer.store.grams import grams_of
 
 # Long enough to make a call into an engine cheap, short enough for a first page and a cancel.
 _RUN_BYTES = 256 * 1024
+HUGE_BYTES = 4 * _RUN_BYTES
 
 
-class Candidates:
-    """A matcher's plan with its trigrams worked out once for all views."""
+class Run(NamedTuple):
+    """Whole lines of a segment's text; `end` is just past a line end."""
 
-    def __init__(self, matcher: Matcher) -> None:
-        self._plan = matcher.plan
-        self._by_file = matcher.query.multiline
-        self._grams: dict[Plan, Array] = {}
+    start: int
+    end: int
+    ascii: bool
 
-    def blocks(self, files: Files) -> Mask | None:
-        """The blocks that may hold a match, visible or not; None if there is none."""
-        return self._evaluate(self._plan, files)
+    @property
+    def is_huge(self) -> bool:
+        """Its last line is so long that it needs care for time and memory."""
+        return self.end - self.start > HUGE_BYTES
 
-    def _evaluate(self, plan: Plan, files: Files) -> Mask | None:
-        if files.grams is None or plan == All(()):
-            return np.ones(len(files.block_files), np.bool_)
-        if isinstance(plan, str):
-            if plan not in self._grams:
-                self._grams[plan] = grams_of(plan)
-            mask = files.grams.blocks_with(self._grams[plan])
-            return _whole_files(files, mask) if self._by_file and mask is not None else mask
-        result: Mask | None = None
-        for part in plan.parts:
-            mask = self._evaluate(part, files)
-            if mask is None and isinstance(plan, All):
-                return None
-            if mask is not None:
-                result = mask if result is None else result & mask if isinstance(plan, All) else result | mask
-        return result
+
+def candidate_blocks(plan: Plan, files: Files, multiline: bool) -> Mask | None:
+    """The blocks that may hold a match, visible or not; None if there is none."""
+    if files.grams is None or plan == ANYTHING:
+        return np.ones(len(files.block_files), np.bool_)
+    if isinstance(plan, str):
+        mask = files.grams.blocks_with(grams_of(plan))
+        return _whole_files(files, mask) if multiline and mask is not None else mask
+    result: Mask | None = None
+    for part in plan.parts:
+        mask = candidate_blocks(part, files, multiline)
+        if mask is not None:
+            result = mask if result is None else result & mask if plan.operator == "AND" else result | mask
+        elif plan.operator == "AND":
+            return None
+    return result
 
 
 def _whole_files(files: Files, blocks: Mask) -> Mask:

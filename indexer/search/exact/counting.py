@@ -1,22 +1,23 @@
 """Counting matching lines and files on all cores, without building the lines."""
 
 from bisect import bisect_right
-from functools import cached_property, partial
+from collections.abc import Iterator
+from functools import cache, partial
 from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from indexer.search.exact.boundaries import BEYOND_ASCII, BYTE_KINDS, stands_alone
-from indexer.search.exact.candidates import runs_of
-from indexer.search.exact.matcher import Matcher, Run
-from indexer.search.exact.pattern.engine import Scan, compile_scan
+from indexer.search.exact.candidates import Run, runs_of
+from indexer.search.exact.multiline import files_of, line_ranges
 from indexer.search.exact.pattern.needles import Needles, needles_of
-from indexer.search.exact.pattern.relaxing import Relaxed
-from indexer.search.exact.search import Search, grouped
+from indexer.search.exact.pattern.relaxing import PLANE_END, Relaxed, Scan, alphabet_end, compile_scan
+from indexer.search.exact.search import Search
 from indexer.search.exact.threads import ahead
 from indexer.store.arrays import Array, Mask, run_starts
 from indexer.store.files import Files
+from indexer.store.snapshot import SegmentView
 
 # A call into RE2 costs as much as scanning a kilobyte. So where matches lie closer than that, one
 # call steps over a whole stride of matching lines.
@@ -24,7 +25,9 @@ _STRIDES = (1, 8, 64)
 _DENSE_BYTES = 768  # for each line of a stride
 _CASE_BIT = 0x20
 _BYTE_KINDS = np.array(BYTE_KINDS, np.uint8)
-_BEYOND_BASIC_PLANE = [bytes([lead]) for lead in range(0xF0, 0xF5)]
+
+Tally = tuple[int, list[int]]
+"""A number of matching lines, and the numbers of the files that hold them."""
 
 
 class Count(NamedTuple):
@@ -33,57 +36,56 @@ class Count(NamedTuple):
 
 
 def count(search: Search) -> Count:
-    if search.matcher.query.multiline:
-        hits = [hit.file for hit in search.hits()]
-        return Count(len(hits), len(set(hits)))
-    counter = _Counter(search.matcher)
+    counter = _Counter(search)
     lines = files = 0
     for view in search.snapshot.views:
-        groups = grouped(runs_of(view.files, search.blocks(view)))
         numbers: set[int] = set()
-        for found, where in ahead(partial(counter.in_runs, view.files), groups):
+        for found, where in counter.in_view(view):
             lines += found
             numbers.update(where)
         files += len(numbers)
+    if not lines:
+        search.refuse_if_unsearched()
     return Count(lines, files)
 
 
 class _Counter:
-    def __init__(self, matcher: Matcher) -> None:
-        self._matcher = matcher
+    def __init__(self, search: Search) -> None:
+        self._search, self._matcher = search, search.matcher
+        self._strides = cache(_strides)
 
-    def in_runs(self, files: Files, runs: list[Run]) -> tuple[int, list[int]]:
-        """The number of matching lines, and the files that hold them."""
+    def in_view(self, view: SegmentView) -> Iterator[Tally]:
+        search, blocks = self._search, self._search.blocks(view)
+        if not self._matcher.multiline:
+            for tallies in ahead(partial(self._in_runs, view), runs_of(view.files, blocks)):
+                yield from tallies
+            return
+        for file in files_of(view, blocks):
+            if lines := sum(map(len, line_ranges(self._matcher, file, partial(search.give_up, file)))):
+                yield lines, [file.number]
+
+    def _in_runs(self, view: SegmentView, runs: list[Run]) -> list[Tally]:
         self._matcher.deadline.check()
-        counts = []
+        tallies, word = [], self._matcher.word
         for ascii_only in (True, False):
-            word = self._matcher.bounded_word
-            needles = needles_of(word, ascii_only=ascii_only) if word else self._matcher.needles(ascii_only)
+            needles = needles_of(word, ascii_only) if word else self._matcher.needles(ascii_only)
             alike = [run for run in runs if run.ascii == ascii_only]
-            if alike and needles and needles.exact:
-                counts.append(_count_needles(files, alike, needles, alone=word is not None))
+            if alike and needles and needles.exact and not alike[-1].is_huge:  # a huge run ends its group
+                tallies.append(_count_needles(view.files, alike, needles, alone=word is not None))
             else:
-                counts += [self._in_run(files, run) for run in alike]
-        return sum(lines for lines, _ in counts), [number for _, numbers in counts for number in numbers]
+                tallies += [self._in_run(view, run) for run in alike]
+        return tallies
 
-    def _in_run(self, files: Files, run: Run) -> tuple[int, list[int]]:
-        matcher = self._matcher
-        scans = self._ascii_strides if run.ascii else self._unicode_strides
-        if scans and (
-            run.ascii or all(files.text.find(lead, run.start, run.end) < 0 for lead in _BEYOND_BASIC_PLANE)
-        ):
-            first = next(matcher.lines(files.text, run), None)  # a needle may rule the run out quickly
+    def _in_run(self, view: SegmentView, run: Run) -> Tally:
+        self._matcher.deadline.check()
+        files, form = view.files, self._matcher.engines.form(run.ascii)
+        lines = self._matcher.lines(files.text, run, partial(self._search.give_up_at, view))
+        scans = [] if run.is_huge else self._strides(form)
+        if scans and (run.ascii or alphabet_end(files.text, run.start, run.end) == PLANE_END):
+            first = next(lines, None)  # a needle may rule the run out quickly
             return _stride(scans, files, run._replace(start=first[0])) if first else (0, [])
-        ends = [end for _, end in matcher.lines(files.text, run)]
+        ends = [end for _, end in lines]
         return len(ends), [bisect_right(files.offsets, end) - 1 for end in ends]
-
-    @cached_property
-    def _ascii_strides(self) -> list[Scan]:
-        return _strides(self._matcher.ascii_form)
-
-    @cached_property
-    def _unicode_strides(self) -> list[Scan]:
-        return _strides(self._matcher.unicode_form)
 
 
 def _strides(form: Relaxed) -> list[Scan]:
@@ -91,7 +93,7 @@ def _strides(form: Relaxed) -> list[Scan]:
     return list(filter(None, takewhile(bool, (compile_scan(source, anchored=True) for source in sources))))
 
 
-def _stride(scans: list[Scan], files: Files, run: Run) -> tuple[int, list[int]]:
+def _stride(scans: list[Scan], files: Files, run: Run) -> Tally:
     """Takes a longer stride after each short step, and a shorter one after each that fails.
 
     A long stride stays within one file, so that no file with a match is stepped over.
@@ -146,7 +148,7 @@ def _standing_alone(text: Array, places: Array, length: int) -> Array:
     return places.compress(sides == 0)
 
 
-def _count_needles(files: Files, runs: list[Run], needles: Needles, *, alone: bool) -> tuple[int, list[int]]:
+def _count_needles(files: Files, runs: list[Run], needles: Needles, *, alone: bool) -> Tally:
     whole = np.frombuffer(files.text, np.uint8)
     text = np.concatenate([whole[run.start : run.end] for run in runs])
     places = np.sort(np.concatenate([_places(text, needle, needles.folded) for needle in needles.texts]))

@@ -1,16 +1,20 @@
 """Exact search: the matching lines of a snapshot, lazily, in the fixed order of files."""
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections.abc import Iterator
+from functools import partial
 from heapq import heapify, heappop, heappush
-from itertools import islice
+from io import BytesIO
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.search.exact.candidates import Candidates, runs_of
-from indexer.search.exact.matcher import Matcher, Run
-from indexer.search.exact.threads import ahead
+from indexer.errors import KartotekaError
+from indexer.search.exact import threads
+from indexer.search.exact.candidates import Run, candidate_blocks, runs_of
+from indexer.search.exact.matcher import Matcher
+from indexer.search.exact.multiline import files_of, line_ranges
 from indexer.sources.worktree.tiers import FileKey
 from indexer.store.arrays import Array
 from indexer.store.snapshot import File, SegmentView, Snapshot
@@ -20,8 +24,6 @@ Place = tuple[FileKey, int]
 """A file's key and a line."""
 
 PAST_ANY_LINE = 2**31
-
-_SERIAL_BYTES = 1024 * 1024  # a scan shorter than this is over before threads would help
 
 
 class Hit(NamedTuple):
@@ -35,21 +37,43 @@ class Search:
     def __init__(self, snapshot: Snapshot, matcher: Matcher, globs: Globs | None = None) -> None:
         self.snapshot, self.matcher, self.globs = snapshot, matcher, globs
         self.unsearched: list[tuple[str, int]] = []  # the path and number of each line given up as too slow
-        self._candidates = Candidates(matcher)
         self._blocks: dict[SegmentView, Array] = {}
 
     def varied(self, matcher: Matcher, globs: Globs | None) -> "Search":
         """Another search of the same snapshot, which reuses our candidates if it has the same."""
         other = Search(self.snapshot, matcher, globs)
         other.unsearched = self.unsearched
-        if (matcher.plan, globs) == (self.matcher.plan, self.globs):
+        if (matcher.plan, matcher.multiline, globs) == (
+            self.matcher.plan,
+            self.matcher.multiline,
+            self.globs,
+        ):
             other._blocks = self._blocks
         return other
+
+    def give_up(self, file: File, line: int) -> None:
+        if (file.path, line) not in self.unsearched:
+            insort(self.unsearched, (file.path, line))
+
+    def give_up_at(self, view: SegmentView, start: int) -> None:
+        files = view.files
+        block = bisect_right(files.block_offsets, start) - 1
+        line = files.block_lines[block] + files.text[files.block_offsets[block] : start].count(b"\n")
+        self.give_up(File(view, int(files.block_files[block])), line)
+
+    def refuse_if_unsearched(self) -> None:
+        """An empty answer would be read as "there is none"."""
+        for path, line in self.unsearched[:1]:
+            raise KartotekaError(
+                "timeout",
+                f"The regex is too slow on {path}:{line}, and no line that it finished matches. Remove "
+                "nested repeats such as (a+)+, make it more specific, or leave that file out with file_glob.",
+            )
 
     def blocks(self, view: SegmentView) -> Array:
         """The numbers of the view's visible blocks that may hold a match."""
         if view not in self._blocks:
-            mask = self._candidates.blocks(view.files)
+            mask = candidate_blocks(self.matcher.plan, view.files, self.matcher.multiline)
             blocks = np.empty(0, np.intp) if mask is None else (mask & view.visible_blocks).nonzero()[0]
             if self.globs and len(blocks):
                 blocks = blocks[view.chosen(self.globs, view.files.block_files[blocks])]
@@ -63,6 +87,7 @@ class Search:
             for number, view in enumerate(self.snapshot.views)
         ]
         heapify(heap)
+        found = after is not None
         while heap:
             _, number, hit, rest = heappop(heap)
             current = hit and hit.file
@@ -70,11 +95,13 @@ class Search:
                 yield hit
             for hit in rest:
                 if hit.file is not current:
-                    current = hit.file
+                    current, found = hit.file, True
                     if heap and heap[0][0] < current.key:
                         heappush(heap, (current.key, number, hit, rest))
                         break
                 yield hit
+        if not found:
+            self.refuse_if_unsearched()
 
     def view_hits(
         self, view: SegmentView, after: Place | None = None, one_per_file: bool = False
@@ -88,37 +115,39 @@ class Search:
             start = files.offsets[first]
             if first < len(files) and view.key(first) == after[0]:
                 resumed, line = first, max(0, after[1])
-                if not self.matcher.query.multiline or line == PAST_ANY_LINE:
+                if not self.matcher.multiline or line == PAST_ANY_LINE:
                     start = files.line_offset(first, line + 1)
             blocks = blocks[blocks.searchsorted(bisect_right(files.block_offsets, start) - 1) :]
-        finder = self._file_hits if self.matcher.query.multiline else self._line_hits
+        finder = self._file_hits if self.matcher.multiline else self._line_hits
         for hit in finder(view, blocks, one_per_file):
             if hit.file.number != resumed or hit.line > line:
                 yield hit
 
     def _file_hits(self, view: SegmentView, blocks: Array, one_per_file: bool) -> Iterator[Hit]:
-        for number in np.unique(view.files.block_files[blocks]).tolist():
-            self.matcher.deadline.check()
-            file = File(view, number)
-            for line, text in islice(self.matcher.file_lines(file.text()), 1 if one_per_file else None):
-                yield Hit(file, line, text, 0)
+        for file in files_of(view, blocks):
+            numbers = chain.from_iterable(line_ranges(self.matcher, file, partial(self.give_up, file)))
+            lines, done = None, 0
+            for number in islice(numbers, 1 if one_per_file else None):
+                self.matcher.deadline.check()
+                lines = lines or BytesIO(file.text())
+                text = next(islice(lines, number - done - 1, None))
+                done = number
+                yield Hit(file, number, text.removesuffix(b"\n").decode(), 0)
 
     def _line_hits(self, view: SegmentView, blocks: Array, one_per_file: bool) -> Iterator[Hit]:
         files, matcher = view.files, self.matcher
         text, block_offsets = files.text, files.block_offsets
         block_end = file_start = file_end = counted = line = done = 0
-        file = File(view, 0)
+        file, give_up = File(view, 0), partial(self.give_up_at, view)
         for run in self._promising(view, runs_of(files, blocks)):
             matcher.deadline.check()
             while done < run.end:
-                for start, end in matcher.lines(text, run if done <= run.start else run._replace(start=done)):
+                rest = run if done <= run.start else run._replace(start=done)
+                for start, end in matcher.lines(text, rest, give_up):
                     if start >= block_end:
                         block = bisect_right(block_offsets, start) - 1
-                        counted, block_end, line = (
-                            block_offsets[block],
-                            block_offsets[block + 1],
-                            files.block_lines[block],
-                        )
+                        counted, block_end = block_offsets[block], block_offsets[block + 1]
+                        line = files.block_lines[block]
                         if start >= file_end:
                             file = File(view, int(files.block_files[block]))
                             file_start, file_end = files.offsets[file.number : file.number + 2]
@@ -138,31 +167,12 @@ class Search:
         for run in runs:
             yield run
             scanned += run.end - run.start
-            if scanned > _SERIAL_BYTES and not matcher.needles(True):
+            if scanned > threads.GROUP_BYTES and not matcher.needles(True):
                 break
 
         def narrow(group: list[Run]) -> list[Run]:
             matcher.deadline.check()
-            kept = []
-            for run in group:
-                scan = matcher.scan(run.ascii)
-                if (found := scan(text, run.start, run.end - 1)[0][0] if scan else run.start) >= 0:
-                    kept.append(run._replace(start=text.rfind(b"\n", run.start, found) + 1 or run.start))
-            return kept
+            return [kept for run in group if (kept := matcher.narrowed(text, run))]
 
-        for group in ahead(narrow, grouped(runs)):
+        for group in threads.ahead(narrow, runs):
             yield from group
-
-
-def grouped(runs: Iterator[Run]) -> Iterator[list[Run]]:
-    """Runs in groups that are each worth a thread's while."""
-    group: list[Run] = []
-    size = 0
-    for run in runs:
-        group.append(run)
-        size += run.end - run.start
-        if size >= _SERIAL_BYTES:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group

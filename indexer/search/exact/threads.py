@@ -1,32 +1,58 @@
 """Threads for scans: RE2 and numpy release the GIL, so these use every core."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
+from indexer.search.exact.candidates import Run
 from kartoteka.system import cores
 
 T = TypeVar("T")
-R = TypeVar("R")
 
+GROUP_BYTES = 1024 * 1024  # a scan shorter than this is over before a thread would help
 _THREADS = min(cores(), 8)
 _pool = ThreadPoolExecutor(_THREADS, "scan")
 
 
-def ahead(task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """`map`, in order, a few items ahead of the consumer.
+def ahead(task: Callable[[list[Run]], T], runs: Iterator[Run]) -> Iterator[T]:
+    """Gives groups of runs to the task, in order, a few ahead of the consumer.
 
     Few are queued at a time, so scans take turns and an abandoned one stops.
     """
-    waiting: deque[Future[R]] = deque()
+    waiting: deque[tuple[Future[T], Callable[[], T]]] = deque()
     try:
-        for item in items:
-            waiting.append(_pool.submit(task, item))
+        while group := _next_group(runs):
+            job = partial(task, group)
+            waiting.append((_submitted(job), job))
             if len(waiting) > _THREADS:
-                yield waiting.popleft().result()
+                yield _result(*waiting.popleft())
         while waiting:
-            yield waiting.popleft().result()
+            yield _result(*waiting.popleft())
     finally:
-        for future in waiting:
+        for future, _ in waiting:
             future.cancel()
+
+
+def _submitted(job: Callable[[], T]) -> Future[T]:
+    jobs = [job]
+    try:
+        return _pool.submit(lambda: jobs.pop()())
+    except RuntimeError:  # no thread could start
+        jobs.clear()  # the pool has queued it all the same, and would keep its segment alive
+        return Future()
+
+
+def _result(future: Future[T], job: Callable[[], T]) -> T:
+    """The consumer does a job that no thread has begun, so it never waits for another search."""
+    return job() if future.cancel() else future.result()
+
+
+def _next_group(runs: Iterator[Run]) -> list[Run]:
+    group: list[Run] = []
+    size = 0
+    while size < GROUP_BYTES and (run := next(runs, None)):
+        group.append(run)
+        size += run.end - run.start
+    return group

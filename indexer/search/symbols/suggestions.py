@@ -44,7 +44,7 @@ def similar_names(snapshot: Snapshot, name: str) -> list[str]:
         for pattern in _patterns(name):
             matcher = Matcher(Query(pattern, ignore_case=True, whole_word=True), deadline)
             for hit in islice(SourceSearch(Search(snapshot, matcher)).hits(), _MOST_LINES):
-                words.update(matcher.pattern.findall(hit.text))
+                words.update(matcher.engines.pattern.findall(hit.text))
     near = nearest(name, words - {name})[:_MOST_CHECKED]
     with suppress(KartotekaError):
         for word in near:

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from indexer.search.exact.boundaries import find_word
 from indexer.search.exact.search import Hit, Place, Search
 from indexer.search.symbols.outlines import FileOutline, UsageKind, outlines_of
-from indexer.search.symbols.words import CallerSearch, SourceSearch, WordMatcher
+from indexer.search.symbols.words import CallerSearch, SourceSearch
 
 CODE, MENTIONS, TEXT = range(3)
 
@@ -60,7 +61,7 @@ class Usages:
     def __init__(self, search: Search, kind: UsageKind | None = None) -> None:
         self._search, self._kind = search, kind
         self._source = CallerSearch(search) if kind == "call" else SourceSearch(search)
-        self._word = WordMatcher(search.matcher.query.text, search.matcher.deadline)
+        self._word = search.matcher.query.text.encode()
 
     def after(self, position: Position) -> Entries:
         if position.stage != TEXT:
@@ -122,7 +123,7 @@ class Usages:
     def _offsets(self, hit: Hit) -> Iterator[int]:
         line, found = hit.text.encode() + b"\n", -1
         for _ in range(_MOST_ON_A_LINE):
-            if (found := self._word.find(line, found + 1, len(line))) < 0:
+            if (found := find_word(line, self._word, found + 1, len(line))) < 0:
                 return
             yield hit.offset + found
 

@@ -1,17 +1,19 @@
 """Literal texts, one of which every match holds. A byte search for them is faster than any regex engine."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
+from indexer.search.exact.boundaries import WORD, find_word
 from indexer.search.exact.pattern.plan import flattened
-from indexer.search.exact.pattern.tree import Anchor, Choice, Node, Sequence, Text
+from indexer.search.exact.pattern.tree import BOUNDARY, Choice, Node, Sequence, Text
+from indexer.store.arrays import Buffer
 
 _SHORTEST = 3  # bytes; a shorter text is on too many lines to save time, unless it is the whole pattern
 _MOST = 4  # each is one pass over the text
 
 # Only ASCII letters are folded as bytes, and outside ASCII k and s have a third form each.
 _FOLDABLE = {True: re.compile("[\0-\x7f]+"), False: re.compile("[^\x80-\U0010ffffkKsS]+")}
-_WORD = re.compile(r"\w+", re.ASCII)
 
 
 class Needles(NamedTuple):
@@ -19,8 +21,26 @@ class Needles(NamedTuple):
     folded: bool  # they are in lower case, and so must the searched text be
     exact: bool  # a line that holds one is a match
 
+    def finder(self, text: Buffer, start: int, end: int, *, alone: bool) -> Callable[[int], int]:
+        """Gives the first needle at or after a place, or -1. Places must not go back."""
+        if alone:
+            return lambda position: find_word(text, self.texts[0], position, end)
+        if not self.folded and len(self.texts) == 1:
+            return lambda position: text.find(self.texts[0], position, end)
+        searched = text[start:end].lower() if self.folded else text[start:end]
+        upcoming = dict.fromkeys(self.texts, -1)
 
-def needles_of(node: Node, *, ascii_only: bool) -> Needles | None:
+        def find(position: int) -> int:
+            for needle, place in upcoming.items():
+                if place < position:
+                    found = searched.find(needle, position - start)
+                    upcoming[needle] = end if found < 0 else start + found
+            return -1 if (first := min(upcoming.values())) == end else first
+
+        return find
+
+
+def needles_of(node: Node, ascii_only: bool) -> Needles | None:
     found = _best(node, ascii_only)
     options = node.options if isinstance(node, Choice) else (node,)
     exact = options == found and len({text.ignore_case for text in found}) == 1
@@ -32,24 +52,17 @@ def needles_of(node: Node, *, ascii_only: bool) -> Needles | None:
 
 
 def word_of(node: Node, *, whole_word: bool) -> Text | None:
-    """For a pattern that is one ASCII word between word boundaries, that word."""
+    """For a pattern that is one text which no word character may touch, that text."""
     match node:
-        case Sequence((Anchor("\\b"), Text() as text, Anchor("\\b"))):
-            pass
-        case Text() as text if whole_word:
-            pass
-        case _:
-            return None
-    return text if _WORD.fullmatch(text.text) else None
+        case Sequence((left, Text() as text, right)) if left == right == BOUNDARY:
+            return text if WORD.fullmatch(text.text) else None
+    return node if whole_word and isinstance(node, Text) else None
 
 
 def _best(node: Node, ascii_only: bool) -> tuple[Text, ...]:
     if isinstance(node, Text):
-        longest = (
-            max(_FOLDABLE[ascii_only].findall(node.text), key=len, default="")
-            if node.ignore_case
-            else node.text
-        )
+        pieces = _FOLDABLE[ascii_only].findall(node.text) if node.ignore_case else [node.text]
+        longest = max(pieces, key=len, default="")
         return (Text(longest, node.ignore_case),) if longest else ()
     if isinstance(node, Choice):
         options = [_best(option, ascii_only) for option in node.options]

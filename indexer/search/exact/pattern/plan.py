@@ -6,9 +6,20 @@ and literals are never joined across a gap.
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from itertools import chain
+from typing import Literal, NamedTuple
 
-from indexer.search.exact.pattern.tree import Anchor, CharSet, Choice, Loose, Node, Repeat, Sequence, Text
+from indexer.search.exact.pattern.tree import (
+    Anchor,
+    Capture,
+    CharSet,
+    Choice,
+    Loose,
+    Node,
+    Repeat,
+    Sequence,
+    Text,
+)
 
 GRAM_BYTES = 3
 _MOST_SPELLINGS = 16  # each is one look-up in each segment
@@ -17,31 +28,19 @@ _MOST_COPIES = 3  # of a repeated item: more add no new trigram
 # In these scripts Python's case folding is known to be as wide as the `regex` module's, whose
 # Unicode tables may be newer and give other letters, ß among them, new partners.
 _FOLDED_ALIKE = re.compile("[\0-\xde\xe0-\u017f\u0370-\u052f\u3000-\u9fff\uac00-\ud7af]+")
-_PLAIN_SET = re.compile(r"\(\?(a?i?):\[([0-9A-Za-z]{1,4})\]\)")
+_PLAIN_SET = re.compile(r"\[([0-9A-Za-z]{1,4})\]\)$")
 
 
-@dataclass(frozen=True)
-class All:
+class Clause(NamedTuple):
+    operator: Literal["AND", "OR"]
     parts: tuple["Plan", ...]
 
-    def __str__(self) -> str:
-        return "(" + " AND ".join(map(describe, self.parts)) + ")" if self.parts else "ANYTHING"
+    def __repr__(self) -> str:
+        return "(" + f" {self.operator} ".join(map(repr, self.parts)) + ")" if self.parts else "ANYTHING"
 
 
-@dataclass(frozen=True)
-class Any:
-    parts: tuple["Plan", ...]
-
-    def __str__(self) -> str:
-        return "(" + " OR ".join(map(describe, self.parts)) + ")"
-
-
-Plan = str | All | Any
-ANYTHING = All(())
-
-
-def describe(plan: Plan) -> str:
-    return repr(plan) if isinstance(plan, str) else str(plan)
+Plan = str | Clause
+ANYTHING = Clause("AND", ())
 
 
 def plan_of(node: Node) -> Plan:
@@ -49,19 +48,19 @@ def plan_of(node: Node) -> Plan:
     if isinstance(node, Text) and not node.ignore_case:
         return _literal(node.text)
     if isinstance(node, Choice):
-        return _any(map(plan_of, node.options))
+        return _clause("OR", map(plan_of, node.options))
     required: list[Plan] = []
     run = [""]
     for item in flattened(node):
-        spellings = None if item is None else _spellings(item)
+        spellings = _spellings(item)
         if spellings is not None and len(run) * len(spellings) <= _MOST_SPELLINGS:
             run = [start + end for start in run for end in spellings]
             continue
-        required.append(_any(map(_literal, run)))
+        required.append(_clause("OR", map(_literal, run)))
         run = spellings or [""]
         if spellings is None and isinstance(item, Choice):
             required.append(plan_of(item))
-    return _all([*required, _any(map(_literal, run))])
+    return _clause("AND", [*required, _clause("OR", map(_literal, run))])
 
 
 def flattened(node: Node) -> Iterator[Node | None]:
@@ -70,7 +69,7 @@ def flattened(node: Node) -> Iterator[Node | None]:
         case Sequence(items):
             for item in items:
                 yield from flattened(item)
-        case Loose(item):
+        case Loose(item) | Capture(item):
             yield from flattened(item)
         case Text(text, True) if not _FOLDED_ALIKE.fullmatch(text):
             yield from (Text(char, True) if _FOLDED_ALIKE.match(char) else None for char in text)
@@ -93,25 +92,20 @@ def flattened(node: Node) -> Iterator[Node | None]:
             yield node
 
 
-def _spellings(node: Node) -> list[str] | None:
+def _spellings(node: Node | None) -> list[str] | None:
     """Every text that the node can match, up to case, if they are few."""
     match node:
         case Text(text, _):
             return [text]
         case CharSet(source):
-            plain = _PLAIN_SET.fullmatch(source)
-            turkish = plain and "i" in plain[1] and "i" in plain[2].lower()
-            return sorted(set(plain[2].lower())) if plain and not turkish else None
+            plain = _PLAIN_SET.search(source)
+            return sorted(set(plain[1].lower())) if plain else None
         case Choice(options):
             found: list[str] = []
             for option in options:
                 run = [""]
                 for item in flattened(option):
-                    if (
-                        item is None
-                        or (ends := _spellings(item)) is None
-                        or len(run) * len(ends) > _MOST_SPELLINGS
-                    ):
+                    if (ends := _spellings(item)) is None or len(run) * len(ends) > _MOST_SPELLINGS:
                         return None
                     run = [start + end for start in run for end in ends]
                 found += run
@@ -121,18 +115,12 @@ def _spellings(node: Node) -> list[str] | None:
 
 def _literal(text: str) -> Plan:
     """Trigrams never hold a line end."""
-    return _all(line for line in text.split("\n") if len(line.casefold().encode()) >= GRAM_BYTES)
+    return _clause("AND", (line for line in text.split("\n") if len(line.casefold().encode()) >= GRAM_BYTES))
 
 
-def _all(plans: Iterable[Plan]) -> Plan:
-    parts = tuple(
-        dict.fromkeys(part for plan in plans for part in (plan.parts if isinstance(plan, All) else [plan]))
+def _clause(operator: Literal["AND", "OR"], plans: Iterable[Plan]) -> Plan:
+    nested = (
+        plan.parts if isinstance(plan, Clause) and plan.operator == operator else [plan] for plan in plans
     )
-    return parts[0] if len(parts) == 1 else All(parts)
-
-
-def _any(plans: Iterable[Plan]) -> Plan:
-    parts = tuple(
-        dict.fromkeys(part for plan in plans for part in (plan.parts if isinstance(plan, Any) else [plan]))
-    )
-    return ANYTHING if ANYTHING in parts else parts[0] if len(parts) == 1 else Any(parts)
+    parts = tuple(dict.fromkeys(chain.from_iterable(nested)))
+    return ANYTHING if ANYTHING in parts else parts[0] if len(parts) == 1 else Clause(operator, parts)

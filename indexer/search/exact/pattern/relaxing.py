@@ -5,73 +5,121 @@ lacks lookarounds and references. So the `regex` module is asked which character
 holds, and what RE2 cannot say is left out. On ASCII text the result is usually exact.
 """
 
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache, cached_property, lru_cache, partial
 
+import numpy as np
+import re2
 import regex
 
-from indexer.search.exact.pattern.tree import Anchor, CharSet, Choice, Loose, Node, Repeat, Sequence, Text
+from indexer.search.exact.pattern.tree import (
+    Anchor,
+    Capture,
+    CharSet,
+    Choice,
+    Loose,
+    Node,
+    Repeat,
+    Sequence,
+    Text,
+)
+from indexer.store.arrays import Buffer
 
 Ranges = tuple[tuple[int, int], ...]
+Scan = Callable[[Buffer, int, int], list[tuple[int, int]]]
+"""Takes text, start and end. The first pair is the first match, or (-1, -1). It releases the GIL."""
 
-_ASCII_END, _TWO_BYTE_END, _PLANE_END, _LAST = 0x80, 0x800, 0x10000, 0x10FFFF
+ASCII_END, _TWO_BYTE_END, PLANE_END, _CASED_END, UNICODE_END = 0x80, 0x800, 0x10000, 0x20000, 0x110000
 _MOST_RANGES = 64  # past this, RE2 takes longer to compile a class than it saves
 _MOST_COUNT = 200  # RE2 refuses nested counts whose product passes 1,000
+_MEMORY_BYTES = 16 * 1024 * 1024
 _NEWLINE = ord("\n")
 
 
+def compile_scan(source: str, *, anchored: bool = False) -> Scan | None:
+    """RE2 on bytes, without the cost of its Python wrapper. None if the pattern is too large for it."""
+    options = re2.Options()
+    options.log_errors = False
+    options.max_mem = _MEMORY_BYTES
+    compiled = re2._re2.RE2(source.encode(), options)
+    anchor = re2._Anchor.ANCHOR_START if anchored else re2._Anchor.UNANCHORED
+    return partial(compiled.Match, anchor) if compiled.ok() else None
+
+
+def alphabet_end(text: Buffer, start: int, end: int) -> int:
+    """A bound on the characters of this UTF-8. The basic plane's classes are 17 times quicker to list."""
+    beyond = any(text.find(bytes([lead]), start, end) >= 0 for lead in range(0xF0, 0xF5))
+    return UNICODE_END if beyond else PLANE_END
+
+
 class Relaxed:
-    def __init__(self, tree: Node, *, ascii_only: bool, multiline: bool) -> None:
-        self._ascii_only, self._multiline = ascii_only, multiline
-        self.exact = True  # on ASCII text if `ascii_only`, else on text within the basic plane
-        self.source = f"(?m:{self._emit(tree, 1)})"
+    """For UTF-8. It can be `exact` only on text whose characters are all below `end`."""
+
+    def __init__(self, tree: Node, multiline: bool, end: int) -> None:
+        self._multiline, self._end = multiline, end
+        self.exact = True
+        source = self._emit(tree, 1)
+        # Of an inexact match only the start is of use, and a greedy repeat may read a whole file for its end.
+        self.source = f"(?m:{source})" if self.exact else f"(?mU:{source.replace('}?', '}')})"
+
+    @cached_property
+    def scan(self) -> Scan | None:
+        return compile_scan(self.source)
 
     def _emit(self, node: Node, copies: int) -> str:
         match node:
             case Text(text, ignore_case):
-                return "".join(_char(char, ignore_case, self._ascii_only, self._multiline) for char in text)
+                return "".join(self._one_of(_cases(char, ignore_case, self._end)) for char in text)
             case CharSet(source):
-                ranges = _members(source, self._ascii_only)
-                self.exact &= (_TWO_BYTE_END, _LAST) not in ranges
-                return _class(ranges, self._multiline)
+                return self._set(source)
+            case Anchor(kind, word) if word:
+                exact = self._knows_words(word)
+                self.exact &= exact
+                return kind if exact else ""
+            case Anchor(kind) if self._multiline:
+                return kind
             case Anchor(kind):
-                return self._anchor(kind)
+                return "^" if kind in ("^", r"\A") else "$"
             case Sequence(items):
                 return "".join(self._emit(item, copies) for item in items)
             case Choice(options):
                 return "(?:" + "|".join(self._emit(option, copies) for option in options) + ")"
-            case Repeat(item, least, most):
-                return self._repeat(item, least, most, copies)
+            case Repeat():
+                return self._repeat(node, copies)
+            case Capture(item):
+                return f"({self._emit(item, copies)})"
             case Loose(item):
                 self.exact = False
                 return self._emit(item, copies)
-        raise AssertionError(node)
 
-    def _anchor(self, kind: str) -> str:
-        if kind in (r"\b", r"\B"):
-            self.exact &= self._ascii_only
-            return kind if self._ascii_only else ""
-        if self._multiline:
-            return r"\z" if kind == r"\Z" else kind
-        return "^" if kind in ("^", r"\A") else "$"
+    def _knows_words(self, word: str) -> bool:
+        """Whether RE2's boundaries are those of this class of word characters."""
+        return self._end == ASCII_END
 
-    def _repeat(self, item: Node, least: int, most: int | None, copies: int) -> str:
+    def _one_of(self, ranges: Ranges) -> str:
+        return class_of(ranges, self._multiline)
+
+    def _set(self, source: str) -> str:
+        ranges, beyond = members(source, self._end), self._end
+        if len(ranges) > _MOST_RANGES:
+            self.exact = False
+            ranges, beyond = tuple(part for part in ranges if part[0] < _TWO_BYTE_END), _TWO_BYTE_END
+        return self._one_of(ranges if beyond == ASCII_END else (*ranges, (beyond, UNICODE_END - 1)))
+
+    def _repeat(self, node: Repeat, copies: int) -> str:
+        least, most = node.least, node.most
         if most == 0:
             return ""
         allowed = max(1, _MOST_COUNT // copies)
         if (most or least) > allowed:
             self.exact = False
             least, most = min(least, allowed), None
-        inner = self._emit(item, copies * max(1, most or least))
-        return f"(?:{inner}){{{least},{'' if most is None else most}}}"
+        inner = self._emit(node.item, copies * max(1, most or least))
+        return f"(?:{inner}){{{least},{most or ''}}}{'?' * node.lazy}"
 
 
 @lru_cache(maxsize=4096)
-def _char(char: str, ignore_case: bool, ascii_only: bool, multiline: bool) -> str:
-    return _class(_cases(char, ascii_only) if ignore_case else ((ord(char), ord(char)),), multiline)
-
-
-@lru_cache(maxsize=1024)
-def _class(ranges: Ranges, multiline: bool) -> str:
+def class_of(ranges: Ranges, multiline: bool) -> str:
     if not multiline:
         # Many lines are scanned at once, and a match must stay within one.
         ranges = tuple(
@@ -80,36 +128,31 @@ def _class(ranges: Ranges, multiline: bool) -> str:
             for part in ((low, min(high, _NEWLINE - 1)), (max(low, _NEWLINE + 1), high))
             if part[0] <= part[1]
         )
-    if not ranges:
-        return r"[^\x00-\x{10ffff}]"
-    return "[" + "".join(f"\\x{{{low:x}}}-\\x{{{high:x}}}" for low, high in ranges) + "]"
+    inside = "".join(f"\\x{{{low:x}}}-\\x{{{high:x}}}" for low, high in ranges)
+    return f"[{inside}]" if inside else r"[^\s\S]"
 
 
 @cache
 def _characters(end: int) -> str:
-    return "".join(map(chr, range(end)))
+    return np.arange(end, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
 
 
 @cache
 def _cased() -> str:
-    return "".join(regex.findall(r"[\p{Cased}\p{Changes_When_Casemapped}]", _characters(_PLANE_END)))
+    return "".join(regex.findall(r"[\p{Cased}\p{Changes_When_Casemapped}]+", _characters(_CASED_END)))
 
 
 @lru_cache(maxsize=1024)
-def _members(source: str, ascii_only: bool) -> Ranges:
-    runs = regex.finditer(f"(?:{source})+", _characters(_ASCII_END if ascii_only else _PLANE_END))
-    ranges = tuple((run.start(), run.end() - 1) for run in runs)
-    if ascii_only:
-        return ranges
-    if len(ranges) > _MOST_RANGES:
-        return (*(part for part in ranges if part[0] < _TWO_BYTE_END), (_TWO_BYTE_END, _LAST))
-    return (*ranges, (_PLANE_END, _LAST))
+def members(source: str, end: int) -> Ranges:
+    return tuple((run.start(), run.end() - 1) for run in regex.finditer(f"(?:{source})+", _characters(end)))
 
 
-def _cases(char: str, ascii_only: bool) -> Ranges:
-    if char.isascii():
-        others = "" if ascii_only else {"k": "\u212a", "s": "\u017f"}.get(char.lower(), "")
-        return tuple((ord(case), ord(case)) for case in char.lower() + char.upper() + others)
-    cases = {char, *regex.findall(f"(?i){regex.escape(char)}", _cased())}
-    ranges = tuple((ord(case), ord(case)) for case in sorted(cases))
-    return (*ranges, (_PLANE_END, _LAST)) if ord(char) >= _PLANE_END else ranges
+@lru_cache(maxsize=4096)
+def _cases(char: str, ignore_case: bool, end: int) -> Ranges:
+    cases = {char}
+    if ignore_case and char.isascii():
+        others = "" if end == ASCII_END else {"k": "\u212a", "s": "\u017f"}.get(char.lower(), "")
+        cases.update(char.swapcase(), others)
+    elif ignore_case:
+        cases.update(regex.findall(f"(?i){regex.escape(char)}", _cased()))
+    return tuple((ord(case), ord(case)) for case in sorted(cases))

@@ -1,19 +1,25 @@
-"""Parsing Python's `re` syntax, with POSIX classes and `\\p{...}`.
+"""Parsing Python's `re` syntax, with what ripgrep's adds to it.
 
-The `regex` module decides what matches. It is given the pattern rewritten wherever its reading
-differs from that of `re` or ripgrep: braces are never fuzzy matching, POSIX classes are ASCII,
-and `i` does not match the Turkish dotted and dotless letters.
+No library gives the tree that planning and RE2 need: `re`'s parser is private and lacks `\\p{...}`, and
+those of `regex` and RE2 are not exposed. The `regex` module decides what matches. It is given the
+pattern rewritten wherever its reading differs from that of `re` or ripgrep: braces are never fuzzy
+matching, POSIX classes are ASCII, and `i` does not match the Turkish dotted and dotless letters.
 """
 
 import re
 import unicodedata
 from typing import NamedTuple
 
+import regex
+
+from indexer.errors import KartotekaError
+from indexer.search.exact.pattern import ambiguity
 from indexer.search.exact.pattern.tree import (
     ANY_CHAR,
     ANY_TEXT,
     NOTHING,
     Anchor,
+    Capture,
     CharSet,
     Choice,
     Loose,
@@ -29,38 +35,24 @@ MAX_DEPTH = 50
 MAX_UNROLLED = 100_000
 _LONGEST_QUANTIFIER = 24
 
-_POSIX = {
-    "alnum": "0-9A-Za-z",
-    "alpha": "A-Za-z",
-    "ascii": r"\x00-\x7f",
-    "blank": r"\t ",
-    "cntrl": r"\x00-\x1f\x7f",
-    "digit": "0-9",
-    "graph": "!-~",
-    "lower": "a-z",
-    "print": " -~",
-    "punct": r"!-/:-@\[-`{-~",
-    "space": r"\t-\r ",
-    "upper": "A-Z",
-    "word": "0-9A-Za-z_",
-    "xdigit": "0-9A-Fa-f",
-}
+_POSIX = "alnum, alpha, ascii, blank, cntrl, digit, graph, lower, print, punct, space, upper, word, xdigit"
+_ASCII = "".join(map(chr, range(128)))
+_WORD_EDGES = {"start": r"\b(?=\w)", "end": r"\b(?<=\w)", "start-half": r"(?<!\w)", "end-half": r"(?!\w)"}
 _CONTROLS = {"a": "\a", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 _QUANTIFIER = re.compile(r"[*+?]|\{(?=[\d,])(\d*)(,?)(\d*)\}")
-_CODE_POINT = re.compile(
-    r"(?:[xu]\{([0-9a-fA-F]{1,6})\}|x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8}))"
-)
+_CODE_POINT = re.compile(r"[xuU]\{(H{1,8})\}|x(H{2})|u(H{4})|U(H{8})".replace("H", "[0-9a-fA-F]"))
 _OCTAL = re.compile(r"0[0-7]{0,2}|[0-3][0-7]{2}")
-_CATEGORY = re.compile(r"[dDsSwW]|[pP](?:\{[^}]+\}|[A-Z])")
+_CATEGORY = re.compile(r"[dDsSwW]|[pP](?:\{\^?[\w &./-]+(?:[=:][\w &./-]+)?\}|[CLMNPSZ])", re.ASCII)
+_WORD_EDGE = re.compile(r"b\{((?:start|end)(?:-half)?)\}")
 _NAMED = re.compile(r"N\{([^}]+)\}")
 _REFERENCE = re.compile(r"[1-9]\d?")
 _POSIX_CLASS = re.compile(r"\[:(\^?)([a-z]+):\]")
-_FLAGS = re.compile(r"\?([aimsux]*)(?:-([imsx]+))?([:)])")
+_FLAGS = re.compile(r"\?([aimsuxU]*)(?:-([imsxU]+))?([:)])")
 _GROUP = re.compile(r"\?(?:P?<\w+>|(?P<look><?[=!])|(?P<atomic>>)|(?P<condition>\(\w+\)))")
 _NAMED_REFERENCE = re.compile(r"\?P=\w+\)")
 _COMMENT = re.compile(r"\(\?#[^)]*\)")
 # A run of plain characters, less the last if a repeat follows. Verbose patterns go one by one.
-_PLAIN = re.compile(r"(?:(?:[^\\()\[\]{}.^$|*+?]|\\[^\w])(?![*+?{]|\(\?#))+")
+_PLAIN = re.compile(r"(?:(?:[^\\()\[\]{}.^$|*+?]|\\[^\w<>])(?![*+?{]|\(\?#))+")
 _BACKSLASH = re.compile(r"\\(.)", re.DOTALL)
 _SPECIAL = re.compile(r"\W")
 _TURKISH = re.compile("([İı]+)")
@@ -68,13 +60,17 @@ _LETTER_I = re.compile("[iI]")
 _VERBOSE_SPACE = re.compile(r"(?:[ \t\n\r\f\v]|#[^\n]*)+")
 
 
-class PatternError(Exception):
-    pass
-
-
 class Parsed(NamedTuple):
     tree: Node
     source: str  # for the `regex` module, with every flag spelt out where it applies
+
+
+def invalid(reason: str) -> KartotekaError:
+    return KartotekaError(
+        "invalid_regex",
+        f"The regex is not valid: {reason}. Escape special characters with a backslash, or search for "
+        "literal text with search_project_files (-F on the command line).",
+    )
 
 
 def parse(pattern: str, ignore_case: bool) -> Parsed:
@@ -83,12 +79,20 @@ def parse(pattern: str, ignore_case: bool) -> Parsed:
     if parser.position < len(pattern):
         raise parser.error("a ) closes no group")
     if _unrolled(parsed.tree) > MAX_UNROLLED:
-        raise PatternError(f"its repeats multiply to more than {MAX_UNROLLED:,} characters")
+        raise invalid(f"its repeats multiply to more than {MAX_UNROLLED:,} characters")
     return parsed
 
 
 def literal(text: str, ignore_case: bool) -> Parsed:
     return _text(text, "i" if ignore_case else "")
+
+
+def whole_word(parsed: Parsed, multiline: bool) -> Parsed:
+    """For RE2 a match takes in its neighbours. Capturing it is slow, and needed only across lines."""
+    edge = CharSet(r"\W")
+    start, inner = (r"\A", Capture(parsed.tree)) if multiline else ("^", parsed.tree)
+    tree = Sequence((Choice((Anchor(start), edge)), inner, Choice((edge, Anchor("$")))))
+    return Parsed(tree, rf"(?<!\w)(?:{parsed.source})(?!\w)")
 
 
 def _joined(items: list[Parsed]) -> Parsed:
@@ -107,7 +111,8 @@ def _text(text: str, flags: str) -> Parsed:
         return Parsed(Text(text, False), source)
     if len(pieces := _TURKISH.split(text)) > 1:
         return _joined([_text(piece, "" if n % 2 else flags) for n, piece in enumerate(pieces) if piece])
-    return Parsed(Text(text, True), f"(?{flags}:{_LETTER_I.sub('(?-i:[iI])', source)})")
+    tree = Text(text, True)  # it folds beyond ASCII
+    return Parsed(Loose(tree) if "a" in flags else tree, f"(?{flags}:{_LETTER_I.sub('(?-i:[iI])', source)})")
 
 
 def _unrolled(node: Node) -> int:
@@ -128,8 +133,12 @@ class _Parser:
         self.pattern, self.flags = pattern, flags
         self.position = 0
 
-    def error(self, message: str) -> PatternError:
-        return PatternError(f"{message} at position {self.position}")
+    def error(self, message: str) -> KartotekaError:
+        return invalid(f"{message} at position {self.position}")
+
+    def _refuse(self, ambiguous: str | None) -> None:
+        if ambiguous:
+            raise invalid(f"at position {self.position}, {ambiguous}")
 
     def _take(self, expected: re.Pattern[str]) -> re.Match[str] | None:
         if match := expected.match(self.pattern, self.position):
@@ -181,6 +190,7 @@ class _Parser:
 
     def _repeated(self, atom: Parsed) -> Parsed:
         if not (match := self._take(_QUANTIFIER)):
+            self._refuse(ambiguity.of_braces(self.pattern, self.position))
             return atom
         if len(match[0]) > _LONGEST_QUANTIFIER:
             raise self.error("a repeat's count is too large")
@@ -194,7 +204,9 @@ class _Parser:
         if most is not None and most < least:
             raise self.error("a repeat's minimum is above its maximum")
         manner = "?" if self._accept("?") else "+" if self._accept("+") else ""
-        tree = Repeat(atom.tree, least, most)
+        if "U" in self.flags and manner != "+":
+            manner = "" if manner else "?"
+        tree = Repeat(atom.tree, least, most, lazy=manner == "?")
         source = f"(?:{atom.source}){{{least},{'' if most is None else most}}}{manner}"
         return Parsed(Loose(tree) if manner == "+" else tree, source)
 
@@ -210,17 +222,17 @@ class _Parser:
             return self._escape()
         if char == ".":
             return Parsed(ANY_CHAR, "(?s:.)") if "s" in self.flags else Parsed(CharSet("."), ".")
+        if char in "^$" and "m" in self.flags:
+            return Parsed(Anchor(char), f"(?m:{char})")
         if char in "^$":
-            return (
-                Parsed(Anchor(char), f"(?m:{char})")
-                if "m" in self.flags
-                else Parsed(Loose(Anchor(char)), char)
-            )
+            return Parsed(Anchor(r"\A") if char == "^" else Loose(Anchor(char)), char)
         return _text(char, self._char_flags)
 
     def _set(self, source: str) -> Parsed:
-        source = f"(?{self._char_flags}:{source})"
-        return Parsed(CharSet(source), source)
+        flagged = f"(?{self._char_flags}:{source})"
+        if self._char_flags == "i" and source.startswith("["):
+            flagged = f"(?:(?![İı]){flagged}|(?=[İı]){source})"
+        return Parsed(CharSet(flagged), flagged)
 
     def _group(self, depth: int) -> Parsed | None:
         start, outer = self.position - 1, self.flags
@@ -235,7 +247,9 @@ class _Parser:
         elif group := self._take(_GROUP):
             kind, opening = group.lastgroup, "(" + group[0]
         elif self.pattern.startswith("?", self.position):
-            raise self.error("this kind of group is not part of Python's syntax")
+            raise self.error(
+                "Python's syntax has no such group or flag (ripgrep's (?-u) is (?a), and (?R) is needless)"
+            )
         inner = self.choice(depth + 1)
         if not self._accept(")"):
             raise self.error("a group is not closed: ) is missing")
@@ -251,14 +265,25 @@ class _Parser:
         if category := self._take(_CATEGORY):
             return self._set("\\" + category[0])
         if (char := self._escaped_char()) is not None:
+            if self.pattern[self.position - 2 : self.position] in (r"\<", r"\>"):
+                self._refuse(ambiguity.of_angles(self.pattern, verbose="x" in self.flags))
             return _text(char, self._char_flags)
         if reference := self._take(_REFERENCE):
             return Parsed(Loose(ANY_TEXT), f"(?{self._char_flags}:\\{reference[0]})")
+        flags = "a" * ("a" in self.flags)
+        if edge := self._take(_WORD_EDGE):
+            tree = NOTHING if edge[1].endswith("half") else Anchor(r"\b", rf"(?{flags}:\w)")
+            return Parsed(Loose(tree), f"(?{flags}:{_WORD_EDGES[edge[1]]})")
         letter = self._next("")
-        if letter not in "AZzbB":
-            raise self.error(f"\\{letter} is not a known escape")
-        kind = "\\" + letter.replace("z", "Z")
-        return Parsed(Anchor(kind), f"(?{self._char_flags}:{kind})")
+        if letter in "bB":
+            return Parsed(Anchor("\\" + letter, rf"(?{flags}:\w)"), f"(?{flags}:\\{letter})")
+        if letter in "AZz":
+            return Parsed(Anchor(r"\A"), r"\A") if letter == "A" else Parsed(Anchor(r"\z"), r"\Z")
+        if letter in "pP":
+            raise self.error(
+                r"a property is written \pL, \p{Greek} or \p{sc=Greek}, and its opposite with \P"
+            )
+        raise self.error(f"\\{letter} is not a known escape")
 
     def _escaped_char(self) -> str | None:
         """The character that an escape stands for, if it stands for one."""
@@ -281,6 +306,7 @@ class _Parser:
         return None
 
     def _bracket(self) -> str:
+        self._refuse(ambiguity.of_set(self.pattern, self.position - 1))
         source = "[^" if self._accept("^") else "["
         first = True
         while first or not self._accept("]"):
@@ -307,9 +333,7 @@ class _Parser:
         return _escaped(char), True
 
     def _posix(self, name: str, *, negated: bool) -> str:
-        if name not in _POSIX:
-            raise self.error(f"[:{name}:] is not one of the POSIX classes ({', '.join(_POSIX)})")
-        if not negated:
-            return _POSIX[name]
-        outside = re.findall(f"[^{_POSIX[name]}]", "".join(map(chr, range(128))))
-        return "".join(map(_escaped, outside)) + r"\x80-\U0010ffff"
+        if name not in _POSIX.split(", "):
+            raise self.error(f"[:{name}:] is not one of the POSIX classes ({_POSIX})")
+        inside = regex.findall(f"[[:{'^' * negated}{name}:]]", _ASCII)
+        return "".join(map(_escaped, inside)) + r"\x80-\U0010ffff" * negated

@@ -20,7 +20,8 @@ class CharSet:
 
 @dataclass(frozen=True, slots=True)
 class Anchor:
-    kind: str  # one of ^ $ \A \Z \b \B
+    kind: str  # one of ^ $ \A \z \b \B
+    word: str = ""  # for the last two, the source of the set of word characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,7 @@ class Repeat:
     item: "Node"
     least: int
     most: int | None
+    lazy: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +49,14 @@ class Loose:
     item: "Node"
 
 
-Node = Text | CharSet | Anchor | Sequence | Choice | Repeat | Loose
+@dataclass(frozen=True, slots=True)
+class Capture:
+    item: "Node"
+
+
+Node = Text | CharSet | Anchor | Sequence | Choice | Repeat | Loose | Capture
 
 NOTHING = Sequence(())
+BOUNDARY = Anchor(r"\b", r"(?:\w)")
 ANY_CHAR = CharSet("(?s:.)")
 ANY_TEXT = Repeat(ANY_CHAR, 0, None)

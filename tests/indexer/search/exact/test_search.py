@@ -6,7 +6,7 @@ import random
 import pytest
 import regex
 
-from indexer.search.exact import counting, search
+from indexer.search.exact import counting, threads
 from indexer.sources.worktree.tiers import order_key
 from indexer.store import files
 from tests.support import write
@@ -71,7 +71,7 @@ def plain_scan(tree, source, ignore_case, whole_word, multiline):
 def test_index_answers_as_a_plain_scan(seed, root, local, monkeypatch):
     # Tiny thresholds put block edges and every fast path within reach of small files.
     monkeypatch.setattr(files, "BLOCK_BYTES", 64)
-    monkeypatch.setattr(search, "_SERIAL_BYTES", 512)
+    monkeypatch.setattr(threads, "GROUP_BYTES", 512)
     monkeypatch.setattr(counting, "_DENSE_BYTES", 40)
     monkeypatch.setattr(counting, "_STRIDES", (1, 2, 5))
     rng = random.Random(seed)

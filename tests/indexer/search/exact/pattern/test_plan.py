@@ -2,7 +2,7 @@ import pytest
 import regex
 
 from indexer.search.exact.pattern.needles import needles_of
-from indexer.search.exact.pattern.plan import _FOLDED_ALIKE, describe, plan_of
+from indexer.search.exact.pattern.plan import _FOLDED_ALIKE, plan_of
 from indexer.search.exact.pattern.syntax import parse
 
 
@@ -37,7 +37,7 @@ from indexer.search.exact.pattern.syntax import parse
     ],
 )
 def test_plan(pattern, plan):
-    assert describe(plan_of(parse(pattern, False).tree)) == plan
+    assert repr(plan_of(parse(pattern, False).tree)) == plan
 
 
 @pytest.mark.parametrize(
