@@ -19,8 +19,9 @@ from pathlib import Path
 import tree_sitter
 
 from indexer.analysis.code.languages import Language, language_of
-from indexer.analysis.code.outline import Unparsable, outline
+from indexer.analysis.code.outline import outline
 from indexer.analysis.code.parsing import load_grammar
+from indexer.analysis.limits import OversizedError
 from indexer.analysis.model import Outline
 
 SAMPLED_NAMES = 2000
@@ -52,7 +53,7 @@ def measure(language: Language, texts: Texts) -> Outlines:
         started = time.process_time()
         try:
             outlines[path] = outline(path.name, text)
-        except Unparsable as error:
+        except (OversizedError, TimeoutError) as error:
             print(f"  {path}: {error}")
             continue
         outlined = time.process_time()

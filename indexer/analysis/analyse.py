@@ -11,5 +11,8 @@ def has_chunks(kind: ChunkKind, path: str) -> bool:
 
 
 def analyse(kind: ChunkKind, path: str, text: bytes, *, parse: bool = True) -> Analysis:
-    """With `parse` off, for a file that a parser cannot survive, the text is only cut into pieces."""
+    """With `parse` off, for a file that a parser cannot survive, the text is only cut into chunks.
+
+    A failure that may pass is raised: `TimeoutError` or `MemoryError`.
+    """
     return (analyse_document if kind == "docs" else analyse_code)(path, text, parse=parse)

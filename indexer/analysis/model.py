@@ -41,7 +41,7 @@ class Section(NamedTuple):
 
 
 class Document(NamedTuple):
-    title: str  # from front matter, else the first heading, else empty
+    title: str  # from front matter, else the first heading if that names the page, else empty
     sections: list[Section]
 
 
@@ -71,3 +71,4 @@ class Analysis(NamedTuple):
     symbols: set[str]  # the unqualified names that it defines
     structure: bytes  # its packed outline or sections; empty if it could not be parsed
     failed: bool = False  # whether parsing failed for a cause that may pass
+    oversized: bool = False  # whether it is past one of `limits`, so that some of it is left out

@@ -5,11 +5,13 @@ Chunks name their file by its number in the segment, so they die with it.
     per chunk    files, places (line, end_line, start, end), labels, tags, lengths (one a field)
     per term    terms (sorted), posting_ends
     postings    posting_chunks; posting_counts: the field in the top two bits, the count in the rest
-    per file    structures: its packed outline or sections; failed: it is to be parsed again
+    per file    structures: its packed outline or sections; failed: it is to be parsed again;
+                oversized: it is past a limit of analysis
     symbols     sorted 32-bit hashes of defined names, beside symbol_files
 """
 
 import zlib
+from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -41,6 +43,7 @@ class Chunks(Immutable):
         self.terms = arrays.strings("terms")
         self.structures = arrays.strings("structures")
         self.failed = arrays["failed"]
+        self.oversized = arrays["oversized"]
         self.posting_ends = arrays.ints("posting_ends")
         self.posting_chunks = arrays["posting_chunks"]
         self.posting_counts = arrays["posting_counts"]
@@ -68,17 +71,17 @@ def build_chunks(name: str, analyses: Mapping[int, Analysis], file_count: int) -
     """Packs the analyses of some of a segment's files, given by file number."""
     chunks = [(number, chunk) for number, analysis in analyses.items() for chunk in analysis.chunks]
     vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
-    term_numbers: list[int] = []
-    counts: list[int] = []
+    term_numbers, counts = array("I"), array("I")
     distinct: list[int] = []
     for _, chunk in chunks:
-        for terms in chunk.fields:
-            counted = Counter(terms)
+        for counted in map(Counter, chunk.fields):
             term_numbers.extend(map(vocabulary.__getitem__, counted))
             counts.extend(counted.values())
             distinct.append(len(counted))
-    owners, fields = np.divmod(np.repeat(np.arange(len(distinct)), distinct), len(FIELDS))
-    packed = fields << COUNT_BITS | np.minimum(np.array(counts, np.intp), MAX_COUNT)
+    owners, fields = np.divmod(np.repeat(np.arange(len(distinct), dtype=np.uint32), distinct), len(FIELDS))
+    packed = (fields << COUNT_BITS | np.minimum(counts, MAX_COUNT)).astype(np.uint8)
+    terms = list(map(str.encode, vocabulary))
+    del fields, counts, vocabulary  # they would be a third of the peak
     symbols = [
         (symbol_hash(symbol), number) for number, found in analyses.items() for symbol in found.symbols
     ]
@@ -94,7 +97,8 @@ def build_chunks(name: str, analyses: Mapping[int, Analysis], file_count: int) -
             "structures", [analyses[n].structure if n in analyses else b"" for n in range(file_count)]
         ),
         "failed": np.array([n in analyses and analyses[n].failed for n in range(file_count)], np.bool_),
-        **_postings([term.encode() for term in vocabulary], np.array(term_numbers, np.intp), owners, packed),
+        "oversized": np.array([n in analyses and analyses[n].oversized for n in range(file_count)], np.bool_),
+        **_postings(terms, np.asarray(term_numbers), owners, packed),
         **_symbols(*np.array(symbols, np.uint32).reshape(-1, 2).T),
     }
     return pack(name, arrays)
@@ -105,7 +109,8 @@ def merge_chunks(name: str, sources: Sequence[tuple[bytes, Array]], file_count: 
     vocabulary: defaultdict[bytes, int] = defaultdict(count().__next__)
     columns: defaultdict[str, list[Array]] = defaultdict(list)
     labels: list[bytes] = []
-    structures, failed = [b""] * file_count, np.zeros(file_count, np.bool_)
+    structures = [b""] * file_count
+    flags = {key: np.zeros(file_count, np.bool_) for key in ("failed", "oversized")}
     for buffer, renumbered in sources:
         chunks = Chunks(buffer)
         kept = renumbered[chunks.files] >= 0
@@ -125,10 +130,11 @@ def merge_chunks(name: str, sources: Sequence[tuple[bytes, Array]], file_count: 
         }.items():
             columns[key].append(column)
         labels += [chunks.labels[n] for n in np.flatnonzero(kept).tolist()]
-        failed[renumbered[chunks.failed & (renumbered >= 0)]] = True
+        for key, flag in flags.items():
+            flag[renumbered[chunks.arrays[key] & (renumbered >= 0)]] = True
         for old in np.flatnonzero(renumbered >= 0).tolist():
             structures[renumbered[old]] = chunks.structures[old] or structures[renumbered[old]]
-    arrays = {key: np.concatenate(pieces) for key, pieces in columns.items()} | {"failed": failed}
+    arrays = {key: np.concatenate(pieces) for key, pieces in columns.items()} | flags
     arrays |= _postings(list(vocabulary), arrays.pop("terms"), arrays.pop("owners"), arrays.pop("packed"))
     arrays |= _symbols(arrays["symbols"], arrays["symbol_files"])
     return pack(name, arrays | string_column("labels", labels) | string_column("structures", structures))
@@ -145,7 +151,7 @@ def _postings(vocabulary: list[bytes], terms: Array, owners: Array, packed: Arra
         **string_column("terms", [vocabulary[number] for number in used]),
         "posting_ends": ends_of(frequencies[used]),
         "posting_chunks": owners[order].astype(np.uint16 if owners.max(initial=0) < 2**16 else np.uint32),
-        "posting_counts": packed[order].astype(np.uint8),
+        "posting_counts": packed[order],
     }
 
 

@@ -3,20 +3,25 @@
 import re
 import threading
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 
 import Stemmer
 
-_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_WORD = re.compile(r"\w+")
-_CJK_RUN = re.compile(f"([{_CJK}]+)")
+from indexer.text.stop_words import STOP_WORDS
+
+CJK_RUN = re.compile("([\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff]+)")
+_WORD = re.compile(r"\w{1,500}")  # bounded, since each is the key of a cache
 _CYRILLIC = re.compile("[а-я]")
 # getHTTPResponse2 gives get, HTTP, Response, 2; URLs stays in one piece.
-_PIECE = re.compile(r"[A-ZА-ЯЁ]{2,}s(?![a-z])|[A-ZА-ЯЁ]+(?![a-zа-яё])|[A-ZА-ЯЁ]?[^\W\d_A-ZА-ЯЁ]+|\d+")
+_SUBWORD = re.compile(r"[A-ZА-ЯЁ]{2,}s(?![a-z])|[A-ZА-ЯЁ]+(?![a-zа-яё])|[A-ZА-ЯЁ]?[^\W\d_A-ZА-ЯЁ]+|\d+")
 
 # A longer run of word characters is data, such as a hash or base64. Exact search still finds it.
 _LONGEST_WORD = 80
-_CACHED_WORDS = 200_000
+CACHED_WORDS = 2**17
+
+STEM_MARK = "-"  # ends a stem that would pass for an unrelated word
+_SHORT_STEM = 3
 
 _stemmers = {"english": Stemmer.Stemmer("english", 0), "russian": Stemmer.Stemmer("russian", 0)}
 _stemming = threading.Lock()  # a Snowball stemmer holds state
@@ -26,34 +31,46 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
-def stem(word: str) -> str:
-    word = word.casefold().replace("ё", "е")
+def folded(text: str) -> str:
+    return text.casefold().replace("ё", "е")
+
+
+def _snowball(word: str) -> str:
     with _stemming:
         return str(_stemmers["russian" if _CYRILLIC.search(word) else "english"].stemWord(word))
 
 
+STOP_TERMS = frozenset(map(_snowball, STOP_WORDS))
+
+
+def stem(word: str) -> str:
+    """A word never shares its term with a stop word or a much shorter one: "приём" is not "при"."""
+    found = _snowball(word := folded(word))
+    # A longer Russian stem is shared only by the forms of one word.
+    is_stop = found in STOP_TERMS and (len(found) <= _SHORT_STEM or found.isascii())
+    is_stub = len(found) < _SHORT_STEM <= len(word) - len(found)
+    return found + STEM_MARK if (is_stop or is_stub) and word not in STOP_WORDS else found
+
+
+_shared = lru_cache(CACHED_WORDS)(str)  # one object for equal strings: a text repeats its pairs
+
+
 def _expand(word: str) -> Iterator[str]:
-    for position, run in enumerate(_CJK_RUN.split(word)):
+    for position, run in enumerate(CJK_RUN.split(word)):
         if position % 2:
-            yield from (run[i : i + 2] for i in range(max(1, len(run) - 1)))
+            yield from (_shared(run[i : i + 2]) for i in range(max(1, len(run) - 1)))
         elif len(run) <= _LONGEST_WORD:
-            pieces = _PIECE.findall(run)
+            pieces = _SUBWORD.findall(run)
             if len(pieces) > 1:
                 # Without separators, so that get_http_response and getHTTPResponse are one term.
                 yield stem("".join(pieces))
             yield from map(stem, pieces)
 
 
-class _Expansions(dict[str, tuple[str, ...]]):
-    def __missing__(self, word: str) -> tuple[str, ...]:
-        if len(self) >= _CACHED_WORDS:
-            self.clear()
-        found = self[word] = tuple(_expand(word))
-        return found
-
-
-word_terms = _Expansions().__getitem__
-"""The terms of one word. For a compound identifier the whole comes first, then its pieces."""
+@lru_cache(CACHED_WORDS)
+def word_terms(word: str) -> tuple[str, ...]:
+    """The terms of one word. For a compound identifier the whole comes first, then its pieces."""
+    return tuple(_expand(word))
 
 
 def terms(text: str) -> list[str]:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from indexer.analysis.code.cutting import Piece, cut
+from indexer.analysis.code.cutting import Stretch, cut
 from indexer.analysis.code.languages import is_plain_source, language_of
 from indexer.analysis.code.packing import pack_outline
 from indexer.analysis.code.symbols import symbols_of
 from indexer.analysis.code.vocabulary import body_terms
-from indexer.analysis.model import Analysis, Chunk, Definition, Outline
+from indexer.analysis.limits import OversizedError, within_limits
+from indexer.analysis.model import Analysis, Chunk, Definition
 from indexer.text.terms import terms
 
 BETWEEN, TYPE, FUNCTION, VALUE = range(4)
@@ -20,6 +21,7 @@ _TAGS = dict.fromkeys(("class", "enum", "interface", "module", "struct", "trait"
     "method": FUNCTION,
 }
 _BODY_BYTES = 24 * 1024  # a longer chunk is a table or minified, and its beginning stands for it
+_SCANNED_BYTES = 2**20
 _PATH_DEPTH = 3  # a file's name and its nearest folders
 
 
@@ -32,48 +34,59 @@ def tag_of(kind: str) -> int:
 
 
 def analyse_code(path: str, text: bytes, *, parse: bool) -> Analysis:
-    found = _outline(path, text) if parse and language_of(path) else None
-    definitions = found.definitions if found else []
-    chunks = list(_chunks(definitions, text))
+    definitions, symbols, structure, oversized = list[Definition](), set[str](), b"", False
+    if parse and language_of(path):
+        from indexer.analysis.code.outline import outline
+
+        try:
+            found = outline(path, text)
+            definitions, symbols, structure = (
+                found.definitions,
+                symbols_of(found, text),
+                pack_outline(found, text),
+            )
+        except OversizedError:
+            oversized = True
+    chunks, left_out = within_limits(_chunks(definitions, text))
     if chunks:
         # The path counts for the file as a whole, so one chunk carries it.
-        chunks[0].fields[2].extend(path_terms(path))
-    if found is None:
-        return Analysis(chunks, set(), b"")
-    return Analysis(chunks, symbols_of(found, text), pack_outline(found, text))
+        chunks[0].fields[2].extend(_path_terms(path))
+    return Analysis(chunks, symbols, structure, oversized=oversized or left_out)
 
 
-def path_terms(path: str) -> list[str]:
+def _path_terms(path: str) -> list[str]:
     *folders, name = path.split("/")[-_PATH_DEPTH:]
     return terms(" ".join([*folders, name.rpartition(".")[0] or name]))
 
 
 def _chunks(definitions: list[Definition], text: bytes) -> Iterator[Chunk]:
-    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1
-    starts = [0, 0, *ends.tolist(), *([] if text.endswith(b"\n") else [len(text)])]  # by line number
-    for piece in cut(definitions, len(starts) - 2):
-        own = b"".join([text[starts[first] : starts[last + 1]] for first, last in piece.lines])
-        body = body_terms(own[:_BODY_BYTES])
-        if body or piece.definition:
-            yield _chunk(piece, starts, body)
+    stretches = cut(definitions, text.count(b"\n") + (not text.endswith(b"\n")))
+    starts = _line_starts(text, {n for each in stretches for a, b in each.lines for n in (a, b + 1)})
+    for stretch in stretches:
+        own = b"".join(
+            [text[starts[a] : min(starts[b + 1], starts[a] + _BODY_BYTES)] for a, b in stretch.lines]
+        )
+        if (body := body_terms(own[:_BODY_BYTES])) or stretch.definition:
+            yield _chunk(stretch, starts, body)
 
 
-def _chunk(piece: Piece, starts: list[int], body: list[str]) -> Chunk:
-    first, last = piece.lines[0][0], piece.lines[-1][1]
+def _line_starts(text: bytes, lines: set[int]) -> dict[int, int]:
+    """Of these lines alone: a table of all could be eight times the text. Past the last is the text's end."""
+    starts, line = dict.fromkeys(lines, len(text)) | {1: 0}, 2
+    for offset in range(0, len(text), _SCANNED_BYTES):
+        ends = np.flatnonzero(np.frombuffer(text[offset : offset + _SCANNED_BYTES], np.uint8) == ord("\n"))
+        starts |= {n: offset + int(ends[n - line]) + 1 for n in lines if 0 <= n - line < len(ends)}
+        line += len(ends)
+    return starts
+
+
+def _chunk(stretch: Stretch, starts: dict[int, int], body: list[str]) -> Chunk:
+    first, last = stretch.lines[0][0], stretch.lines[-1][1]
     start, end = starts[first], starts[last + 1]
-    if (definition := piece.definition) is None:
+    if (definition := stretch.definition) is None:
         return Chunk(first, last, start, end, "", BETWEEN, ([], [], [], body))
     *owners, name = definition.name.split(".")
     fields = terms(name), body_terms("".join(owners[-1:]).encode()), list[str](), body
     return Chunk(
         definition.line, definition.end_line, start, end, definition.name, tag_of(definition.kind), fields
     )
-
-
-def _outline(path: str, text: bytes) -> Outline | None:
-    from indexer.analysis.code.outline import Unparsable, outline
-
-    try:
-        return outline(path, text)
-    except Unparsable:
-        return None

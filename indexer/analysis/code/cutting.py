@@ -1,4 +1,4 @@
-"""Dealing a file's lines out to its parts. Every line goes to exactly one."""
+"""Dealing a file's lines out to its chunks. Every line goes to exactly one."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,21 +9,21 @@ VALUE_KINDS = frozenset({"constant", "variable", "macro", "type"})
 
 _SHORTEST_VALUE = 4  # lines; a shorter value says too little to be ranked apart from its neighbours
 _WINDOW_LINES = 40
-# Beyond these a file is generated, and finer parts would only swell the index.
+# Beyond these a file is generated, and finer chunks would only swell the index.
 _MOST_DEFINITIONS = 4000
 _MOST_WINDOWS = 48
 
 Lines = tuple[int, int]  # the first and the last
 
 
-class Piece(NamedTuple):
+class Stretch(NamedTuple):
     definition: Definition | None  # None for code between definitions
-    lines: list[Lines]  # its own, without those of the pieces inside it
+    lines: list[Lines]  # its own, without those of the stretches inside it
 
 
-def cut(definitions: list[Definition], line_count: int) -> list[Piece]:
-    """The pieces in the order of their first lines."""
-    pieces = [outside := Piece(None, [])]
+def cut(definitions: list[Definition], line_count: int) -> list[Stretch]:
+    """The stretches in the order of their first lines."""
+    stretches = [outside := Stretch(None, [])]
     stack = [(line_count, outside)]
     line = 1
 
@@ -39,15 +39,15 @@ def cut(definitions: list[Definition], line_count: int) -> list[Piece]:
 
     for definition in _ranked(definitions):
         deal(min(definition.start_line - 1, line_count))
-        pieces.append(Piece(definition, []))
-        stack.append((definition.end_line, pieces[-1]))
+        stretches.append(Stretch(definition, []))
+        stack.append((definition.end_line, stretches[-1]))
     deal(line_count)
-    found = [*(piece for piece in pieces[1:] if piece.lines), *_windows(outside.lines)]
-    return sorted(found, key=lambda piece: piece.lines[0])
+    found = [*(stretch for stretch in stretches[1:] if stretch.lines), *_windows(outside.lines)]
+    return sorted(found, key=lambda stretch: stretch.lines[0])
 
 
 def _ranked(definitions: list[Definition]) -> list[Definition]:
-    """Those that are parts of their own: at most one for a line, and no namespace."""
+    """Those that are chunks of their own: at most one for a line, and no namespace."""
     chosen: list[Definition] = []
     for definition in definitions:
         short = definition.kind in VALUE_KINDS and _length(definition) < _SHORTEST_VALUE
@@ -63,7 +63,7 @@ def _length(definition: Definition) -> int:
     return definition.end_line - definition.line + 1
 
 
-def _windows(gaps: list[Lines]) -> Iterator[Piece]:
+def _windows(gaps: list[Lines]) -> Iterator[Stretch]:
     """Gaps that are near one another share a window, and a long one is cut into several."""
     size = max(_WINDOW_LINES, sum(last - first + 1 for first, last in gaps) // _MOST_WINDOWS)
     window: list[Lines] = []
@@ -71,8 +71,8 @@ def _windows(gaps: list[Lines]) -> Iterator[Piece]:
         for first in range(gap_start, gap_end + 1, size):
             last = min(first + size - 1, gap_end)
             if window and last - window[0][0] >= size:
-                yield Piece(None, window)
+                yield Stretch(None, window)
                 window = []
             window.append((first, last))
     if window:
-        yield Piece(None, window)
+        yield Stretch(None, window)

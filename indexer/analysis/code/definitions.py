@@ -23,29 +23,16 @@ class _Placed(NamedTuple):
     parent: "_Placed | None"
 
 
-def assemble(found: Findings, text: bytes) -> list[Definition]:
-    placed = [entry for entry in _place(found) if entry.kind != "scope"]
-    if not placed:
-        return []
+def assemble(found: Findings, text: bytes, offset: int, first_line: int) -> list[Definition]:
+    """The text is a slice, which starts at this offset and on this line of its file."""
+    placed = [each for each in _place(found) if each.kind != "scope"]
     headers = Headers(found, text)
-    located = [headers.locate(entry.candidate) for entry in placed]
+    rows = [(own.name_offset, own.end - 1, *headers.locate(own)) for own, _, _, _ in placed]
+    names, ends, starts, *signatures = np.array(rows, np.intp).reshape(-1, 5).T
     newlines = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
-
-    def lines(offsets: list[int]) -> list[int]:
-        numbers: list[int] = (newlines.searchsorted(offsets) + 1).tolist()
-        return numbers
-
-    return [
-        Definition(name, kind, line, start_line, end_line, candidate.name_offset, header[1], header[2])
-        for (candidate, name, kind, _), header, line, start_line, end_line in zip(
-            placed,
-            located,
-            lines([entry.candidate.name_offset for entry in placed]),
-            lines([header[0] for header in located]),
-            lines([entry.candidate.end - 1 for entry in placed]),
-            strict=True,
-        )
-    ]
+    lines = newlines.searchsorted([names, starts, ends]) + first_line
+    numbers = np.vstack([lines, np.add([names, *signatures], offset)]).T.tolist()
+    return [Definition(each.name, each.kind, *own) for each, own in zip(placed, numbers, strict=True)]
 
 
 def _place(found: Findings) -> Iterator[_Placed]:

@@ -1,5 +1,6 @@
 """The languages that have symbols. To add one, give it an entry here and a file in `queries/`."""
 
+import re
 from typing import NamedTuple
 
 
@@ -69,6 +70,16 @@ _PLAIN_NAMES = (
 )
 _PLAIN_SOURCE = frozenset(_PLAIN_NAMES.split())
 
+# Lines that tell a C++ header from a C one, which may well use `class` or `new` as a name.
+_CPP_LINE = re.compile(
+    rb"""\n[ \t]*+(?: (?:inline\ )?namespace\b[\w:\s]{0,200}+\{ | template\s*+< | using\ \w++[\ :]
+                    | (?:enum\ )?class\s++\w++\s*+(?:[:{;]|final\b) | (?:public|protected|private):[ \t]*+\n
+                    | (?:virtual|constexpr)\ \w | struct\ \w++\s*+: | [\w \t]{1,80}+(?<=\w)::\w )""",
+    re.VERBOSE,
+)
+_FLOW_PRAGMA = re.compile(rb"(?://|\*) *@flow\b")
+_PRAGMA_BYTES = 2000
+
 
 def is_plain_source(path: str) -> bool:
     name = path.rpartition("/")[2].lower()
@@ -81,3 +92,11 @@ def language_of(path: str) -> Language | None:
     _, dot, ending = name.rpartition(".")
     extension = dot + ending
     return _BY_FILE_NAME.get(name) or _BY_EXTENSION.get(extension) or _BY_EXTENSION.get(extension.lower())
+
+
+def dialect_of(language: Language, path: str, code: bytes) -> Language:
+    """Some files' text needs another grammar than their name says."""
+    if path.endswith(".h") and _CPP_LINE.search(b"\n" + code):
+        return CPP
+    # Flow's type annotations are nearly TypeScript's.
+    return TSX if language is JAVASCRIPT and _FLOW_PRAGMA.search(code, 0, _PRAGMA_BYTES) else language

@@ -8,7 +8,7 @@ from indexer.analysis.model import Span, SpanKind
 _Region = tuple[int, int, SpanKind | None]  # None is code
 
 
-def flatten(found: Findings, size: int) -> list[Span]:
+def flatten(found: Findings, size: int, offset: int) -> list[Span]:
     """The innermost region decides, except that an import's quoted path is part of the import."""
     spans: list[Span] = []
     enclosing: list[tuple[int, SpanKind | None]] = []
@@ -20,7 +20,7 @@ def flatten(found: Findings, size: int) -> list[Span]:
             to = size
         if to > position:
             if kind:
-                spans.append(Span(position, to, kind))
+                spans.append(Span(offset + position, offset + to, kind))
             position = to
 
     for start, negated_end, kind in _regions(found):

@@ -9,7 +9,10 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import accumulate
+from typing import NamedTuple
 
+from indexer.analysis.documents.blocks import blocks
+from indexer.analysis.limits import is_parsable_document, within_limits
 from indexer.analysis.model import Analysis, Chunk, Document, Section
 from indexer.text.terms import terms
 
@@ -40,26 +43,41 @@ _HISTORY_TITLE = re.compile(
 _DOCS_PLACE = re.compile(r"^[^/]*$|(?:^|/)readme[^/]*$|(?:^|[/_-])(?:docs?|documentation|corpus|guides?)/")
 
 
+class _Passage(NamedTuple):
+    line: int
+    end_line: int
+    start: int
+    end: int
+    tag: int
+    name: str = ""  # its own heading
+    headings: tuple[str, ...] = ()
+
+
 def analyse_document(path: str, text: bytes, *, parse: bool) -> Analysis:
+    """A page past a limit has no sections: it is cut into passages of its bytes."""
     from indexer.analysis.documents.split import split_document
 
-    offsets = [0, *accumulate(len(line) + 1 for line in text.split(b"\n"))]
-    whole = Document("", [Section((), 0, 1, 1, len(offsets) - 1 - text.endswith(b"\n"))])
-    document = split_document(path, text.decode()) if parse else whole
-    page_tag = _page_tag(path.lower(), document.title)
-    chunks: list[Chunk] = []
-    for section in document.sections:
-        headings = heading_path(document.title, section)
-        name, context = terms(" ".join(section.headings[-1:])), terms(" ".join(headings[:-1] or headings))
-        for line, end_line, tag in _passages(path, text, offsets, section):
-            end = min(offsets[end_line], len(text))
-            start = min(offsets[max(line, section.body_line) - 1], end)
-            body = text[start:end].decode()
-            tag |= page_tag | LINK_LIST * _is_link_list(body) | OPENS_PAGE * (not chunks)
-            around = (context, []) if chunks else (terms(document.title), _path_terms(path))
-            fields = name, *around, terms(readable(body))
-            chunks.append(Chunk(line, end_line, start, end, "\n".join(headings), tag, fields))
-    return Analysis(chunks, set(), json.dumps(document, ensure_ascii=False).encode())
+    if parse and is_parsable_document(text):
+        document = split_document(path, text.decode())
+        chunks, oversized = within_limits(
+            _chunks(path, text, document.title, _passages(path, text, document))
+        )
+        if not oversized:
+            return Analysis(chunks, set(), json.dumps(document, ensure_ascii=False).encode())
+        del document, chunks
+    return Analysis(
+        within_limits(_chunks(path, text, "", _plain_passages(text)))[0], set(), b"", oversized=parse
+    )
+
+
+def _chunks(path: str, text: bytes, title: str, passages: Iterator[_Passage]) -> Iterator[Chunk]:
+    page_tag = _page_tag(path.lower(), title)
+    for number, (line, end_line, start, end, tag, name, headings) in enumerate(passages):
+        body = text[start:end].decode(errors="ignore")
+        tag |= page_tag | LINK_LIST * _is_link_list(body) | OPENS_PAGE * (not number)
+        context = " ".join(headings[:-1] or headings) if number else title
+        fields = terms(name), terms(context), [] if number else _path_terms(path), terms(readable(body))
+        yield Chunk(line, end_line, start, end, "\n".join(headings), tag, fields)
 
 
 def unpack_document(structure: bytes) -> Document:
@@ -67,8 +85,13 @@ def unpack_document(structure: bytes) -> Document:
     return Document(title, [Section(tuple(headings), *rest) for headings, *rest in sections])
 
 
-def heading_path(title: str, section: Section) -> tuple[str, ...]:
-    return section.headings if not title or section.headings[:1] == (title,) else (title, *section.headings)
+def heading_paths(document: Document) -> Iterator[tuple[str, ...]]:
+    """Each section's headings, from the page's title on. A heading is never above its siblings."""
+    title, sections = document
+    is_heading = title == next((each.headings[-1] for each in sections if any(each.headings[-1:])), "")
+    for headings, *_ in sections:
+        has_title = not title or (headings and is_heading) or headings[:1] == (title,)
+        yield headings if has_title else (title, *headings)
 
 
 def readable(text: str) -> str:
@@ -100,7 +123,28 @@ def _is_link_list(body: str) -> bool:
     return len(links) >= _FEWEST_LINKS and 4 * sum(map(len, links)) > 3 * len(body)
 
 
-def _passages(path: str, text: bytes, offsets: list[int], section: Section) -> Iterator[tuple[int, int, int]]:
+def _plain_passages(text: bytes) -> Iterator[_Passage]:
+    """Each is a section of its own, so that no answer reads far beyond it."""
+    line, start = 1, 0
+    while start < len(text):
+        least, most = start + PASSAGE_BYTES, min(len(text), start + 2 * PASSAGE_BYTES)
+        end = text.find(b"\n", least, most) + 1 or text.find(b" ", least, most) + 1 or most
+        yield _Passage(line, line + text.count(b"\n", start, end - 1), start, end, OPENS_SECTION)
+        line, start = line + text.count(b"\n", start, end), end
+
+
+def _passages(path: str, text: bytes, document: Document) -> Iterator[_Passage]:
+    offsets = [0, *accumulate(len(line) + 1 for line in text.split(b"\n"))]
+    for section, headings in zip(document.sections, heading_paths(document), strict=True):
+        for line, end_line, tag in _split_section(path, text, offsets, section):
+            end = min(offsets[end_line], len(text))
+            start = min(offsets[max(line, section.body_line) - 1], end)
+            yield _Passage(line, end_line, start, end, tag, "".join(section.headings[-1:]), headings)
+
+
+def _split_section(
+    path: str, text: bytes, offsets: list[int], section: Section
+) -> Iterator[tuple[int, int, int]]:
     """Each passage's first and last line, and its tag. Passages of a section are about equally long."""
     start, end = offsets[section.body_line - 1], offsets[section.end_line]
     line, tag = section.line, OPENS_SECTION
@@ -115,8 +159,6 @@ def _passages(path: str, text: bytes, offsets: list[int], section: Section) -> I
 
 def _cuts(path: str, body: str, offsets: list[int], body_line: int) -> Iterator[tuple[int, bool]]:
     """The lines where a passage may start: between blocks, and anywhere in a block that is too long."""
-    from indexer.analysis.documents.blocks import blocks
-
     for first, last in blocks(path, body):
         first, last = first + body_line - 1, last + body_line - 1
         yield first, False

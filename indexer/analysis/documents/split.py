@@ -1,20 +1,24 @@
 """A document as its sections."""
 
-from indexer.analysis.documents import asciidoc, plain, rst
-from indexer.analysis.documents.blocks import blocks
+from indexer.analysis.documents import asciidoc, markdown, plain, rst
 from indexer.analysis.documents.formats import format_of
 from indexer.analysis.documents.headings import Heading, Structure
 from indexer.analysis.model import Document, Section
-
-__all__ = ["blocks", "split_document"]
 
 
 def split_document(path: str, text: str) -> Document:
     """Split a text with LF line ends at its headings. An unknown kind of file is read as plain text."""
     lines = text.split("\n")
     headings, start, title = _structure(path, lines)
-    first_heading = next((heading.text for heading in headings if heading.text), "")
-    return Document(title or first_heading, _preamble(lines, start, headings) + _sections(lines, headings))
+    preamble = _preamble(lines, start, headings)
+    return Document(title or _title(headings, bool(preamble)), preamble + _sections(lines, headings))
+
+
+def _title(headings: list[Heading], has_preamble: bool) -> str:
+    """The first heading names the page if all others are under it, or if it opens the page at level 1."""
+    first, *others = [heading for heading in headings if heading.text] or [Heading(1, "", 0, 0)]
+    encloses = all(other.level > first.level for other in others)
+    return first.text if encloses or (first.level == 1 and not has_preamble) else ""
 
 
 def _structure(path: str, lines: list[str]) -> Structure:
@@ -22,9 +26,6 @@ def _structure(path: str, lines: list[str]) -> Structure:
     if kind == "text":
         kind = plain.markup_of(lines)
     if kind in ("markdown", "mdx"):
-        # Queries import this module for `blocks`, and should not pay for loading markdown-it.
-        from indexer.analysis.documents import markdown
-
         return markdown.read(lines, mdx=kind == "mdx")
     return {"rst": rst.read, "asciidoc": asciidoc.read, "text": plain.read}[kind](lines)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from indexer.analysis.documents.blocks import blocks
+from indexer.analysis.documents.chunks import heading_paths
 from indexer.analysis.model import Document, Section
 from indexer.search.ranking.docs.wordlists import folded
 from indexer.text.terms import words
@@ -14,10 +15,11 @@ def find_section(document: Document, name: str) -> tuple[int, int] | None:
     The name is a heading, its anchor, or headings joined with ">"; failing those, part of a heading.
     """
     path = [_plain(step) for step in name.split(">")]
+    paths = dict(zip(document.sections, heading_paths(document), strict=True))
     tests: list[Callable[[Section], bool]] = [
         lambda section: section.headings[-1] == name.strip(),
         lambda section: _plain(section.headings[-1]) == _plain(name),
-        lambda section: list(map(_plain, (document.title, *section.headings)))[-len(path) :] == path,
+        lambda section: list(map(_plain, paths[section]))[-len(path) :] == path,
         lambda section: f" {_plain(name)}" in f" {_plain(section.headings[-1])}",
     ]
     sections = [section for section in document.sections if section.headings]

@@ -1,7 +1,7 @@
 import pytest
 
-from indexer.analysis.code import budget
-from indexer.analysis.code.outline import Unparsable, outline
+from indexer.analysis.code import parsing
+from indexer.analysis.code.outline import outline
 from indexer.analysis.model import Outline
 
 
@@ -97,9 +97,9 @@ def test_deeply_nested_conditionals_are_read_once() -> None:
     assert names("a.c", source)[-1] == "LAST"
 
 
-def test_a_file_that_takes_too_long_is_unparsable_and_harms_no_other(monkeypatch: pytest.MonkeyPatch) -> None:
+def test_a_file_that_takes_too_long_raises_and_harms_no_other(monkeypatch: pytest.MonkeyPatch) -> None:
     with monkeypatch.context() as patch:
-        patch.setattr(budget, "MAX_SECONDS", 0.05)
-        with pytest.raises(Unparsable):
+        patch.setattr(parsing, "MAX_SECONDS", 0.05)
+        with pytest.raises(TimeoutError):
             outline("a.py", b"f(1)\n" * 1_000_000)
     assert names("a.py", "def f(): pass") == ["f"]

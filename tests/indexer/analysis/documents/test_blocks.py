@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from indexer.analysis.documents.split import blocks
+from indexer.analysis.documents.blocks import blocks
 
 # Each case is its blocks, with the line ends between them.
 CASES = {
@@ -60,7 +60,7 @@ def test_every_filled_line_is_in_exactly_one_block(path):
 
 def test_blocks_need_no_markdown_parser():
     code = (
-        "import sys; from indexer.analysis.documents.split import blocks; blocks('a.md', 'text');"
+        "import sys; from indexer.analysis.documents.blocks import blocks; blocks('a.md', 'text');"
         "sys.exit('markdown_it' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

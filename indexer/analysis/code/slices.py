@@ -1,0 +1,46 @@
+"""A very large source file as slices that are parsed one at a time: a tree takes 200 bytes a token."""
+
+import re
+from collections.abc import Iterator
+
+MOST_TOKENS = 1_000_000
+_STEP = 16 * 1024
+_TOKEN = re.compile(rb"\w+|\S")
+_STATEMENT_END = re.compile(rb";|\}(?=\s*+[A-Za-z_])|\n(?=\n|[A-Za-z_]\w*+[ (])")
+# The last place of each kind: between two definitions at the margin, or else after any statement.
+_LAST_CUTS = [
+    re.compile(rb"(?s).*(?:%b)" % end) for end in (rb"[};\n]\n(?=[A-Za-z_#/@])", _STATEMENT_END.pattern)
+]
+_ONLY_LINE_ENDS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
+
+def slices(text: bytes) -> Iterator[tuple[int, bytes]]:
+    """Each slice's offset and text. Together they are as long as the file, and have its lines."""
+    start = 0
+    while (limit := _limit(text, start)) < len(text):
+        if cut := next(filter(None, (last.match(text, start + _STEP, limit) for last in _LAST_CUTS)), None):
+            end, code = cut.end(), text[start : cut.end()]
+        else:
+            end = found.end() if (found := _STATEMENT_END.search(text, limit)) else len(text)
+            code = _without_data(text[start:end])
+        yield start, code
+        start = end
+    yield start, text[start:]
+
+
+def _limit(text: bytes, start: int) -> int:
+    """Where the slice that starts here must end at the latest."""
+    tokens = 0
+    while tokens + len(text) - start > MOST_TOKENS:
+        if tokens >= MOST_TOKENS:
+            return start
+        tokens += len(_TOKEN.findall(text, start, start + _STEP))
+        start += _STEP
+    return len(text)
+
+
+def _without_data(code: bytes) -> bytes:
+    """So long a statement is a table. Its first and last lines stay, so that its name is still defined."""
+    head = code.find(b"\n", _STEP, 2 * _STEP) + 1 or code.find(b",", _STEP, 2 * _STEP) + 1 or _STEP
+    tail = code.rfind(b"\n", -_STEP, -1) + 1 or code.rfind(b",", -_STEP) + 1 or len(code)
+    return code[:head] + code[head:tail].translate(_ONLY_LINE_ENDS) + code[max(head, tail) :]

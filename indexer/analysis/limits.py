@@ -1,0 +1,39 @@
+"""What keeps the memory for analysing one file at a few hundred megabytes, whatever the file holds.
+
+Each limit depends on the text alone, so a file that is past one is so for good.
+"""
+
+from collections.abc import Iterable
+
+from indexer.analysis.model import Chunk
+
+PARSED_BYTES = 24 * 2**20  # the largest generated header of Linux is just below
+PARSED_LINES = 500_000  # of a document
+LONGEST_LINE = 8 * 2**20  # of a document, where a line is never split
+MOST_DEFINITIONS = 500_000
+MOST_MENTIONS = 1_500_000  # calls, comments, strings and imports
+MOST_TERMS = 12_000_000
+MOST_DISTINCT_TERMS = 1_000_000
+_TERMS_A_CHUNK = 60  # a chunk with no text takes as much memory as this many terms
+
+
+class OversizedError(Exception):
+    """The file is past a limit."""
+
+
+def is_parsable_document(text: bytes) -> bool:
+    is_short = len(text) <= PARSED_BYTES and text.count(b"\n") <= PARSED_LINES
+    return is_short and max(map(len, text.split(b"\n"))) <= LONGEST_LINE
+
+
+def within_limits(chunks: Iterable[Chunk]) -> tuple[list[Chunk], bool]:
+    """As many of a file's chunks as the limits on terms allow, and whether any are left out."""
+    kept: list[Chunk] = []
+    total, distinct = 0, set[str]()
+    for chunk in chunks:
+        total += _TERMS_A_CHUNK + sum(map(len, chunk.fields))
+        distinct.update(*chunk.fields)
+        if total > MOST_TERMS or len(distinct) > MOST_DISTINCT_TERMS:
+            return kept, True
+        kept.append(chunk)
+    return kept, False
