@@ -60,5 +60,6 @@ def _faults(library: "Library", max_file_size: int) -> list[str]:
     from indexer.sources.library.check import disk_faults
 
     assert library.manifest
-    faults = [*library.manifest.faults, *disk_faults(library.manifest, library.folder, max_file_size)]
+    on_disk = disk_faults(library.manifest, library.folder, max_file_size, library.manifest_path)
+    faults = [*library.manifest.faults, *on_disk]
     return [str(fault) for fault in sorted(faults, key=lambda fault: fault.row or sys.maxsize)]

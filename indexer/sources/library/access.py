@@ -1,6 +1,7 @@
 """Who may see which file of a root: every library in it, above it or named for it."""
 
 import os
+import re
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -17,7 +18,7 @@ ManifestSetting = Path | Literal["none"] | None
 # A reader's calls wait for a held folder until the hold is this old. Later ones are answered without it.
 _AWAITED_SECONDS = 3.0
 _HELD = "A folder named corpus is being written, so it is not covered yet. Ask again when that is done."
-_CLOSED = "The library is closed because its manifest cannot be read. Run `kartoteka check`."
+_CLOSED = "A library is closed for want of a valid manifest. Run `kartoteka check` or `status --role editor`."
 
 
 class Access:
@@ -65,11 +66,11 @@ class Access:
     def hidden(self, paths: Iterable[str]) -> list[bool]:
         """For each path, whether a reader must not know of it."""
         libraries, prefix = self.libraries, self._prefix
-        inside = tuple(library.prefix for library in libraries)
-        beside = {folder for library in libraries for folder, _ in library.copies}
+        inside = [re.escape(library.prefix) for library in libraries]
+        beside = [re.escape(folder) + "[^/]*+$" for library in libraries for folder, _ in library.copies]
+        is_near = re.compile("|".join(inside + beside)).match
         return [
-            (whole.startswith(inside) or whole[: whole.rfind("/") + 1] in beside)
-            and any(library.hides(whole) for library in libraries)
+            is_near(whole) is not None and any(library.hides(whole) for library in libraries)
             for whole in map(prefix.__add__, paths)
         ]
 

@@ -14,11 +14,16 @@ _NOT_DOCUMENTS = frozenset(
 )
 
 
-def disk_faults(manifest: Manifest, folder: Path, max_file_size: int) -> list[Fault]:
-    """Return the faults of the sound rows' files, then the files in `folder` (corpus/) that no row lists."""
+def disk_faults(
+    manifest: Manifest, folder: Path, max_file_size: int, source: Path | None = None
+) -> list[Fault]:
+    """Return the faults of the sound rows' files, then the files in `folder` that no row lists.
+
+    `source` is the manifest's own file.
+    """
     if manifest.broken:
         return []
-    present = sorted(_files(folder))
+    present = sorted(file for file in _files(folder) if folder / file != source)
     spellings = {file_key(file): file for file in present}
     faults = []
     for row in manifest.rows:
@@ -27,7 +32,7 @@ def disk_faults(manifest: Manifest, folder: Path, max_file_size: int) -> list[Fa
     # A file that a faulty row names has been reported with that row.
     named = {row.file for row in manifest.rows} | {fault.file for fault in manifest.faults}
     named |= {_meant(fault.file, spellings) for fault in faults if fault.file}
-    message = "no row lists this file, so readers cannot see it. Add a row, or move it out of corpus/."
+    message = "no row lists this file, so readers cannot see it. Add a row, or move it elsewhere."
     return faults + [Fault(None, file, message) for file in present if file not in named]
 
 
@@ -43,7 +48,7 @@ def _file_fault(folder: Path, file: str, max_file_size: int, spellings: dict[str
     except (FileNotFoundError, NotADirectoryError):
         if meant := _meant(file, spellings):
             return f'the file is missing, but "{meant}" is there. Copy that spelling into the row.'
-        return "the file is missing. Put it in corpus/, correct the path, or remove the row."
+        return "the file is missing. Put it in the library, correct the path, or remove the row."
     except OSError as error:
         return f"the file cannot be read ({error.strerror}). Check its name and its permissions."
 

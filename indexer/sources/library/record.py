@@ -1,7 +1,8 @@
 """The record that a folder is a library, which outlives its manifest.
 
 It is one file, named by the first 32 hex digits of the SHA-256 of the folder's real path. It holds the
-manifest's path, after a "?" if that file has never been seen with rows. Empty, it means the usual manifest.
+manifest's path, after a "?" if that file has never been seen with rows. An empty or damaged one
+means the usual manifest.
 """
 
 import contextlib
@@ -35,7 +36,10 @@ class LibraryRecord:
     def read(self) -> Sighting | None:
         for path in filter(os.path.lexists, self.paths):
             text = os.fsdecode(read_regular_file(path, _LARGEST) or b"")
-            return Sighting(Path(text.removeprefix(_DOUBT) or self._usual), not text.startswith(_DOUBT))
+            manifest = Path(text.removeprefix(_DOUBT))
+            if "\0" in text or not manifest.is_absolute():
+                return Sighting(self._usual, certain=True)
+            return Sighting(manifest, certain=not text.startswith(_DOUBT))
         return None
 
     def write(self, sighting: Sighting) -> bool:

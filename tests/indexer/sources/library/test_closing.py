@@ -1,5 +1,6 @@
 """A folder that may be a library is closed to readers until a valid manifest opens it."""
 
+import contextlib
 import hashlib
 import json
 import os
@@ -14,7 +15,7 @@ from pathlib import Path
 import platformdirs
 import pytest
 
-from tests.support import run, wait_until, write
+from tests.support import Local, run, wait_until, write
 
 ROWS = [
     {"id": "guide", "title": "Guide", "file": "guide.md", "public": True},
@@ -127,6 +128,7 @@ def test_a_named_manifest_without_a_corpus_is_for_its_own_folder(root, local, fo
     manifest = root / folder / "pages.json"
     reader = local(root, manifest=manifest)
     assert (found(reader), "otters" in reader.data("read_document", id="guide")["content"]) == ([], True)
+    assert "pages.json:" not in run("check", "--root", root, "--manifest", manifest).stdout
     write(root / folder, {"corpus/sample.txt": "text"})
     assert found(reader) == found(local(root, manifest=manifest)) == []
     assert (
@@ -292,6 +294,14 @@ def test_a_library_that_was_seen_on_a_full_disk_stays_closed_after_a_restart(roo
     assert found(local(root)) == []
 
 
+def test_a_damaged_record_still_closes_the_folder(root, local):
+    write(root, PAGES | {PLACES[0]: VALID})
+    assert run("check", "--root", root).returncode == 0
+    (root / PLACES[0]).unlink()
+    next(records().iterdir()).write_bytes(b"/\0\0\0")
+    assert found(local(root)) == []
+
+
 @pytest.mark.parametrize("names_the_manifest", [True, False])
 def test_the_released_record_and_manifest_still_open(root, local, names_the_manifest):
     write(root, {"corpus/guide.md": "otters", "corpus/drafts/notes.md": "wombat"})
@@ -349,20 +359,18 @@ def test_no_mishap_of_the_manifest_shows_a_reader_a_private_byte(root, local, se
     write(root, PAGES | {"app.py": "title = 1\n"})
     if known:
         write(root, {rng.choice(PLACES): VALID})
-        local(root).data("index_status")
-    reader = None
-    for step in range(15):
+        run("check", "--root", root)
+    for start in range(4):
         mishap(rng, root, seen=known)
-        if reader is None or rng.random() < 0.25:
-            if reader:
-                reader.close()
-            if not known:
-                shutil.rmtree(records(), ignore_errors=True)
-            reader = local(root)
-        for name, arguments in QUESTIONS:
-            answer = json.dumps(reader.call(name, **arguments)).lower().replace("wombatt", "")
-            assert "wombat" not in answer, (step, name)
+        if not known:
+            shutil.rmtree(records(), ignore_errors=True)
+        with contextlib.closing(Local(root)) as reader:
+            for step in range(4):
+                for name, arguments in QUESTIONS:
+                    answer = json.dumps(reader.call(name, **arguments)).lower().replace("wombatt", "")
+                    assert "wombat" not in answer, (start, step, name)
+                mishap(rng, root, seen=known)
     for place in PLACES:
         remove(root / place)
         write(root, {place: VALID})
-    assert found(reader, "page|wombat") == ["corpus/guide.md"]
+    assert found(local(root), "page|wombat") == ["corpus/guide.md"]
