@@ -4,14 +4,9 @@ import math
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from indexer.analysis.model import ChunkKind
-from indexer.api import Deadline, Role
-from indexer.api.engine import Engine, Findings, Progress
+from indexer.api import Deadline, Findings, Role
+from indexer.api.engine import Engine, Progress
 from indexer.api.requests import Request
-from indexer.engine.inquiry import Inquiry
-from indexer.engine.local import LocalEngine
-from indexer.engine.paths import Resolver
-from indexer.store.snapshot import File, Snapshot
 from server.settings import Settings
 
 R = TypeVar("R")
@@ -52,35 +47,12 @@ class Call:
     # Of the last reply; they go into the answer.
     findings: Findings = field(default_factory=dict)
     incomplete: str | None = None
-    question: object = None
 
     def ask(self, request: Request[R]) -> R:
-        self.sign(request)
+        """The caller's role and limits are set here, so that no tool can forget them."""
+        request.role, request.patience = self.caller.role, self.patience
+        request.seconds = self.deadline.seconds if self.deadline.seconds < math.inf else None
         result, self.findings, self.incomplete = self.engine.ask(
             request, self.deadline.cancellation, self.progress
         )
         return result
-
-    def sign(self, request: Request[R]) -> None:
-        """Gives a request the caller's role and limits, so that no tool can forget them."""
-        request.role, request.patience = self.caller.role, self.patience
-        request.seconds = self.deadline.seconds if self.deadline.seconds < math.inf else None
-
-    @property
-    def project(self) -> "LocalEngine":
-        assert isinstance(self.engine, LocalEngine)
-        return self.engine
-
-    def snapshot(self, *kinds: ChunkKind) -> Snapshot:
-        request = Request[None]()
-        self.sign(request)
-        inquiry = Inquiry(self.project, request, self.deadline.cancellation, self.progress)
-        snapshot = inquiry.snapshot(*kinds, reads=lambda path: True)
-        self.incomplete = inquiry.incomplete
-        self.deadline.restart()
-        return snapshot
-
-    def file(self, snapshot: Snapshot, path: str) -> File:
-        resolver = Resolver(self.project, self.caller.role)
-        resolver.complete = self.incomplete is None
-        return resolver.file(snapshot, path)

@@ -6,12 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from indexer.api.sizes import CUT
 from indexer.errors import KartotekaError
 from server.call import Call
 from server.log import log, params_for_log
-from server.tools.answers import CUT, Answer, files_in
+from server.tools.answers import ENGINE_TOOLSETS, Answer, lacking_tools
 from server.tools.registry import Tool
-from server.tools.wording import hint_of
+from server.tools.wording import hint_of, without
 
 Envelope = dict[str, Any]
 
@@ -34,7 +35,6 @@ OUTPUT_SCHEMA = {
     "required": ["status", "data", "error"],
 }
 
-_PAGING = ("cursor", "max_results")
 _LONGEST_MESSAGE = 4000
 
 
@@ -52,6 +52,7 @@ def invoke(tool: Tool, call: Call, arguments: Mapping[str, object]) -> Envelope:
             error = KartotekaError(
                 "internal", f"{tool.name} failed unexpectedly. The server's log has the details."
             )
+        error.message = without(lacking_tools(call.caller.toolsets), error.message)
         envelope, outcome = failure(error), f"error code={error.code}"
     log.info(
         "tool_result name=%s status=%s ms=%d", tool.name, outcome, round((time.perf_counter() - began) * 1000)
@@ -70,33 +71,11 @@ def _run(tool: Tool, call: Call, arguments: Mapping[str, object]) -> object:
     if not tool.toolsets & call.caller.toolsets:
         raise KartotekaError("forbidden", f"{tool.name} is not in your toolsets. Ask for it with --toolsets.")
     values = tool.validate(arguments)
-    call.question = tool.name, [value for name, value in values.items() if name not in _PAGING]
     result = tool.function(call, **values)
-    if isinstance(result, dict) and tool.toolsets & {"code", "docs"}:
-        return result | Answer(hint=hint_of(call.findings), incomplete=call.incomplete).model_dump()
-    if isinstance(result, Answer) and _stale(call, result):
-        result = tool.function(call, **values)
-    if isinstance(result, Answer):
-        result.incomplete = result.incomplete or call.incomplete
-        return _notes_last(result.model_dump())
+    if tool.toolsets & ENGINE_TOOLSETS:
+        hint = hint_of(call.findings, lacking_tools(call.caller.toolsets))
+        return result | Answer(hint=hint, incomplete=call.incomplete).model_dump(exclude_none=True)
     return _plain(result)
-
-
-def _stale(call: Call, result: Answer) -> bool:
-    lagging = [each for each in call.project.workspaces if not each.has_barrier]
-    named = set(files_in(result.model_dump())) if lagging else set()
-    changed = [
-        each.recheck(path.removeprefix(each.prefix) for path in named if path.startswith(each.prefix))
-        for each in lagging
-    ]
-    return any(changed)
-
-
-def _notes_last(data: dict[str, Any]) -> dict[str, Any]:
-    for key in Answer.model_fields:
-        if key in data:
-            data[key] = data.pop(key)
-    return data
 
 
 def _plain(result: object) -> object:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from anyio.from_thread import start_blocking_portal
 
+from indexer.api.requests import Request
+from indexer.engine.inquiry import Inquiry
 from server.call import Call, Caller, open_project
 from server.envelope import invoke
 from server.settings import TOOLSETS, load_settings
@@ -69,6 +71,16 @@ class Tools:
         wait_until(lambda: self.data("index_status")["state"] != "building")
 
 
+class Peeking(Call):
+    def snapshot(self, *kinds):
+        """What the engine would answer from, for tests of its insides."""
+        request = Request(role=self.caller.role, patience=self.patience)
+        inquiry = Inquiry(self.engine, request, self.deadline.cancellation, self.progress)
+        snapshot = inquiry.snapshot(*kinds, reads=lambda path: True)
+        self.incomplete = inquiry.incomplete
+        return snapshot
+
+
 class Local(Tools):
     """The tools' functions on a project in this process. Keywords are settings by option name."""
 
@@ -78,7 +90,7 @@ class Local(Tools):
         self.project = open_project(self.settings, watch=watch, rebuild=rebuild)
 
     def new_call(self):
-        return Call(
+        return Peeking(
             self.project, self.settings, Caller(self.settings.role, self.settings.toolsets), patience=60
         )
 

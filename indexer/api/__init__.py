@@ -8,6 +8,10 @@ from typing import Literal
 from indexer.deadline import Cancellation, Deadline
 from indexer.errors import KartotekaError
 
-__all__ = ["Cancellation", "Deadline", "KartotekaError", "Role"]
+__all__ = ["Cancellation", "Deadline", "Detail", "Findings", "KartotekaError", "Role"]
 
 Role = Literal["reader", "editor"]
+
+Detail = int | str | list[str] | dict[str, str]
+Findings = dict[str, list[Detail]]
+"""What the engine found out beside the result, such as why it is empty: by name, for a front to word."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from indexer.api import Cancellation
+from indexer.api import Cancellation, Findings
 from indexer.api.requests import Request, StreamLines
 from indexer.api.results import FileLines
 
@@ -11,10 +11,6 @@ R = TypeVar("R")
 
 Progress = Callable[[str, float], None]
 """Told what is awaited, and the share of it that is done."""
-
-Fact = int | str | list[str] | dict[str, str]
-Findings = dict[str, list[Fact]]
-"""What the engine found out beside the result, such as why it is empty: by name, for a front to word."""
 
 
 class Reply(NamedTuple, Generic[R]):

@@ -9,6 +9,7 @@ R = TypeVar("R")
 
 LONGEST_SYMBOL = 300
 
+GlobList = str | list[str] | None  # in one text, commas separate them
 Output = Literal["lines", "files", "count"]
 UsageFilter = Literal["call", "import", "reference", "comment", "string", "text", "definition"]
 
@@ -36,7 +37,7 @@ class ExactQuery:
     ignore_case: bool
     whole_word: bool
     multiline: bool
-    globs: str | None
+    globs: GlobList
     output: Output
 
 
@@ -57,7 +58,7 @@ class StreamLines(Request[results.FileLines], ExactQuery):
 
 @dataclass
 class ListFiles(Paged[results.FileList]):
-    globs: str | None
+    globs: GlobList
     extensions: str | None
 
 
@@ -74,7 +75,7 @@ class ReadSnippet(Request[results.Snippet]):
 @dataclass
 class FindUsages(Paged[results.SymbolUsages]):
     symbol: str
-    globs: str | None
+    globs: GlobList
     kind: UsageFilter | None
 
 
@@ -86,7 +87,7 @@ class ListSymbols(Paged[results.SymbolList]):
 @dataclass
 class SearchCode(Request[results.CodeResults]):
     query: str
-    globs: str | None
+    globs: GlobList
     limit: int
     chars: int
 
@@ -94,7 +95,7 @@ class SearchCode(Request[results.CodeResults]):
 @dataclass
 class SearchDocs(Request[results.DocResults]):
     query: str
-    globs: str | None
+    globs: GlobList
     limit: int
     chars: int
 

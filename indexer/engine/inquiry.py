@@ -1,17 +1,16 @@
 """One request while it is being answered: its time, its snapshot, and what it finds out on the way."""
 
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from indexer.analysis.model import ChunkKind
-from indexer.api import Cancellation, Deadline, KartotekaError
-from indexer.api.engine import Fact, Findings, Progress
-from indexer.api.requests import Request
+from indexer.api import Cancellation, Deadline, Detail, Findings, KartotekaError
+from indexer.api.engine import Progress
+from indexer.api.requests import GlobList, Request
 from indexer.api.sizes import json_chars
 from indexer.engine.paths import Resolver
 from indexer.engine.roots import Roots
@@ -23,7 +22,9 @@ from indexer.text.globs import Globs, split_globs
 T = TypeVar("T")
 
 _WAITING_SHARE = 0.8  # of the time limit; the rest is for answering from what is there
-_UNPARSED = "Some files could not be parsed in time, so they are not covered yet. Ask again shortly."
+_UNPARSED = (
+    "Some files could not be parsed in time, so they are not covered yet. Asking again goes on from there."
+)
 
 
 class Inquiry:
@@ -42,8 +43,8 @@ class Inquiry:
         self.incomplete: str | None = None
         self.cited: list[File] = []  # those that the result names
 
-    def note(self, finding: str, *facts: Fact) -> None:
-        self.findings[finding] = list(facts)
+    def note(self, finding: str, *details: Detail) -> None:
+        self.findings[finding] = list(details)
 
     def cite(self, file: File) -> str:
         """Its path for the result. Where a watcher may lag, the file is checked against the disk."""
@@ -55,10 +56,11 @@ class Inquiry:
         role, apart = self.request.role, self.request.patience is not None
         within = self._scope_reads(reads)
         parsing = Deadline(self.wait.remaining() + apart * self.deadline.seconds, self.deadline.cancellation)
-        snapshot = None
-        with self.parsing(), parsing.applied():
-            snapshot, self.incomplete = self.roots.snapshot(role, kinds, self._waiting, within)
-        if snapshot is None:
+        try:
+            with parsing.applied():
+                snapshot, self.incomplete = self.roots.snapshot(role, kinds, self._waiting, within)
+        except KartotekaError as error:
+            self.ran_out(error)
             snapshot, _ = self.roots.snapshot(role, (), lambda *_: False, lambda path: False)
         if apart:
             self.deadline.restart()
@@ -66,15 +68,11 @@ class Inquiry:
         self.resolver.complete = self.incomplete is None
         return self._narrowed(snapshot)
 
-    @contextmanager
-    def parsing(self) -> Iterator[None]:
-        """If time runs out in here, the request goes on to answer with what it has."""
-        try:
-            yield
-        except KartotekaError as error:
-            if error.code != "timeout" or self.deadline.cancelled:
-                raise
-            self.incomplete = _UNPARSED
+    def ran_out(self, error: KartotekaError, gap: str = _UNPARSED) -> None:
+        """Out of time, the request goes on to answer with what it has. Any other error ends it."""
+        if error.code != "timeout" or self.deadline.cancelled:
+            raise error
+        self.incomplete = gap
 
     def fitting(self, items: Iterable[T], chars: int) -> list[T]:
         """The first of these, and more for as long as they fit."""
@@ -119,8 +117,9 @@ def _starts(paths: Iterable[str]) -> tuple[str, ...]:
     return tuple(f"{shown(path).rstrip('/')}/".lstrip("/") for path in paths)
 
 
-def globs_of(text: str | None) -> Globs | None:
-    return Globs(split_globs(text)) if text and text.strip() else None
+def globs_of(given: GlobList) -> Globs | None:
+    patterns = split_globs(given) if isinstance(given, str) else given
+    return Globs(patterns) if patterns else None
 
 
 def chosen_by(globs: Globs | None) -> Reads:

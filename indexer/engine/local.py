@@ -17,6 +17,18 @@ R = TypeVar("R")
 
 # By name, so that a command imports only what its request needs.
 _HANDLERS: dict[type, str] = {
+    requests.SearchText: "matches:search_text",
+    requests.StreamLines: "exact:stream_lines",
+    requests.ListFiles: "files:list_files",
+    requests.ReadSnippet: "files:read_snippet",
+    requests.FindUsages: "usages:find_usages",
+    requests.ListSymbols: "outline:list_symbols",
+    requests.ListDocuments: "library:list_documents",
+    requests.ReadDocument: "library:read_document",
+    requests.ListTitles: "library:list_titles",
+    requests.FetchDocument: "library:fetch_document",
+    requests.ReportStatus: "status:report_status",
+    requests.MeasureIndex: "status:measure_index",
     requests.SearchCode: "code:search_code",
     requests.SearchDocs: "docs:search_docs",
     requests.GatherContext: "docs:gather_context",

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -20,6 +21,7 @@ from indexer.text.globs import Globs
 _MOST_COUNTED = 20
 _MOST_FILES_COUNTED = 10
 _MOST_GLOBS = 8
+_MOST_ENCODINGS = 5
 _SECONDS = 0.25
 _REGEX_SIGNS = frozenset("|*+?^$\\[(")
 _WILDCARD = re.compile(r"[*?[{]")
@@ -31,6 +33,24 @@ def why_no_match(inquiry: Inquiry, search: Search) -> None:
         _near_miss(inquiry, search)
     if number := search.snapshot.skipped(search.globs).get("too_large"):
         inquiry.note("too_large", number)
+    if not search.matcher.query.text.isascii():
+        note_guesses(inquiry, search.snapshot, search.globs)
+
+
+def note_guess(inquiry: Inquiry, file: File) -> None:
+    if encoding := file.view.files.guessed_encoding(file.number):
+        inquiry.note("encoding_guessed", encoding)
+
+
+def note_guesses(inquiry: Inquiry, snapshot: Snapshot, globs: Globs | None) -> None:
+    guesses = Counter(
+        view.files.guessed_encoding(number)
+        for view in [*snapshot.views, *snapshot.library_views]
+        for number in (view.select(globs) & (view.files.guesses > 0)).nonzero()[0].tolist()
+    )
+    if guesses:
+        commonest = sorted(guesses, key=lambda name: (-guesses[name], name))
+        inquiry.note("encodings_guessed", guesses.total(), commonest[:_MOST_ENCODINGS])
 
 
 def why_no_file(inquiry: Inquiry, snapshot: Snapshot, globs: Globs | None) -> bool:

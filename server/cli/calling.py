@@ -1,20 +1,14 @@
 """Opening the project for one command, and calling its tools."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from indexer.analysis.model import ChunkKind
-from indexer.api.requests import Request
-from indexer.deadline import Deadline
-from indexer.engine.paths import Resolver
-from indexer.errors import KartotekaError
-from indexer.sources.worktree.sandbox import shown
-from indexer.store.snapshot import SegmentView, Snapshot
+from indexer.api import Deadline, KartotekaError
+from indexer.api.requests import Request, StreamLines
+from indexer.api.results import FileLines
 from server.call import Call, Caller, R, open_project
 from server.cli.place import Place
 from server.cli.progress import ProgressBar
@@ -28,45 +22,26 @@ class CommandCall(Call):
     """A person can press Ctrl-C, so this call has no time limit."""
 
     deadline: Deadline = field(default_factory=Deadline)
-    bar: ProgressBar = field(default_factory=ProgressBar)
-    within: Sequence[str] = ()  # files and folders; if there are any, the rest of the project is masked
-
-    def __post_init__(self) -> None:
-        self.progress = self.bar
+    progress: ProgressBar = field(default_factory=ProgressBar)
+    folder: str = ""  # see `Request`
+    paths: list[str] = field(default_factory=list)
 
     def ask(self, request: Request[R]) -> R:
-        request.folder = self.within[0] if self.within else ""
+        request.folder, request.paths = self.folder, self.paths
         try:
             return super().ask(request)
         finally:
-            self.bar.clear()
+            self.progress.clear()
 
-    def snapshot(self, *kinds: ChunkKind) -> Snapshot:
+    def stream(self, request: StreamLines) -> Iterator[FileLines]:
+        request.role, request.paths = self.caller.role, self.paths
         try:
-            whole = super().snapshot(*kinds)
+            for reply in self.engine.stream(request, self.deadline.cancellation, self.progress):
+                self.progress.clear()
+                batch, self.findings, self.incomplete = reply
+                yield from [batch] if batch else ()
         finally:
-            self.bar.clear()
-        if not self.within:
-            return whole
-        return replace(whole, views=[self._narrowed(view) for view in whole.views])
-
-    def _narrowed(self, view: SegmentView) -> SegmentView:
-        starts = tuple(f"{path}/" for path in self.within)
-        inside = np.array([f"{path}/".startswith(starts) for path in view.paths], np.bool_)
-        return SegmentView(view.segment, view.known & inside, view.origin)
-
-    def narrow(self, paths: Sequence[str]) -> None:
-        """Keeps to these files and folders. One that is not indexed is an error that says why."""
-        snapshot = self.snapshot()
-        found = [self._indexed(snapshot, path) for path in paths]
-        self.within = found if all(found) else ()
-
-    def _indexed(self, snapshot: Snapshot, given: str) -> str:
-        workspace, below = Resolver(self.project, self.settings.role).locate(given)
-        path = (workspace.prefix + below).rstrip("/")
-        if not below or snapshot.has_folder(path):
-            return shown(path)
-        return self.file(snapshot, given).path
+            self.progress.clear()
 
     def envelope(self, tool: str, **arguments: object) -> dict[str, Any]:
         from server.envelope import invoke

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from server.cli.options import Command, with_settings
-from server.cli.terminal import Printer, counted, harmless, tell
+from server.cli.terminal import Printer, harmless, tell
+from server.tools.wording import counted
 
 if TYPE_CHECKING:
     from indexer.sources.library.library import Library

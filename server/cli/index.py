@@ -7,7 +7,8 @@ import click
 
 from indexer.errors import KartotekaError
 from server.cli.options import Command, with_settings
-from server.cli.terminal import Printer, counted, harmless, tell
+from server.cli.terminal import Printer, harmless, tell
+from server.tools.wording import counted
 
 
 @click.command(cls=Command)
@@ -34,22 +35,23 @@ def index(rebuild: bool, prune: bool, **flags: Any) -> None:
 
 
 def _build(flags: dict[str, Any], rebuild: bool) -> None:
+    from indexer.api.requests import MeasureIndex
     from server.cli.calling import data_of, opened
     from server.cli.place import find_place
     from server.cli.report import index_rows, status_rows, table
 
     began, printer = time.monotonic(), Printer()
     with opened(find_place(flags), rebuild=rebuild) as call:
-        files = counted(call.snapshot().count(), "file")
+        files = counted(call.ask(MeasureIndex())["files"], "file")
         if not call.incomplete:
             printer.print([f"Exact search is ready: {files} in {time.monotonic() - began:.1f} s"])
-            call.snapshot("docs", "code")
+            call.ask(MeasureIndex(ranked=True))
         if call.incomplete:
             raise KartotekaError("unavailable", "Indexing failed. Mend the cause above and run it again.")
-        call.project.save()
+        call.engine.save()
         printer.print([f"Documents and symbols are ready: {time.monotonic() - began:.1f} s"])
         status = data_of(call.envelope("index_status"))
-        printer.print(table(printer, [*status_rows(status), *index_rows(call.project)]))
+        printer.print(table(printer, [*status_rows(status), *index_rows(call)]))
 
 
 def _prune(flags: dict[str, Any]) -> None:

@@ -96,8 +96,8 @@ def _ask(tool: str, layout: layouts.Layout, flags: dict[str, Any], **arguments: 
     with errors_as_envelope(flags["as_json"]), opened(place := find_place(flags)) as call:
         if "path" in arguments:
             arguments["path"] = place.from_root(arguments["path"])
-        elif place.folder:
-            call.within = [place.folder]
+        else:
+            call.folder = place.folder
         if flags.get("globs"):
             arguments["file_glob"] = place.globs(flags["globs"])
         for envelope in call.pages(tool, arguments, flags.get("cursor")):
@@ -109,6 +109,6 @@ def _ask(tool: str, layout: layouts.Layout, flags: dict[str, Any], **arguments: 
             printer.print(lines)
         else:
             tell(data.get("hint"))
-            if call.within and not found:
+            if call.folder and not found:
                 tell(f"Only {place.folder}/ was searched. Run it in {place.settings.roots[0]} to search all.")
     sys.exit(2 if call.incomplete else 0 if found else 1)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from indexer.engine.roots import Roots
+from indexer.api.requests import MeasureIndex
+from server.call import Call
 from server.cli.terminal import Printer, for_people, harmless
 
 Row = tuple[str, str]
@@ -18,11 +19,14 @@ def status_rows(status: Mapping[str, Any]) -> Iterator[Row]:
     skipped = [f"{number:,} {reason.replace('_', ' ')}" for reason, number in status["skipped"].items()]
     yield "Skipped", ", ".join(skipped) or "none"
     yield from (("Problem", for_people(problem)) for problem in status["problems"])
+    if "hint" in status:
+        yield "Note", for_people(status["hint"])
 
 
-def index_rows(project: Roots) -> Iterator[Row]:
-    for workspace in project.all_workspaces:
-        yield "Index", f"{workspace.folder.path} ({workspace.folder.size() / 2**20:.1f} MB)"
+def index_rows(call: Call) -> list[Row]:
+    call.engine.save()  # so that the size is the saved index's
+    folders = call.ask(MeasureIndex())["folders"]
+    return [("Index", f"{folder} ({size / 2**20:.1f} MB)") for folder, size in folders.items()]
 
 
 def table(printer: Printer, rows: Sequence[Row]) -> list[str]:

@@ -43,22 +43,35 @@ def search(pattern: str, paths: tuple[str, ...], as_json: bool, color: str, **fl
       kartoteka search -F 'load(' src -C 2
       kartoteka search -il todo
     """
-    from indexer.search.exact.matcher import Matcher, Query
+    from indexer.api.requests import StreamLines
     from server.cli.calling import errors_as_envelope, opened
-    from server.cli.matches import layout_of, print_envelope, print_matches
+    from server.cli.matches import print_envelope, print_matches
     from server.cli.place import find_place
 
     if flags["cursor"] and not as_json:
         raise click.UsageError("--cursor needs --json. Without it, all matches are printed.")
-    query = Query(
-        pattern, flags["fixed_strings"], flags["ignore_case"], flags["word_regexp"], flags["multiline"]
+    printer, lines = Printer(color), not (flags["count"] or flags["files_with_matches"])
+    before, after = (
+        flags["context"] if flags[side] is None else flags[side]
+        for side in ("before_context", "after_context")
     )
     with errors_as_envelope(as_json), opened(place := find_place(flags)) as call:
-        matcher = Matcher(query, call.deadline)  # a bad pattern is refused before any wait for the index
-        globs, layout = place.globs(flags["globs"]), layout_of(flags)
-        call.narrow([place.from_root(path) for path in paths or ["."] * bool(place.folder)])
+        call.paths = [place.from_root(path) for path in paths or ["."] * bool(place.folder)]
+        request = StreamLines(
+            query=pattern,
+            literal=flags["fixed_strings"],
+            ignore_case=flags["ignore_case"],
+            whole_word=flags["word_regexp"],
+            multiline=flags["multiline"],
+            globs=place.globs(flags["globs"]),
+            output="lines" if lines else "count" if flags["count"] else "files",
+            before=before * lines,
+            after=after * lines,
+            most=flags["max_count"],
+            spans=printer.coloured,
+        )
         if as_json:
-            found = print_envelope(call, query, globs, layout, flags["cursor"])
+            found = print_envelope(call, request, flags["cursor"])
         else:
-            found = print_matches(call, matcher, globs, layout, place, Printer(color))
+            found = print_matches(call, request, place, printer)
     sys.exit(2 if call.incomplete else 0 if found else 1)

@@ -33,8 +33,7 @@ def status(why: str | None, as_json: bool, color: str, **flags: Any) -> None:
         if as_json:
             print_json(envelope)
             return
-        call.project.save()  # so that the size is the saved index's
-        rows = [*status_rows(data), *index_rows(call.project), ("Log", str(place.settings.log_file))]
+        rows = [*status_rows(data), *index_rows(call), ("Log", str(place.settings.log_file))]
         if path := data.get("path"):
             rows.append(("Path", f"{why!r} is indexed." if path["indexed"] else for_people(path["reason"])))
         printer = Printer(color)

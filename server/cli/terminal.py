@@ -72,7 +72,3 @@ def tell(message: str | None) -> None:
     """A hint, a warning or an error. It goes to stderr, so that a pipe gets only results."""
     if message:
         click.echo(f"kartoteka: {for_people(message)}", err=True)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -23,13 +23,11 @@ from mcp.types import (
 )
 from pydantic import AnyUrl, Field
 
+from indexer.api.requests import FetchDocument, ListTitles
 from indexer.errors import KartotekaError
-from indexer.sources.library.manifest import Row
-from indexer.text.decoding import compose
 from server.call import Call
 from server.envelope import invoke
 from server.mcp.service import Service
-from server.tools.library import rows_of
 from server.tools.prompt import cited_answer_prompt
 from server.tools.registry import tools_of
 
@@ -72,19 +70,16 @@ class _Library(Provider):
     ) -> Completion | None:
         if not isinstance(ref, ResourceTemplateReference) or (ref.uri, argument.name) != (TEMPLATE, "id"):
             return None
-        typed = compose(argument.value).casefold()
-        ids = [id for id in await self._rows() if id.casefold().startswith(typed)]
+        ids = list(await self._titles(argument.value))
         return Completion(values=ids[:MOST_COMPLETIONS], total=len(ids), has_more=len(ids) > MOST_COMPLETIONS)
 
     async def _list_resources(self) -> Sequence[Resource]:
-        return [_resource(id, row, "") for id, row in (await self._rows()).items()]
+        return [_resource(id, title, "") for id, title in (await self._titles("")).items()]
 
     async def _get_resource(self, uri: str, version: VersionSpec | None = None) -> Resource | None:
-        id = compose(unquote(uri.removeprefix(PREFIX)))
-
         def read(call: Call) -> Resource | None:
-            file = call.snapshot().documents.get(id)
-            return _resource(id, file.row, file.text().decode()) if file and file.row else None
+            page = call.ask(FetchDocument(unquote(uri.removeprefix(PREFIX))))
+            return _resource(page["id"], page["title"], page["content"]) if page else None
 
         return await self._run(read, None) if uri.startswith(PREFIX) else None
 
@@ -104,8 +99,8 @@ class _Library(Provider):
     def _offered(self) -> bool:
         return "docs" in self._service.caller().toolsets
 
-    async def _rows(self) -> dict[str, Row]:
-        return await self._run(lambda call: rows_of(call.snapshot()), {})
+    async def _titles(self, id_start: str) -> dict[str, str]:
+        return await self._run(lambda call: call.ask(ListTitles(id_start)), {})
 
     async def _run(self, work: Callable[[Call], R], nothing: R) -> R:
         try:
@@ -131,6 +126,6 @@ class _Library(Provider):
         return cited_answer_prompt(question, envelope["data"])
 
 
-def _resource(id: str, row: Row, text: str) -> Resource:
+def _resource(id: str, title: str, text: str) -> Resource:
     uri = AnyUrl(PREFIX + quote(id, safe=""))
-    return TextResource(uri=uri, name=id, title=row.title, mime_type=MARKDOWN, text=text)
+    return TextResource(uri=uri, name=id, title=title, mime_type=MARKDOWN, text=text)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from server.tools.answers import CUT, json_chars
+from indexer.api.sizes import CUT, json_chars
 
 # Enough for the largest answer, even at four bytes a letter.
 _KEPT_BYTES = 2**17

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from indexer.text.globs import Globs, split_globs
 from server.tools.registry import decoded
 
 MAX_RESULTS = 1000
@@ -27,7 +26,3 @@ FileGlob = Annotated[
 Extension = Annotated[str | None, BeforeValidator(_joined), Field(max_length=100, description="Such as py")]
 MaxResults = Annotated[int, Field(ge=1, le=MAX_RESULTS)]
 Cursor = Annotated[str | None, Field(description="next_cursor of the previous page")]
-
-
-def globs_of(file_glob: str | None) -> Globs | None:
-    return Globs(split_globs(file_glob)) if file_glob and file_glob.strip() else None

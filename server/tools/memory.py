@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, WithJsonSchema
 
+from indexer.api.sizes import json_chars
 from indexer.errors import KartotekaError
 from server.call import Call
 from server.memory.format import MemoryRecord
@@ -13,7 +14,7 @@ from server.memory.keys import DEFAULT_NAMESPACE, check_key, check_namespace, fu
 from server.memory.ranking import best_keys
 from server.memory.store import Store
 from server.memory.values import LONGEST_VALUE, value_fault
-from server.tools.answers import FRAME_CHARS, LARGE_ANSWER_CHARS, json_chars
+from server.tools.answers import FRAME_CHARS, LARGE_ANSWER_CHARS
 from server.tools.arguments import MaxResults
 from server.tools.registry import tool
 
@@ -136,7 +137,7 @@ def _whole(items: Iterable[T], offset: int | None) -> list[T]:
     taken: list[T] = []
     room = LARGE_ANSWER_CHARS - FRAME_CHARS
     for item in items:
-        room -= json_chars(item) + 1
+        room -= json_chars(vars(item) if isinstance(item, Fact) else item) + 1
         if room < 0:
             remedy = _remedy(item, len(taken), offset)
             raise KartotekaError("too_large", f"The list is over {LARGE_ANSWER_CHARS:,} characters. {remedy}")

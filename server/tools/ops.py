@@ -5,11 +5,12 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from indexer.api.sizes import CUT, json_chars
 from server.call import Call
 from server.ops.commands import run_allowed
 from server.ops.process import Finished
 from server.ops.services import service_status
-from server.tools.answers import ANSWER_CHARS, CUT, FRAME_CHARS, LARGE_ANSWER_CHARS, json_chars
+from server.tools.answers import ANSWER_CHARS, FRAME_CHARS, LARGE_ANSWER_CHARS
 from server.tools.registry import tool
 
 _MOST_ARGUMENTS = 200

@@ -4,9 +4,10 @@ import re
 from string import Formatter
 from typing import Any
 
-from indexer.api.engine import Findings
+from indexer.api import Findings
 
 _NARROW = "Pass next_cursor, narrow with file_glob, or use output=count for totals."
+_NAME_ENCODING = "If that is wrong, name the right one with --encoding (KARTOTEKA_ENCODING)."
 
 HINTS = {
     # Files
@@ -16,6 +17,8 @@ HINTS = {
     "not_indexed": "{!r} is not indexed. {}",
     "too_large": "Skipped as too large: {:file}; --max-file-size (KARTOTEKA_MAX_FILE_SIZE) admits them.",
     "no_such_extension": "No such file has this extension.",
+    "encoding_guessed": f"It is not UTF-8, and its encoding was guessed: {{}}. {_NAME_ENCODING}",
+    "encodings_guessed": f"The encoding of {{:file}} was guessed: {{}}. {_NAME_ENCODING}",
     "snippet_full": "The answer is full.",
     "line_cut": "The line is too long and is cut; a search shows the text around a match.",
     "snippet_goes_on": "Continue with start_line={}.",
@@ -91,7 +94,9 @@ def counted(number: int, noun: str) -> str:
 
 
 def hint_of(findings: Findings, lacking: frozenset[str] = frozenset()) -> str | None:
-    sentences = (_Wording().format(without(lacking, HINTS[name]), *facts) for name, facts in findings.items())
+    sentences = (
+        _Wording().format(without(lacking, HINTS[name]), *details) for name, details in findings.items()
+    )
     return " ".join(sentences) or None
 
 

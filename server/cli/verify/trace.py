@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from server.cli.terminal import Printer, counted, harmless
+from server.cli.terminal import Printer, harmless
 from server.cli.verify.connection import Connection, cause_of
+from server.tools.wording import counted
 
 _SHOWN_CHARS = 100
 

@@ -1,4 +1,4 @@
-"""From a name to its lines in one file, for `read_file_snippet`."""
+"""From a name to its lines in one file."""
 
 import re
 from itertools import islice
@@ -13,15 +13,11 @@ from indexer.search.symbols.suggestions import nearest
 from indexer.search.symbols.symbol import Symbol
 from indexer.store.snapshot import File, Snapshot
 
-LONGEST_SYMBOL = 300
-
 _MOST_NAMED = 4
 _NAME_CHARS = 60
 _MOST_COMPARED = 2000
 # A call copied from code: save(force=True). Backticks stay, as they are part of a Kotlin name.
 _COPIED = re.compile(r"([\w.:#]+)(?<!operator)\(.+\)")
-
-Lines = tuple[int, int]
 
 
 def symbol_of(text: str) -> Symbol:
@@ -41,10 +37,10 @@ def headings_of(snapshot: Snapshot, file: File) -> list[Section]:
     return sections
 
 
-def lines_of_symbol(snapshot: Snapshot, file: File, text: str) -> tuple[Lines, str | None]:
-    """The definition with its decorators and doc comment, and a hint if the name has others."""
+def lines_of_symbol(snapshot: Snapshot, file: File, text: str) -> tuple[int, int, list[str]]:
+    """The definition's lines, with its decorators and doc comment, and the name's other definitions."""
     if is_document(file.path):
-        return _section(snapshot, file, text), None
+        return *_section(snapshot, file, text), []
     if not (outline := outline_of(snapshot, file)):
         raise KartotekaError(
             "not_found",
@@ -72,11 +68,10 @@ def lines_of_symbol(snapshot: Snapshot, file: File, text: str) -> tuple[Lines, s
         for each in found
         if not chosen.line <= each.line <= last.line
     ]
-    hint = f"Also defined here: {_listed(others)}." if others else None
-    return (chosen.start_line, last.end_line), hint
+    return chosen.start_line, last.end_line, _first_few(others)
 
 
-def _section(snapshot: Snapshot, file: File, text: str) -> Lines:
+def _section(snapshot: Snapshot, file: File, text: str) -> tuple[int, int]:
     sections = headings_of(snapshot, file)
     asked = text.lstrip("#").strip().casefold()
     for section in sections:
@@ -93,7 +88,7 @@ def _near(outline: FileOutline, name: str) -> list[str]:
 
 
 def _unknown(file: File, text: str, near: list[str]) -> KartotekaError:
-    guess = f" Nearest: {_listed(list(map(_short, near)))}." if near else ""
+    guess = f" Nearest: {', '.join(_first_few(list(map(_short, near))))}." if near else ""
     return KartotekaError(
         "not_found",
         f"{file.path} does not define {text!r}.{guess} get_file_outline lists what it defines; "
@@ -105,5 +100,5 @@ def _short(name: str) -> str:
     return name if len(name) <= _NAME_CHARS else "…" + name[-_NAME_CHARS:]
 
 
-def _listed(items: list[str]) -> str:
-    return ", ".join(items[:_MOST_NAMED]) + (", and more" if len(items) > _MOST_NAMED else "")
+def _first_few(items: list[str]) -> list[str]:
+    return items[:_MOST_NAMED] + ["and more"] * (len(items) > _MOST_NAMED)

@@ -1,0 +1,88 @@
+"""A file's definitions, a document's headings, or a map of a folder."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from indexer.analysis.analyse import has_chunks
+from indexer.analysis.code.languages import language_of
+from indexer.analysis.documents.formats import is_document
+from indexer.analysis.model import Definition
+from indexer.api import KartotekaError
+from indexer.api.requests import ListSymbols
+from indexer.api.results import SymbolList, SymbolRow
+from indexer.api.sizes import CUT, cut_line, json_chars
+from indexer.engine.inquiry import Inquiry
+from indexer.engine.locating import headings_of
+from indexer.engine.paging import Pager
+from indexer.search.symbols.folder_map import folder_map
+from indexer.search.symbols.outlines import FileOutline, outline_of
+from indexer.store.snapshot import File, Snapshot
+
+_SIGNATURE_CHARS = 200
+_MAP_SIGNATURE_CHARS = 80
+
+
+def list_symbols(inquiry: Inquiry, request: ListSymbols) -> SymbolList:
+    pager, resolver = Pager(inquiry, request), inquiry.resolver
+    snapshot = inquiry.snapshot(reads=resolver.reads(request.path))
+    if (folder := "" if request.path in (".", "./") else resolver.folder(snapshot, request.path)) is not None:
+        return _map(inquiry, folder, request.chars)
+    file, after = resolver.target(snapshot, request.path).file, pager.resume(snapshot)
+    rows = (((file.key, row["line"]), row) for row in _rows(snapshot, file, after[0][1] + 1 if after else 1))
+    try:
+        symbols, cursor = pager.take(
+            snapshot, pager.following(rows, after), request.chars - json_chars(file.path)
+        )
+        if not (symbols or after):
+            inquiry.note(_why_empty(snapshot, file))
+    except KartotekaError as error:
+        inquiry.ran_out(error)
+        symbols, cursor = [], request.cursor
+    return SymbolList(file=inquiry.cite(file), symbols=symbols, next_cursor=cursor)
+
+
+def _rows(snapshot: Snapshot, file: File, from_line: int) -> Iterator[SymbolRow]:
+    if not is_document(file.path):
+        outline = outline_of(snapshot, file)
+        yield from (_row(outline, each, _SIGNATURE_CHARS) for each in outline.definitions(from_line))
+        return
+    for section in headings_of(snapshot, file):
+        name = cut_line(section.headings[-1])
+        signature = f"{'#' * section.level} {name}"
+        yield SymbolRow(
+            name=name, kind="heading", line=section.line, end_line=section.end_line, signature=signature
+        )
+
+
+def _row(outline: FileOutline, definition: Definition, chars: int) -> SymbolRow:
+    signature = outline.signature(definition)
+    return SymbolRow(
+        name=cut_line(definition.name),
+        kind=definition.kind,
+        line=definition.line,
+        end_line=definition.end_line,
+        signature=signature if len(signature) <= chars else signature[:chars] + CUT,
+    )
+
+
+def _why_empty(snapshot: Snapshot, file: File) -> str:
+    if is_document(file.path):
+        return "no_headings"
+    if language_of(file.path) is None:
+        return "no_grammar"
+    return "unparsed" if file.size and not outline_of(snapshot, file) else "defines_nothing"
+
+
+def _map(inquiry: Inquiry, folder: str, chars: int) -> SymbolList:
+    # References are counted in the whole project.
+    found, total = folder_map(inquiry.snapshot("code", reads=partial(has_chunks, "code")), folder)
+    rows: Iterator[SymbolRow] = (
+        {"file": inquiry.cite(outline.file), **_row(outline, definition, _MAP_SIGNATURE_CHARS)}
+        for outline, definition in found
+    )
+    symbols = inquiry.fitting(rows, chars - json_chars(folder or "."))
+    if not total:
+        inquiry.note("empty_map")
+    elif len(symbols) < total:
+        inquiry.note("partial_map", len(symbols), total)
+    return SymbolList(file=folder or ".", symbols=symbols, next_cursor=None)

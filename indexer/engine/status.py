@@ -1,0 +1,56 @@
+"""The state of the index, and why a path is not in it."""
+
+from indexer.analysis.model import CHUNK_KINDS
+from indexer.api import KartotekaError
+from indexer.api.requests import MeasureIndex, ReportStatus
+from indexer.api.results import IndexSize, IndexStatus, PathStatus
+from indexer.api.sizes import cut_line
+from indexer.engine.inquiry import Inquiry
+from indexer.engine.probes import note_guess, note_guesses
+from indexer.sources.worktree.sandbox import shown
+from indexer.store.snapshot import Snapshot
+
+_MOST_PROBLEMS = 12
+# Long enough for a small project to be ready; a large one is reported as building.
+_PATIENCE_SECONDS = 1.0
+
+
+def report_status(inquiry: Inquiry, request: ReportStatus) -> IndexStatus:
+    if inquiry.roots.options.watch and request.path is None:
+        inquiry.wait = inquiry.wait.sooner(_PATIENCE_SECONDS)
+    snapshot, workspaces = inquiry.snapshot(), inquiry.roots.all_workspaces
+    texts = (text for each in workspaces for text in each.problems(request.role))
+    problems = list(dict.fromkeys(cut_line(shown(text)) for text in texts))
+    if len(problems) > _MOST_PROBLEMS:
+        problems[_MOST_PROBLEMS:] = [f"{len(problems) - _MOST_PROBLEMS} more; run `kartoteka check`."]
+    building = inquiry.incomplete or any(workspace.building for workspace in workspaces)
+    status = IndexStatus(
+        state="building" if building else "degraded" if problems else "ready",
+        files=snapshot.count(),
+        skipped=snapshot.skipped(),
+        problems=problems,
+        role=request.role,
+        roots=[shown(str(workspace.root)) for workspace in inquiry.roots.workspaces],
+        freshness=", ".join(dict.fromkeys(workspace.freshness for workspace in workspaces)),
+    )
+    if request.path is None:
+        note_guesses(inquiry, snapshot, None)
+    else:
+        status["path"] = _path_status(inquiry, snapshot, request.path)
+    return status
+
+
+def _path_status(inquiry: Inquiry, snapshot: Snapshot, path: str) -> PathStatus:
+    try:
+        note_guess(inquiry, inquiry.resolver.target(snapshot, path).file)
+    except KartotekaError as error:
+        if error.code == "path_outside_project":
+            raise
+        return PathStatus(indexed=False, reason=shown(error.message))
+    return PathStatus(indexed=True, reason=None)
+
+
+def measure_index(inquiry: Inquiry, request: MeasureIndex) -> IndexSize:
+    snapshot = inquiry.snapshot(*CHUNK_KINDS if request.ranked else (), reads=lambda path: True)
+    folders = {shown(str(each.folder.path)): each.folder.size() for each in inquiry.roots.all_workspaces}
+    return IndexSize(files=snapshot.count(), folders=folders)
