@@ -24,16 +24,17 @@ _BENEATH = [DEEP, (STAR,)]
 
 def _test_for(shapes: Sequence[Shape]) -> Callable[[Sequence[str]], Iterable[bool]]:
     """Whether each of some paths has one of the shapes. `**/*.py` and `src/**` need no regex."""
-    endings, folders = [], []
+    endings: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
     for shape in shapes:
         if shape[:-1] == [DEEP] and shape[-1][:1] == (STAR,) and (ending := text_of(shape[-1][1:])):
-            endings.append(ending)
+            endings += (ending,)
         elif shape[-2:] == _BENEATH and (folder := text_of(*shape[:-2])):
-            folders.append(folder + "/")
+            folders += (folder + "/",)
     if len(endings) == len(shapes):
-        return lambda paths: map(str.endswith, paths, repeat(tuple(endings)))
+        return lambda paths: map(str.endswith, paths, repeat(endings))
     if len(folders) == len(shapes):
-        return lambda paths: map(str.startswith, paths, repeat(tuple(folders)))
+        return lambda paths: map(str.startswith, paths, repeat(folders))
     fullmatch = re.compile("|".join(map(path_regex, shapes))).fullmatch
     # Text that every match holds: looking for it is several times cheaper than the regex.
     needles = {max(chain(*map(literal_runs, shape)), key=len) for shape in shapes}

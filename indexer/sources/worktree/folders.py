@@ -1,6 +1,7 @@
 """The ignore rules and the repository of each folder under a root."""
 
 import os
+from collections.abc import Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from indexer.sources.worktree.repository import ControlFiles, Repository
 from kartoteka.stamps import MAX_CONTROL_FILE
 from kartoteka.system import is_real_folder, read_regular_file
 
-_RIPGREP_NAMES = (".ignore", ".rgignore")
-RULE_NAMES = frozenset({".git", ".gitignore", *_RIPGREP_NAMES})
+_RIPGREP_NAMES = frozenset({".ignore", ".rgignore"})
+RULE_NAMES = _RIPGREP_NAMES | {".git", ".gitignore"}
 
 
 @dataclass(slots=True)
@@ -47,11 +48,12 @@ class Folder:
             return None if self.repository.tracks(self.place + name, is_folder) else verdict
         return verdict
 
-    def inherited_by(self, name: str) -> "Folder":
+    def inherited_by(self, name: str, suspect: bool = True) -> "Folder":
         """A subfolder, as it is if it has no ignore file and no repository of its own."""
-        paths = f"{self.prefix}{name}/", f"{self.place}{name}/"
-        stacks = self.rules.below(name), self.overrides.below(name)
-        return Folder(*paths, *stacks, self.repository, self.ignoring(name, True), self.duplicate)
+        prefix, place = f"{self.prefix}{name}/", f"{self.place}{name}/"
+        rules, overrides = self.rules.below(name), self.overrides.below(name)
+        ignored = self.ignoring(name, True) if suspect else None
+        return Folder(prefix, place, rules, overrides, self.repository, ignored, self.duplicate)
 
 
 class Folders:
@@ -87,15 +89,15 @@ class Folders:
             self._top = self._load_top() if self._ignore_rules else Folder()
         return self._top
 
-    def load(self, parent: Folder, name: str, present: frozenset[str] = RULE_NAMES) -> Folder:
-        """Reads a real subfolder's rules anew. `present` spares system calls when its listing is at hand."""
-        folder = parent.children[name] = parent.inherited_by(name)
+    def load(self, parent: Folder, name: str, present: Set[str] = RULE_NAMES, suspect: bool = True) -> Folder:
+        """Reads a real subfolder's rules anew. A walk knows its rule files, and if it may be ignored."""
+        folder = parent.children[name] = parent.inherited_by(name, suspect)
         if self._ignore_rules and not folder.duplicate:
             if ".git" in present and not parent.excluding(name, True):
                 self._enter_repository(folder)
             if not folder.ignored:
                 self._add_gitignore(folder, self.base + folder.prefix, folder.prefix, ".gitignore" in present)
-            for file in present.intersection(_RIPGREP_NAMES):
+            for file in present & _RIPGREP_NAMES:
                 self._add_override(folder, self.base + folder.prefix + file, folder.prefix + file)
         return folder
 
@@ -163,8 +165,7 @@ class Folders:
         self._repositories = {
             key: each for key, each in self._repositories.items() if key[0] or key[1] in (None, layout)
         }
-        folder = self._descend_to_root(layout) if layout else None
-        folder = folder or self._start_of(self._repository("", None))
+        folder = (layout and self._descend_to_root(layout)) or self._outer(None)
         self._add_gitignore(folder, self.base, "")
         for depth, above in enumerate(way):
             folder.overrides = folder.overrides.below(above.name)
@@ -174,7 +175,7 @@ class Folders:
 
     def _descend_to_root(self, layout: GitLayout) -> Folder | None:
         """The root with git's rules that it inherits, or None if they ignore it."""
-        folder = self._start_of(self._repository("", layout))
+        folder = self._outer(layout)
         names = self._root.relative_to(layout.top).parts
         for depth, name in enumerate(names):
             above = os.path.join(layout.top, *names[:depth], "")
@@ -186,8 +187,8 @@ class Folders:
         folder.prefix = ""
         return folder
 
-    @staticmethod
-    def _start_of(repository: Repository) -> Folder:
+    def _outer(self, layout: GitLayout | None) -> Folder:
+        repository = self._repository("", layout)
         return Folder(rules=repository.rules, repository=repository)
 
     def _repository(self, folder: str, layout: GitLayout | None) -> Repository:

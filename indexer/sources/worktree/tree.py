@@ -64,12 +64,17 @@ class Tree:
         if folder and (parent is None or self._admission.refusal(parent, folder.rpartition("/")[2], True)):
             return {}
         found: dict[str, Found] = {}
-        waiting = [(parent, folder)]
+        waiting = [(parent, folder, True)]
         while waiting:
-            parent, path = waiting.pop()
+            parent, path, suspect = waiting.pop()
             if enter:
                 enter(path)
-            waiting += self._visit(parent, path, found)
+            try:
+                with listing(self._base + path if path else str(self.root)) as entries:
+                    names = [entry.name for entry in entries]
+                    waiting += self._sort_out(self._load(parent, path, names, suspect), entries, names, found)
+            except OSError as error:
+                self._note_unlisted(path, error, found)
         return found
 
     def look(self, path: str) -> Found | None:
@@ -128,31 +133,25 @@ class Tree:
             return self._admission.refusal(way[-1], "", False) if way[-1].duplicate else None
         return SKIP_REASONS["secret"] if is_secret(path, self.root.name) else None
 
-    def _visit(self, parent: Folder | None, path: str, found: dict[str, Found]) -> list[tuple[Folder, str]]:
-        """Adds one folder's files to `found`, and returns its subfolders."""
-        try:
-            with listing(self._base + path if path else str(self.root)) as entries:
-                names = [entry.name for entry in entries]
-                return self._sort_out(self._load(parent, path, names), entries, names, found)
-        except OSError as error:
-            if not path:
-                self._root_fault = f"The project folder cannot be listed ({error.strerror}). Check --root."
-            elif not isinstance(error, _VANISHED) and not os.path.islink(self._base + path):
-                found[path] = _NO_STAT
-            return []
+    def _note_unlisted(self, path: str, error: OSError, found: dict[str, Found]) -> None:
+        if not path:
+            self._root_fault = f"The project folder cannot be listed ({error.strerror}). Check --root."
+        elif not isinstance(error, _VANISHED) and not os.path.islink(self._base + path):
+            found[path] = _NO_STAT
 
-    def _load(self, parent: Folder | None, path: str, names: list[str]) -> Folder:
+    def _load(self, parent: Folder | None, path: str, names: list[str], suspect: bool) -> Folder:
         if parent is None:
             self._root_fault = ""
             self._folders.forget("")
             return self._folders.top()
-        folder = self._folders.load(parent, path.rpartition("/")[2], RULE_NAMES.intersection(names))
+        folder = self._folders.load(parent, path.rpartition("/")[2], RULE_NAMES.intersection(names), suspect)
         folder.entered_with = self._admission.pinned
         return folder
 
     def _sort_out(
         self, folder: Folder, entries: list[os.DirEntry[str]], names: list[str], found: dict[str, Found]
-    ) -> list[tuple[Folder, str]]:
+    ) -> list[tuple[Folder, str, bool]]:
+        """Adds one folder's files to `found`, and returns its subfolders."""
         prefix, doubtful = folder.prefix, self._admission.doubtful(folder, names)
         # A regular file up to this size needs no closer look. Nearly all files are such.
         plain_size = -1 if may_hold_secret([prefix, *names]) else self.selection.max_file_size
@@ -162,7 +161,7 @@ class Tree:
                 continue
             try:
                 if entry.is_dir(follow_symlinks=False) and is_folder_entry(entry):
-                    subfolders.append((folder, prefix + name))
+                    subfolders.append((folder, prefix + name, name in doubtful))
                 elif (st := entry.stat(follow_symlinks=False)).st_size <= plain_size and stat.S_ISREG(
                     st.st_mode
                 ):
