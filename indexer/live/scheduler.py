@@ -263,8 +263,8 @@ class Scheduler:
         records = [
             segment.files.record(number)
             for segment, live in self._catalog.segments.values()
-            for kind in self.kinds & segment.chunks.keys()
-            for number in np.flatnonzero(live & segment.chunks[kind].failed).tolist()
+            for chunks in segment.chunks.values()
+            for number in np.flatnonzero(live & chunks.failed).tolist()
         ]
         if records:
             self._disk.add_raw(records)

@@ -1,5 +1,6 @@
 """Where an index lives, and clearing the indexes of projects that are gone."""
 
+import glob
 import hashlib
 import os
 import re
@@ -13,7 +14,15 @@ FORMAT = 2
 """Raise it whenever the layout of a segment, decoding or analysis changes what is stored."""
 
 ROOT_NOTE = "root"
+# The packages whose output is stored: the grammars, the stemmer, the Markdown parser and the decoder.
+_PRODUCERS = re.compile(r"(tree_sitter|pystemmer|markdown_it_py|charset_normalizer).*\.dist-info")
 _NAME = re.compile(r".*-[0-9a-f]{16}")
+
+
+def producers() -> list[str]:
+    """Their names and versions. Importing `importlib.metadata` would add a twentieth to each command."""
+    installed = (name.lower() for folder in sys.path for name in glob.iglob("*.dist-info", root_dir=folder))
+    return sorted({name.removesuffix(".dist-info") for name in installed if _PRODUCERS.fullmatch(name)})
 
 
 def index_path(index_dir: Path, root: Path, *settings: object) -> Path:
@@ -21,7 +30,7 @@ def index_path(index_dir: Path, root: Path, *settings: object) -> Path:
 
     The settings are those that choose or decode files.
     """
-    identity = (FORMAT, str(root), settings, unicodedata.unidata_version, sys.hash_info.width)
+    identity = (FORMAT, producers(), str(root), settings, unicodedata.unidata_version, sys.hash_info.width)
     digest = hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]
     return index_dir / f"{re.sub(r'[^A-Za-z0-9_]+', '_', root.name)[:40]}-{digest}"
 

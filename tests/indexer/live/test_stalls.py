@@ -1,0 +1,218 @@
+"""No file, no parser and no other process holds a call up, and a call that stops waiting harms no other."""
+
+import contextlib
+import mmap
+import os
+import sys
+import threading
+import weakref
+
+import pytest
+from filelock import FileLock
+
+from indexer.deadline import Deadline
+from indexer.live import analysing, backlog, scheduler
+from indexer.live.workers import WorkerError, Workers
+from server.envelope import invoke
+from server.settings import TOOLSETS
+from server.tools.registry import tools_of
+from tests.support import run, wait_until, write
+
+LOG = "a line of the log\n" * 20_000
+
+
+def hurried(tools, name, **arguments):
+    """A call whose whole time is a second."""
+    call = tools.new_call()
+    call.patience, call.deadline = None, Deadline(1)
+    return invoke(tools_of(TOOLSETS)[name], call, arguments)
+
+
+def before_parsing(monkeypatch, act):
+    """Calls `act` with the paths of each batch that goes to a parser."""
+    real = Workers.run
+
+    def watched(self, function, *args, **options):
+        if getattr(function, "func", None) is analysing._build and args[1]:
+            act([path for _, path, _ in args[0]])
+        return real(self, function, *args, **options)
+
+    monkeypatch.setattr(Workers, "run", watched)
+
+
+@pytest.fixture
+def slow_parser(monkeypatch):
+    """Files named slow.* are not parsed until it is set."""
+    go = threading.Event()
+    before_parsing(monkeypatch, lambda paths: any("slow." in path for path in paths) and go.wait(60))
+    yield go
+    go.set()
+
+
+def test_call_that_stops_waiting_for_documents_leaves_later_calls_whole(root, local, slow_parser):
+    write(root, {"slow.md": "# Refunds\n\nA refund takes five days.\n"})
+    tools = local(root)
+    assert tools.grep("five") == [("slow.md", 3)]
+    early = hurried(tools, "get_doc_context", topic="refund")["data"]
+    assert (early["found"], "still being indexed" in early["incomplete"]) == (False, True)
+    slow_parser.set()
+    assert tools.data("get_doc_context", topic="refund")["matched_file"] == "slow.md"
+
+
+def test_large_file_that_is_being_parsed_costs_no_other_file_its_answers(root, local, slow_parser):
+    tools = local(root)
+    assert tools.grep("tally") == []
+    write(root, {"slow.c": f"int tally; /*{' ' * 1000}*/\n" * 2500, "small.py": "def tally(): pass\n"})
+    slow = hurried(tools, "get_file_outline", path="slow.c")
+    assert (slow["data"] or {}).get("incomplete") or slow["error"]["code"] == "timeout"
+
+    def found():
+        answer = hurried(tools, "search_code", query="tally")["data"]
+        assert "symbols are still being indexed" in answer["incomplete"]
+        return [result["file"] for result in answer["results"]]
+
+    assert wait_until(found) == ["small.py"]
+    assert tools.grep("def tally") == [("small.py", 1)]
+
+
+def test_source_that_changes_during_every_parse_starves_no_call(root, local, monkeypatch):
+    write(root, {"busy.py": "def tally(): pass\n"})
+    tools = local(root)
+    assert tools.grep("tally")
+
+    def change(_):
+        with (root / "busy.py").open("a") as file:
+            print("tally()", file=file)
+
+    before_parsing(monkeypatch, change)
+    change(None)
+    answer = tools.data("search_code", query="tally")
+    assert (answer["results"][0]["file"], "incomplete" in answer) == ("busy.py", False)
+
+
+def test_growing_log_is_read_only_for_calls_that_need_it(root, local, monkeypatch):
+    monkeypatch.setattr(backlog, "_LEAST_COOLING_SECONDS", 600)
+    write(root, {"app.log": LOG, "a.py": "def entry(): pass\n", "README.md": "# Guide\n\nentry\n"})
+    tools = local(root)
+    opened, real_open = [], os.open
+
+    def append(number):
+        with (root / "app.log").open("a") as log:
+            print(f"entry {number}", file=log)
+
+    for number in range(3):
+        append(number)
+        assert tools.grep(f"entry {number}") == [("app.log", 20_001 + number)]
+    tools.project.save()
+    monkeypatch.setattr(
+        os, "open", lambda path, *a, **k: opened.append(str(path)) or real_open(path, *a, **k)
+    )
+    for number in range(3, 6):
+        append(number)
+        assert tools.grep("entry", file_glob="*.py") == [("a.py", 1)]
+        assert tools.data("search_code", query="entry")["results"][0]["file"] == "a.py"
+        assert tools.data("get_doc_context", topic="entry")["found"]
+        assert tools.data("read_file_snippet", path="a.py")["total_lines"] == 1
+        assert "app.log" in tools.data("list_project_files")["files"]
+        assert tools.data("index_status")["state"] == "ready"
+    assert not [path for path in opened if path.endswith("app.log")]
+    assert tools.grep("entry 5") == [("app.log", 20_006)]
+    append(6)
+    assert tools.data("read_file_snippet", path="app.log", start_line=20_007)["content"] == "entry 6"
+    append(7)
+    (root / "app.log").unlink()
+    assert tools.grep("entry 7") == []
+
+
+def test_log_that_has_stopped_growing_is_indexed_and_saved(root, local, private_home):
+    write(root, {"app.log": LOG})
+    tools = local(root)
+    for number in range(3):
+        write(root, {"app.log": LOG + "more\n" * number + f"entry {number}\n"})
+        tools.data("list_project_files")
+
+    def saved():
+        with contextlib.suppress(OSError):
+            return any(b"entry 2" in path.read_bytes() for path in private_home.rglob("files_*.arr"))
+
+    wait_until(saved)
+    assert tools.grep("entry") == [("app.log", 20_003)]
+
+
+def test_file_that_failed_its_worker_is_listed_to_those_who_may_see_it_and_tried_again(
+    root, local, monkeypatch
+):
+    def crash(paths):
+        if failing and any("big." in path for path in paths):
+            raise WorkerError("MemoryError")
+
+    failing = True
+    monkeypatch.setattr(scheduler, "_FIRST_REPARSE_SECONDS", 0.5)
+    before_parsing(monkeypatch, crash)
+    write(root, {"big.c": "int tally(void) { return 0; }\n", "corpus/big.py": "def hidden(): pass\n"})
+    write(root, {"corpus/manifest.json": "[]"})
+    tools = local(root)
+    [problem] = wait_until(lambda: tools.data("index_status")["problems"])
+    assert problem.startswith("big.c could not be parsed")
+    failing = False
+    wait_until(lambda: tools.data("find_symbol_usages", symbol="tally")["definitions"])
+    wait_until(lambda: tools.data("index_status")["state"] == "ready")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on the heap")
+def test_file_parsed_under_a_memory_cap_gets_its_symbols_without_one(root):
+    import resource
+
+    def capped():
+        resource.setrlimit(resource.RLIMIT_DATA, (250 * 2**20,) * 2)
+
+    table = "int table[] = {" + "1,2,3,4,5,6,7,8,9,0,\n" * 100_000 + "};\n"
+    write(root, {"big.c": table + "int tally(void) { return 0; }\n"})
+    assert run("index", "--root", root, preexec_fn=capped).returncode == 0
+    assert "[function tally]" in run("symbol", "tally", "--root", root).stdout
+
+
+def test_no_call_waits_for_a_lock_that_another_process_holds(root, local, private_home):
+    write(root, {"a.txt": ""})
+    assert run("index", "--root", root).returncode == 0
+    [folder] = {path.parent for path in private_home.rglob("files_*.arr")}
+    write(root, {f"m{n}.py": f"def name_{n}(): pass\n" + "# padding\n" * 100 for n in range(2100)})
+    with contextlib.ExitStack() as held:
+        for name in ("write", "text", "parts"):
+            held.enter_context(FileLock(folder / f"{name}.lock"))
+        tools = local(root)
+        answer = tools.data("search_code", query="name_7")
+        assert (answer["results"][0]["file"], "incomplete" in answer) == ("m7.py", False)
+        assert tools.data("index_status")["problems"] == []
+    wait_until(lambda: len(list(folder.glob("files_*.arr"))) > 1)
+
+
+def test_problem_in_a_hidden_folder_is_the_editors_alone(root, local):
+    write(root, {"corpus/manifest.json": "[]", "corpus/merger/.git/HEAD": "ref: refs/heads/main\n"})
+    write(root, {"corpus/merger/.git/index": "damaged", "corpus/merger/.gitignore": "*.tmp\n"})
+    write(root, {"corpus/merger/plan.tmp": ""})
+    for name in ("objects", "refs"):
+        (root / "corpus/merger/.git" / name).mkdir()
+    reader, editor = local(root), local(root, role="editor")
+    for tools in (reader, editor):
+        tools.wait_ready()
+    assert "corpus/merger" in "".join(editor.data("index_status")["problems"])
+    assert (reader.data("index_status")["state"], reader.data("index_status")["problems"]) == ("ready", [])
+
+
+def test_closing_leaves_no_file_mapped(root, local, private_home, monkeypatch):
+    maps, real = weakref.WeakSet(), mmap.mmap
+
+    class Noted(real):
+        def __init__(self, *_, **__):
+            maps.add(self)
+
+    write(root, {"a.py": "def tally(): pass\n", "a.md": "# Tally\n"})
+    assert run("index", "--root", root).returncode == 0
+    monkeypatch.setattr(mmap, "mmap", Noted)
+    tools = local(root)
+    for name in ("search_code", "search_docs", "search_in_files"):
+        tools.data(name, query="tally")
+    assert len(maps) == 3
+    tools.close()
+    wait_until(lambda: not maps, 5)
