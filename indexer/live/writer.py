@@ -36,7 +36,8 @@ Waiting = Callable[[str, float], bool]
 _REST_FACTOR = 10  # following changes that nobody asks about takes at most a tenth of a core
 _LEAST_REST_SECONDS = 0.25
 _SWEEP_SECONDS = 600.0  # between comparisons with the disk, while queries come
-_WAIT_STEP_SECONDS = 0.2
+_WAIT_STEP_SECONDS = 0.1
+_GIVE_UP_SECONDS = 1.0  # for the writer to finish its step
 _HOLD_STEP_SECONDS = 0.05
 _CLOSE_SECONDS = 1.0
 _UNCOVERED = "so some files are not covered yet."
@@ -80,7 +81,7 @@ class Writer:
             if self._closed or not waiting(f"Indexing {demand.missing}", self._scheduler.share_done):
                 self._post(partial(self._give_up, demand))
                 # Older views are no substitute: who may see what can have changed since.
-                if not wait([demand.answer], _WAIT_STEP_SECONDS).done:
+                if not wait([demand.answer], _GIVE_UP_SECONDS if self.begun else 0).done:
                     return [], f"The index is still being built, {_UNCOVERED}"
         return demand.answer.result()
 

@@ -21,10 +21,10 @@ from tests.support import run, wait_until, write
 LOG = "a line of the log\n" * 20_000
 
 
-def hurried(tools, name, **arguments):
-    """A call whose whole time is a second."""
+def hurried(tools, name, seconds=60, **arguments):
+    """A call that hardly waits for the index."""
     call = tools.new_call()
-    call.patience, call.deadline = None, Deadline(1)
+    call.patience, call.deadline = 0.3, Deadline(seconds)
     return invoke(tools_of(TOOLSETS)[name], call, arguments)
 
 
@@ -54,7 +54,7 @@ def test_call_that_stops_waiting_for_documents_leaves_later_calls_whole(root, lo
     tools = local(root)
     assert tools.grep("five") == [("slow.md", 3)]
     early = hurried(tools, "get_doc_context", topic="refund")["data"]
-    assert (early["found"], "still being indexed" in early["incomplete"]) == (False, True)
+    assert (early["found"], "not covered yet" in early["incomplete"]) == (False, True)
     slow_parser.set()
     assert tools.data("get_doc_context", topic="refund")["matched_file"] == "slow.md"
 
@@ -63,12 +63,12 @@ def test_large_file_that_is_being_parsed_costs_no_other_file_its_answers(root, l
     tools = local(root)
     assert tools.grep("tally") == []
     write(root, {"slow.c": f"int tally; /*{' ' * 1000}*/\n" * 2500, "small.py": "def tally(): pass\n"})
-    slow = hurried(tools, "get_file_outline", path="slow.c")
+    slow = hurried(tools, "get_file_outline", seconds=0.5, path="slow.c")
     assert (slow["data"] or {}).get("incomplete") or slow["error"]["code"] == "timeout"
 
     def found():
         answer = hurried(tools, "search_code", query="tally")["data"]
-        assert "symbols are still being indexed" in answer["incomplete"]
+        assert "not covered yet" in answer["incomplete"]
         return [result["file"] for result in answer["results"]]
 
     assert wait_until(found) == ["small.py"]
