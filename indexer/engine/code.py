@@ -6,7 +6,7 @@ from indexer.analysis.analyse import has_chunks
 from indexer.api.requests import LONGEST_SYMBOL, SearchCode
 from indexer.api.results import CodeResult, CodeResults
 from indexer.api.sizes import cut_line
-from indexer.engine.inquiry import Inquiry, globs_of
+from indexer.engine.inquiry import Inquiry
 from indexer.engine.probes import why_no_file
 from indexer.search.ranking.code.excerpts import excerpt
 from indexer.search.ranking.code.question import Question
@@ -17,7 +17,7 @@ from indexer.store.snapshot import Snapshot
 
 
 def search_code(inquiry: Inquiry, request: SearchCode) -> CodeResults:
-    question, globs = Question.parse(request.query), globs_of(request.globs)
+    question, globs = Question.parse(request.query), inquiry.globs(request.globs)
     # Files outside the globs count too, in the statistics.
     snapshot = inquiry.snapshot("code", reads=partial(has_chunks, "code"))
     ranked = rank(snapshot, question, globs, request.limit, inquiry.deadline)

@@ -7,7 +7,7 @@ from indexer.api.requests import GatherContext, SearchDocs
 from indexer.api.results import DocContext, DocResult, DocResults
 from indexer.api.sizes import LINE_CHARS, clipped, json_chars
 from indexer.engine.citations import SEPARATOR, citation_of, id_of, name_of
-from indexer.engine.inquiry import Inquiry, globs_of
+from indexer.engine.inquiry import Inquiry
 from indexer.engine.packing import Packer
 from indexer.engine.probes import why_no_documents, why_not_indexed
 from indexer.search.ranking.docs.excerpts import excerpt
@@ -49,7 +49,7 @@ def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
 
 
 def search_docs(inquiry: Inquiry, request: SearchDocs) -> DocResults:
-    globs = globs_of(request.globs)
+    globs = inquiry.globs(request.globs)
     snapshot = inquiry.snapshot("docs", reads=partial(has_chunks, "docs"))
     ranking = Ranking(snapshot, request.query, request.limit, globs)
     results = inquiry.fitting((_result(inquiry, ranking, hit) for hit in ranking.hits), request.chars)

@@ -7,7 +7,7 @@ from operator import attrgetter
 from indexer.api.requests import ExactQuery, StreamLines
 from indexer.api.results import FileLines
 from indexer.api.sizes import clipped
-from indexer.engine.inquiry import Inquiry, chosen_by, globs_of
+from indexer.engine.inquiry import Inquiry, chosen_by
 from indexer.engine.probes import why_no_match
 from indexer.search.exact.matcher import Matcher, Query
 from indexer.search.exact.search import PAST_ANY_LINE, Hit, Search
@@ -22,7 +22,7 @@ _Line = tuple[int, str, bool]  # its number, its text and whether it matches
 def search_for(inquiry: Inquiry, asked: ExactQuery) -> Search:
     """A bad pattern is refused before any wait for the index."""
     query = Query(asked.query, asked.literal, asked.ignore_case, asked.whole_word, asked.multiline)
-    matcher, globs = Matcher(query, inquiry.deadline), globs_of(asked.globs)
+    matcher, globs = Matcher(query, inquiry.deadline), inquiry.globs(asked.globs)
     return Search(inquiry.snapshot(reads=chosen_by(globs)), matcher, globs)
 
 

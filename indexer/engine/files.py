@@ -6,7 +6,7 @@ from indexer.api import KartotekaError
 from indexer.api.requests import ListFiles, ReadSnippet
 from indexer.api.results import FileList, Snippet
 from indexer.api.sizes import CUT, json_chars
-from indexer.engine.inquiry import Inquiry, globs_of
+from indexer.engine.inquiry import Inquiry
 from indexer.engine.locating import lines_of_symbol
 from indexer.engine.paging import Pager
 from indexer.engine.probes import note_guess, why_no_file
@@ -15,7 +15,7 @@ from indexer.text.globs import Globs, escape
 
 
 def list_files(inquiry: Inquiry, request: ListFiles) -> FileList:
-    filters = globs_of(request.globs), _extension_globs(request.extensions)
+    filters = inquiry.globs(request.globs), _extension_globs(request.extensions)
     pager, snapshot = Pager(inquiry, request), inquiry.snapshot()
     listed = snapshot.files(*filters, after=tuple(pager.stored) or None)
     files, cursor = pager.take(snapshot, ((file.key, inquiry.cite(file)) for file in listed), request.chars)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -68,6 +69,17 @@ class Inquiry:
         self.resolver.complete = self.incomplete is None
         return self._narrowed(snapshot)
 
+    def globs(self, given: GlobList) -> Globs | None:
+        """A path that the role can see stands for itself, even one like `app/[id]`."""
+        current = cache(lambda: self.roots.snapshot(self.request.role, (), self._waiting, lambda _: False)[0])
+
+        def exists(path: str) -> bool:
+            self.deadline.check()
+            return bool(current().file(path)) or current().has_folder(path)
+
+        patterns = split_globs(given if isinstance(given, str) else ",".join(given or ()), exists)
+        return Globs(patterns) if patterns else None
+
     def ran_out(self, error: KartotekaError, gap: str = _UNPARSED) -> None:
         """Out of time, the request goes on to answer with what it has. Any other error ends it."""
         if error.code != "timeout" or self.deadline.cancelled:
@@ -115,11 +127,6 @@ class Inquiry:
 
 def _starts(paths: Iterable[str]) -> tuple[str, ...]:
     return tuple(f"{shown(path).rstrip('/')}/".lstrip("/") for path in paths)
-
-
-def globs_of(given: GlobList) -> Globs | None:
-    patterns = split_globs(given) if isinstance(given, str) else given
-    return Globs(patterns) if patterns else None
 
 
 def chosen_by(globs: Globs | None) -> Reads:

@@ -8,7 +8,7 @@ from indexer.api import KartotekaError
 from indexer.api.requests import FindUsages, UsageFilter
 from indexer.api.results import DefinitionRow, SymbolUsages, UsageRow
 from indexer.api.sizes import LINE_CHARS, cut_line, json_chars
-from indexer.engine.inquiry import Inquiry, chosen_by, globs_of
+from indexer.engine.inquiry import Inquiry, chosen_by
 from indexer.engine.locating import symbol_of
 from indexer.engine.paging import Pager, State
 from indexer.engine.probes import why_no_file, why_no_match
@@ -24,7 +24,7 @@ _LISTED_CHARS = 200
 
 
 def find_usages(inquiry: Inquiry, request: FindUsages) -> SymbolUsages:
-    symbol, globs, pager = symbol_of(request.symbol), globs_of(request.globs), Pager(inquiry, request)
+    symbol, globs, pager = symbol_of(request.symbol), inquiry.globs(request.globs), Pager(inquiry, request)
     search = word_search(inquiry.snapshot(reads=chosen_by(globs)), symbol.name, globs, inquiry.deadline)
     result = SymbolUsages(symbol=request.symbol, definitions=[], usages=[], next_cursor=None)
     entries = _rows(inquiry, pager, search, symbol, request.kind)

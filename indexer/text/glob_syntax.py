@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from itertools import islice, product
+from itertools import islice
 
 from indexer.errors import KartotekaError
 from indexer.text.wildcards import WILDCARDS, one_of
@@ -45,15 +45,27 @@ def split_globs(text: str, exists: Callable[[str], bool] = lambda path: False) -
 
 
 def _leading_path(text: str, at: int, exists: Callable[[str], bool]) -> tuple[str, int]:
-    """The longest path at `at` that needs escapes, with them, and where it ends. A star is never a name's."""
-    ends = [end.start() for end in islice(_NAME_END.finditer(text, at), _MOST_NAME_ENDS)]
-    for end, lead in product(reversed(ends), ["", next(_LEAD.finditer(text, at))[0]]):
-        given = text[at + len(lead) : end]
+    """The path that the glob at `at` starts with, escaped, and where it ends. A name may start with `!`."""
+    start = next(_LEAD.finditer(text, at)).end()
+    if start > at and "*" not in text[at:].partition(",")[0] and (whole := _path_at(text, at, exists))[0]:
+        return whole
+    path, end = _path_at(text, start, exists)
+    return text[at:start] + path, end
+
+
+def _path_at(text: str, start: int, exists: Callable[[str], bool]) -> tuple[str, int]:
+    """The longest path that needs escapes, with them, and its end. A star is always a wildcard."""
+    found = "", start
+    for end in islice(_NAME_END.finditer(text, start), _MOST_NAME_ENDS):
+        given = text[start : end.start()]
+        if "*" in given or escape(given) == given:
+            continue
         # The command line puts the current folder before a glob, already escaped.
-        for path in dict.fromkeys([given, re.sub(r"\\(.)", r"\1", given.rstrip())]):
-            if "*" not in path and escape(path) != path and exists(path):
-                return lead + escape(path), end
-    return "", at
+        if path := next(filter(exists, dict.fromkeys([given, re.sub(r"\\(.)", r"\1", given)])), None):
+            found = escape(path), end.start()
+        elif end[0] == "/":
+            break
+    return found
 
 
 def trimmed(glob: str) -> str:

@@ -11,6 +11,7 @@ import pytest
 from indexer.errors import KartotekaError
 from indexer.text.globs import Globs, escape, split_globs
 from tests.indexer.sources.worktree.tree_kit import write
+from tests.support import run
 
 PATHS = ["a.py", "b.ts", "src/a.py", "src/app/c.tsx", "lib/src/d.js/e", "tests/t.py", "tests/unit/u.py"]
 
@@ -114,7 +115,7 @@ ODD_PATHS = [
     "a,b.txt",
     "{a,b}/c",
     "a}[",
-    "!a",
+    "!d",
     " a ",
     "a\\b?",
 ]
@@ -124,9 +125,37 @@ ODD_PATHS = [
 def test_path_that_exists_stands_for_itself(path: str) -> None:
     paths = [*ODD_PATHS, "a", "app/i/p.tsx", "b.txt", "b/c", "z.py"]
 
+    def exists(start: str) -> bool:
+        return any(f"{each}/".startswith(f"{start}/") for each in paths)
+
     def chosen(text: str) -> list[str]:
-        return list(compress(paths, Globs(split_globs(text, paths.__contains__)).select(paths)))
+        return list(compress(paths, Globs(split_globs(text, exists)).select(paths)))
 
     assert chosen(path) == chosen(f"./{path}") == [path]
     assert chosen(f"*.py,{path},z.py") == [path, "z.py"]
     assert chosen(f"!{path}") == [other for other in paths if other != path]
+
+
+def test_path_from_an_answer_works_as_a_glob(root, local) -> None:
+    odd = ["app/[id]/route.ts", "app/[[...my-slug]]/(a b)/route.ts", "app/{a,b}/route.ts", "app/a,b.ts"]
+    paths = sorted([*odd, "app/i/route.ts", "app/a/route.ts", "b.ts"])
+    write(root, files=dict.fromkeys(paths, "function handle() {}\n"))
+    tools = local(root)
+
+    def listed(glob: str) -> list[str]:
+        return tools.data("list_project_files", file_glob=glob)["files"]
+
+    for path in odd:
+        assert tools.grep("handle", file_glob=path) == [(path, 1)]
+        assert [
+            hit["file"] for hit in tools.data("search_code", query="handle", file_glob=path)["results"]
+        ] == [path]
+        assert listed(f"!{path}") == [other for other in paths if other != path]
+    assert listed("app/[id]/*.ts") == ["app/[id]/route.ts"]
+    assert listed("app/[ai]/route.ts") == ["app/a/route.ts", "app/i/route.ts"]
+
+
+def test_path_works_as_a_glob_in_a_subfolder_on_the_command_line(root) -> None:
+    write(root, "[app]/[id]/route.ts", "[app]/i/route.ts", ".git/HEAD")
+    found = run("search", "-l", "text", "-g", "[id]/route.ts", cwd=root / "[app]")
+    assert found.stdout == "[id]/route.ts\n"
