@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from indexer.api import KartotekaError
 from indexer.api.sizes import CUT
-from indexer.errors import KartotekaError
 from server.call import Call
 from server.log import log, params_for_log
 from server.tools.answers import ENGINE_TOOLSETS, Answer, lacking_tools

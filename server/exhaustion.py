@@ -4,7 +4,7 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 
 
 @contextmanager

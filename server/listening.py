@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 from server.tokens.keyring import Keyring
 
 _BACKLOG = 1024

@@ -15,13 +15,9 @@ from pathlib import Path
 
 import platformdirs
 
-from indexer.errors import KartotekaError
-from indexer.sources.library.access import ManifestSetting, Role
-from indexer.sources.worktree.sandbox import resolve_root
-from indexer.sources.worktree.secrets import is_secret
-from indexer.sources.worktree.tree import Selection
-from indexer.text.decoding import check_encoding, decode
-from indexer.text.globs import Globs, split_globs
+from indexer.api import KartotekaError, Role
+from indexer.api.settings import ManifestSetting, Selection, check_encoding, check_globs, decode, resolve_root
+from indexer.api.worktree import is_secret
 from kartoteka.system import read_regular_file
 from server.options import OPTIONS
 
@@ -127,8 +123,7 @@ class Sources:
         return path.parent.resolve() / path.name if name == "manifest" else path.resolve()
 
     def globs(self, name: str) -> tuple[str, ...]:
-        values = self._values[name][0] if name in self._values else []
-        return Globs([glob for value in values for glob in split_globs(value)]).patterns
+        return check_globs(self._values[name][0] if name in self._values else [])
 
     def roots(self) -> list[str]:
         values, base = self._values.get("root", ([], Path()))

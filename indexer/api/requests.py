@@ -140,3 +140,11 @@ class ReportStatus(Request[results.IndexStatus]):
 @dataclass
 class MeasureIndex(Request[results.IndexSize]):
     ranked: bool = False  # wait for documents and symbols too
+
+
+@dataclass
+class RankTexts(Request[list[str]]):
+    """The keys of the caller's own texts that match a query, best first."""
+
+    query: str
+    texts: dict[str, list[str]]  # a name and a body

@@ -168,3 +168,10 @@ class IndexStatus(TypedDict):
 class IndexSize(TypedDict):
     files: int
     folders: dict[str, int]  # the bytes in each
+
+
+class LibraryCheck(TypedDict):
+    manifest: str
+    faults: list[str]
+    documents: int
+    public: int

@@ -11,8 +11,8 @@ from indexer.engine.probes import why_no_file
 from indexer.search.ranking.code.excerpts import excerpt
 from indexer.search.ranking.code.question import Question
 from indexer.search.ranking.code.ranking import Ranked, rank
+from indexer.search.suggestions import similar_names
 from indexer.search.symbols.outlines import outline_of
-from indexer.search.symbols.suggestions import similar_names
 from indexer.store.snapshot import Snapshot
 
 

@@ -23,6 +23,7 @@ from indexer.text.globs import Globs, split_globs
 T = TypeVar("T")
 
 _WAITING_SHARE = 0.8  # of the time limit; the rest is for answering from what is there
+_PARSING_SHARE = 0.05  # after the wait, for a parse that has begun
 _UNPARSED = (
     "Some files could not be parsed in time, so they are not covered yet. Asking again goes on from there."
 )
@@ -56,7 +57,8 @@ class Inquiry:
         """The index now, within the request's scope. Name the kinds of chunks that will be ranked."""
         role, apart = self.request.role, self.request.patience is not None
         within = self._scope_reads(reads)
-        parsing = Deadline(self.wait.remaining() + apart * self.deadline.seconds, self.deadline.cancellation)
+        grace = self.deadline.seconds * (1 if apart else _PARSING_SHARE)
+        parsing = Deadline(self.wait.remaining() + grace, self.deadline.cancellation)
         try:
             with parsing.applied():
                 snapshot, self.incomplete = self.roots.snapshot(role, kinds, self._waiting, within)
@@ -106,7 +108,7 @@ class Inquiry:
             return reads
         located = map(self.resolver.locate, self.request.paths)
         starts = _starts(workspace.prefix + below for workspace, below in located)
-        return lambda path: f"{shown(path)}/".startswith(starts) and reads(path)
+        return lambda path: f"{path}/".startswith(starts) and reads(path)
 
     def _narrowed(self, snapshot: Snapshot) -> Snapshot:
         paths = [self._indexed(snapshot, given) for given in self.request.paths] or [self.request.folder]
@@ -130,4 +132,4 @@ def _starts(paths: Iterable[str]) -> tuple[str, ...]:
 
 
 def chosen_by(globs: Globs | None) -> Reads:
-    return lambda path: globs is None or globs.matches(shown(path))
+    return lambda path: globs is None or globs.matches(path)

@@ -29,6 +29,7 @@ _HANDLERS: dict[type, str] = {
     requests.FetchDocument: "library:fetch_document",
     requests.ReportStatus: "status:report_status",
     requests.MeasureIndex: "status:measure_index",
+    requests.RankTexts: "texts:best_texts",
     requests.SearchCode: "code:search_code",
     requests.SearchDocs: "docs:search_docs",
     requests.GatherContext: "docs:gather_context",
@@ -59,7 +60,7 @@ class LocalEngine(Roots):
         handler, inquiry = _handler(type(request)), Inquiry(self, request, cancellation, progress)
         with inquiry.deadline.applied():
             result = handler(inquiry, request)
-            if self.recheck(inquiry.cited):
+            if inquiry.cited and self.recheck(inquiry.cited):
                 inquiry.start_over()
                 result = handler(inquiry, request)
         return Reply(result, inquiry.findings, inquiry.incomplete)

@@ -8,8 +8,8 @@ from indexer.analysis.documents.formats import is_document
 from indexer.analysis.model import Section
 from indexer.engine.citations import SEPARATOR
 from indexer.errors import KartotekaError
+from indexer.search.ranking.spelling import nearest
 from indexer.search.symbols.outlines import FileOutline, outline_of
-from indexer.search.symbols.suggestions import nearest
 from indexer.search.symbols.symbol import Symbol
 from indexer.store.snapshot import File, Snapshot
 

@@ -14,7 +14,7 @@ from indexer.api.sizes import CUT, cut_line, json_chars
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.locating import headings_of
 from indexer.engine.paging import Pager
-from indexer.search.symbols.folder_map import folder_map
+from indexer.search.folder_map import folder_map
 from indexer.search.symbols.outlines import FileOutline, outline_of
 from indexer.store.snapshot import File, Snapshot
 

@@ -62,7 +62,7 @@ class Resolver:
             with suppress(KartotekaError):
                 workspace, path = self.locate(text)
                 meant.add(shown(workspace.prefix + path))
-        return lambda path: shown(path) in meant
+        return meant.__contains__
 
     def folder(self, snapshot: Snapshot, given: str) -> str | None:
         """Its path, if it is a root or holds an indexed file."""

@@ -13,8 +13,8 @@ from indexer.engine.locating import symbol_of
 from indexer.engine.paging import Pager, State
 from indexer.engine.probes import why_no_file, why_no_match
 from indexer.search.exact.search import Search
+from indexer.search.suggestions import similar_names
 from indexer.search.symbols.definitions import Defined, definitions_of
-from indexer.search.symbols.suggestions import similar_names
 from indexer.search.symbols.symbol import Symbol
 from indexer.search.symbols.usages import Position, Usage, Usages
 from indexer.search.symbols.words import word_search

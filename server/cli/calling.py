@@ -10,7 +10,7 @@ from indexer.api import Deadline, KartotekaError
 from indexer.api.requests import Request, StreamLines
 from indexer.api.results import FileLines
 from server.call import Call, Caller, R, open_project
-from server.cli.place import Place
+from server.cli.place import Whereabouts
 from server.cli.progress import ProgressBar
 from server.cli.terminal import print_json, tell
 
@@ -66,7 +66,7 @@ def data_of(envelope: dict[str, Any]) -> dict[str, Any]:
 
 
 @contextmanager
-def opened(place: Place, *, rebuild: bool = False) -> Iterator[CommandCall]:
+def opened(place: Whereabouts, *, rebuild: bool = False) -> Iterator[CommandCall]:
     """The project, brought up to date by the first snapshot and saved for the next command."""
     settings = place.settings
     project = open_project(settings, watch=False, rebuild=rebuild)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 from server.cli.options import Command, with_settings
 from server.cli.terminal import Printer, harmless, tell
 from server.tools.wording import counted
@@ -55,17 +55,12 @@ def _build(flags: dict[str, Any], rebuild: bool) -> None:
 
 
 def _prune(flags: dict[str, Any]) -> None:
-    from indexer.store.location import prune
+    from indexer.api.maintenance import prune_indexes
     from server.settings import load_settings
 
     # No root is served, so it may be run from the home folder.
     index_dir = load_settings(flags | {"allow_broad_root": True}).index_dir
-    try:
-        gone = list(prune(index_dir))
-    except OSError as error:
-        raise KartotekaError(
-            "unavailable", f"Cannot remove {error.filename}: {error.strerror}. Remove it by hand."
-        ) from error
+    gone = prune_indexes(index_dir)
     Printer().print(harmless(f"Removed the index of {root}") for root in gone)
     if not gone:
         tell(f"Nothing to remove in {index_dir}.")

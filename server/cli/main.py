@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 from server import __version__
 from server.cli.check import check
 from server.cli.completion import completion

@@ -6,7 +6,7 @@ from itertools import cycle, pairwise
 from indexer.api.requests import StreamLines
 from indexer.api.results import FileLines
 from server.cli.calling import CommandCall, data_of
-from server.cli.place import Place
+from server.cli.place import Whereabouts
 from server.cli.terminal import Printer, harmless, print_json, tell
 from server.tools.wording import hint_of
 
@@ -30,7 +30,7 @@ def print_envelope(call: CommandCall, request: StreamLines, cursor: str | None) 
     return bool(found)
 
 
-def print_matches(call: CommandCall, request: StreamLines, place: Place, printer: Printer) -> bool:
+def print_matches(call: CommandCall, request: StreamLines, place: Whereabouts, printer: Printer) -> bool:
     """All the matches, as they come. True if there was any."""
     last = None  # the file and number of the last line
     for batch in call.stream(request):

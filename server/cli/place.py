@@ -4,18 +4,14 @@ import os
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from indexer.errors import KartotekaError
-from indexer.sources.worktree.git import layout_around
-from indexer.sources.worktree.sandbox import resolve_root, shown
-from indexer.sources.worktree.tree import Selection, Tree
-from indexer.text.globs import escape, split_globs
+from indexer.api.settings import check_globs, resolve_root
+from indexer.api.worktree import root_for, shown
 from server.settings import Flags, Settings, Sources, load_settings
 
 
 @dataclass(frozen=True)
-class Place:
+class Whereabouts:
     settings: Settings
     folder: str = ""  # the current one, from the root; empty at the top and when a setting names the root
 
@@ -30,32 +26,13 @@ class Place:
         return posixpath.relpath(f"/{path}", f"/{self.folder}") if self.folder else path
 
     def globs(self, typed: Sequence[str]) -> list[str]:
-        """As in ripgrep, a glob with a slash inside it starts at the current folder."""
-        return [self._anchored(glob) for text in typed for glob in split_globs(text)]
-
-    def _anchored(self, glob: str) -> str:
-        body = glob.removeprefix("!")
-        if not self.folder or "/" not in body.rstrip("/") or body.startswith("**/"):
-            return glob
-        return f"{'!' * (body != glob)}/{escape(self.folder)}/{body.removeprefix('./').lstrip('/')}"
+        return list(check_globs(typed, self.folder))
 
 
-def find_place(flags: Flags) -> Place:
+def find_place(flags: Flags) -> Whereabouts:
     """Unless a setting names the root, a subfolder of a git work tree stands for that tree."""
     if Sources(flags).roots() or os.environ.get("CLAUDE_PROJECT_DIR"):
-        return Place(load_settings(flags))
+        return Whereabouts(load_settings(flags))
     here = resolve_root(os.curdir, allow_broad=True)
-    top = _work_tree(here) or here
-    return Place(load_settings(flags, str(top)), shown("/".join(here.relative_to(top).parts)))
-
-
-def _work_tree(here: Path) -> Path | None:
-    """The work tree above, unless it is a home folder under git or its index would leave `here` out."""
-    layout = layout_around(str(here))
-    if layout is None or Path(layout.top) == here:
-        return None
-    try:
-        top = resolve_root(layout.top, allow_broad=False)
-    except KartotekaError:
-        return None
-    return None if Tree(top, Selection(), []).why(here.relative_to(top).as_posix() + "/") else top
+    top = root_for(here)
+    return Whereabouts(load_settings(flags, str(top)), shown("/".join(here.relative_to(top).parts)))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 from server.cli.options import Command, with_settings
 from server.cli.terminal import tell
 
@@ -84,7 +84,7 @@ def _run(settings: "Settings", listener: "Listener | None", transports: list[Any
     from server.call import Caller, open_project
     from server.log import end_log, log, start_log
     from server.mcp.service import Service
-    from server.stopping import stop, stop_on_signals, stopping_on_failure
+    from server.mcp.stopping import stop, stop_on_signals, stopping_on_failure
 
     if settings.commands:
         from server.ops.allowlist import load_allowlist

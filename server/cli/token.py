@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 
 
 def _with_file(command: Callable[..., None]) -> Callable[..., None]:

@@ -10,8 +10,8 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from indexer.errors import KartotekaError
-from indexer.sources.worktree.git import GitError, layout_around, run_git
+from indexer.api import KartotekaError
+from indexer.api.worktree import is_tracked
 from server.install import json_config, toml_config
 from server.install.clients import ClientApp
 
@@ -97,12 +97,7 @@ class ConfigFile:
             raise self._unavailable("write", error) from error
 
     def is_tracked(self) -> bool:
-        if (layout := layout_around(str(self._target.parent))) is None:
-            return False
-        try:
-            return bool(run_git(layout.top, "--literal-pathspecs", "ls-files", "--", str(self._target)))
-        except GitError:
-            return False
+        return is_tracked(self._target)
 
     def _unavailable(self, action: str, error: OSError) -> KartotekaError:
         return KartotekaError(

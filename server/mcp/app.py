@@ -12,7 +12,7 @@ from fastmcp.tools import ToolResult
 from mcp import MCPError
 from mcp.types import INVALID_PARAMS, CallToolResult, ServerCapabilities, ToolAnnotations
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 from server import __version__
 from server.call import Caller
 from server.envelope import OUTPUT_SCHEMA, Envelope, failure, invoke

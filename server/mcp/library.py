@@ -23,8 +23,8 @@ from mcp.types import (
 )
 from pydantic import AnyUrl, Field
 
+from indexer.api import KartotekaError
 from indexer.api.requests import FetchDocument, ListTitles
-from indexer.errors import KartotekaError
 from server.call import Call
 from server.envelope import invoke
 from server.mcp.service import Service

@@ -9,8 +9,8 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, TypeVar
 
+from indexer.api import KartotekaError
 from indexer.api.engine import Engine
-from indexer.errors import KartotekaError
 from server.call import Call, Caller
 from server.exhaustion import unavailable_when_exhausted
 from server.log import log

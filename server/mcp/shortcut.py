@@ -12,7 +12,7 @@ from typing import Any
 from mcp.types import INTERNAL_ERROR
 from pydantic_core import from_json
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 from server.envelope import Envelope, failure, invoke
 from server.log import log
 from server.mcp.messages import Message, error_reply, tool_result

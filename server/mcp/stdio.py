@@ -23,7 +23,7 @@ from server.mcp.app import build_app
 from server.mcp.messages import Message, rejection
 from server.mcp.service import Service
 from server.mcp.shortcut import Shortcut
-from server.stopping import stop, stopping_on_failure
+from server.mcp.stopping import stop, stopping_on_failure
 
 MAX_BACKLOG_BYTES = 64 * 2**20
 

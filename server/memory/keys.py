@@ -4,7 +4,7 @@ import fnmatch
 import re
 from collections.abc import Iterable
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 
 DEFAULT_NAMESPACE = "default"
 LONGEST_NAME = 256

@@ -2,7 +2,8 @@
 
 from functools import lru_cache
 
-from indexer.search.ranking.texts import rank_texts
+from indexer.api.requests import RankTexts
+from server.call import Call
 from server.memory.format import MemoryRecords, parse
 from server.memory.keys import DEFAULT_NAMESPACE
 from server.memory.values import walk
@@ -10,15 +11,15 @@ from server.memory.values import walk
 _CACHED_RECORDS = 100_000
 
 
-def best_keys(entries: MemoryRecords, query: str, prefix: str) -> list[str]:
+def best_keys(call: Call, entries: MemoryRecords, query: str, prefix: str) -> list[str]:
     """The keys with this prefix that match, best first. Other namespaces have no say in the statistics."""
     texts = {key: _name_and_body(entry.text) for key, entry in entries.items() if key.startswith(prefix)}
-    return rank_texts(query, texts)
+    return call.ask(RankTexts(query, texts))
 
 
 @lru_cache(_CACHED_RECORDS)
-def _name_and_body(text: bytes) -> tuple[str, str]:
+def _name_and_body(text: bytes) -> list[str]:
     """From an entry's text in the file, since its value cannot be the key of a cache."""
     [(key, entry)] = parse(b"{%b}" % text).items()
     leaves = (item for item, _ in walk(entry.value) if isinstance(item, str | int | float))
-    return key.removeprefix(f"{DEFAULT_NAMESPACE}:"), " ".join(map(str, leaves))
+    return [key.removeprefix(f"{DEFAULT_NAMESPACE}:"), " ".join(map(str, leaves))]

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 from kartoteka.stamps import MAX_CONTROL_FILE, Watched
 from server.log import log
 from server.memory.format import MemoryRecords, new_entry, parse, render

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 
 # With its key and timestamp, any value fits the largest answer.
 LONGEST_VALUE = 32_000

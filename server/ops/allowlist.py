@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from indexer.errors import KartotekaError
-from indexer.text.decoding import decode
+from indexer.api import KartotekaError
+from indexer.api.settings import decode
 
 _BUILT_IN = Path(__file__).with_name("allowlist.toml")
 _OPTION = re.compile(r"(--?\w[\w-]*)(?:=([^\s\[\]]+)|\[=([^\s\[\]]+)\])?")
@@ -39,7 +39,7 @@ def _checked_option(text: str) -> str:
     return text
 
 
-class Rule(BaseModel):
+class CommandRule(BaseModel):
     """What may follow one command's words, and how it is run."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
@@ -56,28 +56,28 @@ class Rule(BaseModel):
     def named_options(self) -> dict[str, Option]:
         return {option.name: option for option in map(_option, self.options)}
 
-    def extended(self, more: "Rule") -> "Rule":
+    def extended(self, more: "CommandRule") -> "CommandRule":
         """Lists and tables are joined; other fields are replaced."""
         fields = self.model_dump(exclude_unset=True)
         for name, value in more.model_dump(exclude_unset=True).items():
             if isinstance(value, list):
                 value = [*getattr(self, name), *value]
             fields[name] = getattr(self, name) | value if isinstance(value, dict) else value
-        return Rule(**fields)
+        return CommandRule(**fields)
 
 
 Words = tuple[str, ...]
-Allowlist = Mapping[Words, Rule]
+Allowlist = Mapping[Words, CommandRule]
 
 
 @cache
 def load_allowlist(path: Path | None) -> Allowlist:
     """A process reads the file once, so an agent that can write to it gains nothing until a restart."""
-    rules: dict[Words, Rule] = {}
+    rules: dict[Words, CommandRule] = {}
     for source in filter(None, (_BUILT_IN, path)):
         for name, table in _tables(source).items():
             words = tuple(name.split())
-            rules[words] = rules.get(words, Rule()).extended(_rule(source, name, table))
+            rules[words] = rules.get(words, CommandRule()).extended(_rule(source, name, table))
     resolved = {words: _resolved(rules, words, path or _BUILT_IN) for words in rules}
     return {words: rule for words, rule in resolved.items() if not words[0].startswith("_")}
 
@@ -109,20 +109,20 @@ def _tables(path: Path) -> dict[str, Any]:
         raise _bad(path, f"it is not TOML: {error}") from None
 
 
-def _rule(path: Path, name: str, table: object) -> Rule:
+def _rule(path: Path, name: str, table: object) -> CommandRule:
     if not name.strip() or not isinstance(table, dict):
         raise _bad(path, f"{name!r} is not a table that is named for a command")
     try:
-        return Rule.model_validate(table)
+        return CommandRule.model_validate(table)
     except ValidationError as error:
         fault = error.errors()[0]
         reason = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "extra_forbidden":
-            reason = f"there is no such field. The fields are {', '.join(Rule.model_fields)}"
+            reason = f"there is no such field. The fields are {', '.join(CommandRule.model_fields)}"
         raise _bad(path, f"in [{name}], {fault['loc'][0]}: {reason}") from None
 
 
-def _resolved(rules: Allowlist, words: Words, path: Path, through: tuple[Words, ...] = ()) -> Rule:
+def _resolved(rules: Allowlist, words: Words, path: Path, through: tuple[Words, ...] = ()) -> CommandRule:
     rule = rules[words]
     if not (model := tuple(rule.like.split())):
         return rule

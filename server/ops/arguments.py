@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from indexer.errors import KartotekaError
-from server.ops.allowlist import Option, Rule, Words
+from indexer.api import KartotekaError
+from server.ops.allowlist import CommandRule, Option, Words
 from server.ops.paths import Paths
 
 _UNSAFE = re.compile("[\0\ud800-\udfff]")
@@ -23,12 +23,12 @@ class Checked(NamedTuple):
     revisions: list[str]  # those of them that git may take for an object's name
 
 
-def check_arguments(words: Words, rule: Rule, given: Sequence[str], paths: Paths) -> Checked:
+def check_arguments(words: Words, rule: CommandRule, given: Sequence[str], paths: Paths) -> Checked:
     return _Checker(" ".join(words), rule, paths).check(given)
 
 
 class _Checker:
-    def __init__(self, command: str, rule: Rule, paths: Paths) -> None:
+    def __init__(self, command: str, rule: CommandRule, paths: Paths) -> None:
         self._command, self._rule, self._paths = command, rule, paths
         self._revisions: list[str] = []
 

@@ -3,12 +3,11 @@
 import os
 import re
 from functools import partial
-from pathlib import Path
 
-from indexer.errors import KartotekaError
-from indexer.sources.worktree.git import SAFE_ENVIRONMENT, USER_CONFIG, layout_around
+from indexer.api import KartotekaError
+from indexer.api.worktree import SAFE_ENVIRONMENT, USER_CONFIG, top_of
 from server.call import Call
-from server.ops.allowlist import Rule, Words
+from server.ops.allowlist import CommandRule, Words
 from server.ops.arguments import Checked
 from server.ops.patches import without_secrets
 from server.ops.paths import Paths
@@ -35,7 +34,7 @@ _RANGE = re.compile(r"\.\.\.?")
 _HASH = re.compile(r"(?:\A|-g)[0-9a-fA-F]{4,}(?![\w/-])")
 
 
-def git_launch(call: Call, words: Words, rule: Rule, checked: Checked, paths: Paths) -> Launch:
+def git_launch(call: Call, words: Words, rule: CommandRule, checked: Checked, paths: Paths) -> Launch:
     # Git never comes from the project's virtual environment.
     environment = plain_environment([*USER_CONFIG, *rule.inherit]) | rule.environment | SAFE_ENVIRONMENT
     start = [locate(paths.root, "git", environment), "--no-pager", *_as_options(_SETTINGS)]
@@ -43,13 +42,9 @@ def git_launch(call: Call, words: Words, rule: Rule, checked: Checked, paths: Pa
     for revision in checked.revisions:
         _check_revision(call, git, revision)
     line = [*start, *_as_options(_filters_off(call, git)), *words[1:], *rule.always, *checked.arguments]
-    read = partial(without_secrets, hides=paths.hides, root=_place_in_repository(paths.root))
+    below_top = "".join(f"{name}/" for name in paths.root.relative_to(top_of(paths.root)).parts)
+    read = partial(without_secrets, hides=paths.hides, root=below_top)
     return Launch(line, environment, rule.seconds, read)
-
-
-def _place_in_repository(root: Path) -> str:
-    layout = layout_around(str(root))
-    return "".join(f"{name}/" for name in root.relative_to(layout.top).parts) if layout else ""
 
 
 def _as_options(settings: tuple[str, ...]) -> list[str]:

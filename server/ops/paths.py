@@ -3,9 +3,8 @@
 import os
 from pathlib import Path
 
-from indexer.errors import KartotekaError
-from indexer.sources.worktree.sandbox import inside, shown
-from indexer.sources.worktree.secrets import is_secret
+from indexer.api import KartotekaError
+from indexer.api.worktree import inside, is_secret, shown
 from server.settings import Settings
 
 # To some program, each of these makes a name an option, a file of arguments, a pattern or a home folder.

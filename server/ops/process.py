@@ -9,7 +9,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import NamedTuple
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 from kartoteka.system import NO_WINDOW
 from server.call import Call
 from server.ops.output import Output

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 from kartoteka.system import PYTHON_NAMES, SCRIPTS_FOLDER, program_in
-from server.ops.allowlist import Rule, Words
+from server.ops.allowlist import CommandRule, Words
 
 _VENV_NAMES = (".venv", "venv")
 # A secret can have any name, so variables are let in by name and not kept out by name.
@@ -41,7 +41,7 @@ def plain_environment(inherit: Iterable[str] = ()) -> dict[str, str]:
     return kept | _FIXED | {"PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))}
 
 
-def project_environment(root: Path, rule: Rule) -> dict[str, str]:
+def project_environment(root: Path, rule: CommandRule) -> dict[str, str]:
     """With the project's virtual environment active, if it has one."""
     environment = plain_environment(rule.inherit)
     if venv := next((root / name for name in _VENV_NAMES if (root / name / "pyvenv.cfg").is_file()), None):

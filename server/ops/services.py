@@ -6,7 +6,7 @@ state comes from `show`, and `status` only supplies the text and the code for th
 
 import re
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 from kartoteka.system import find_program
 from server.call import Call
 from server.ops.process import Finished, Launch, run

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from indexer.errors import KartotekaError
-from indexer.sources.library.access import Role
+from indexer.api import KartotekaError, Role
 from server.private_file import make_private_folder, write_private
 from server.tokens.file import TokenRecord, digest, dump_tokens, is_name, read_tokens
 

@@ -14,9 +14,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from indexer.errors import KartotekaError
-from indexer.sources.library.access import Role
-from indexer.text.decoding import decode
+from indexer.api import KartotekaError, Role
+from indexer.api.settings import decode
 from server.settings import TOOLSETS
 
 VERSION = 1

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 from kartoteka.stamps import Watched
 from server.log import log
 from server.tokens.file import TokenRecord, digest, read_tokens

@@ -6,8 +6,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, WithJsonSchema
 
+from indexer.api import KartotekaError
 from indexer.api.sizes import json_chars
-from indexer.errors import KartotekaError
 from server.call import Call
 from server.memory.format import MemoryRecord
 from server.memory.keys import DEFAULT_NAMESPACE, check_key, check_namespace, full_key, matching
@@ -109,7 +109,7 @@ def search_memory(
 ) -> list[Fact]:
     """Find saved facts by the words in their keys and values, best first."""
     entries = _store(call).entries()
-    keys = best_keys(entries, query, _prefix(namespace) if namespace else "")
+    keys = best_keys(call, entries, query, _prefix(namespace) if namespace else "")
     return _whole((_fact(key, entries[key]) for key in keys[:max_results]), None)
 
 

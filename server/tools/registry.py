@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 from server.exhaustion import unavailable_when_exhausted
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -107,10 +107,14 @@ def page_count(packed: bytes) -> int:
     return int(WORD.unpack_from(packed)[0]) if packed else 0
 
 
-def unpack_page(packed: bytes, number: int) -> tuple[Table, int, Table, Table, list[str]]:
-    """The definitions' columns, how many of them are carried, the calls, the spans' columns, the strings."""
+def page_of(packed: bytes, number: int) -> bytes:
     start, end = struct.unpack_from("<2I", packed, WORD.size * (number + 1))
-    raw = zlib.decompress(packed[start:end])
+    return packed[start:end]
+
+
+def unpack_page(page: bytes) -> tuple[Table, int, Table, Table, list[str]]:
+    """The definitions' columns, how many of them are carried, the calls, the spans' columns, the strings."""
+    raw = zlib.decompress(page)
     definitions, carried, calls, spans = HEADER.unpack_from(raw)
     first_call = definitions * DEFINITION_COLUMNS
     size = first_call + calls + spans * SPAN_COLUMNS

@@ -1,34 +1,30 @@
 """Reading packed outlines: a page at a time, and only the rows that are asked for."""
 
-import threading
 from bisect import bisect_left, bisect_right
-from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, partial
 from itertools import islice, takewhile
 from typing import Literal
 
 from indexer.analysis.code import packing
 from indexer.analysis.code.packing import PAGE_BYTES, SPAN_KINDS
 from indexer.analysis.model import Definition
+from indexer.deadline import Deadline
 from indexer.store.snapshot import File, Snapshot
 
 UsageKind = Literal["call", "import", "reference", "comment", "string", "text"]
 
-_CACHED_BYTES = 24 * 1024 * 1024
-_PAGE_OVERHEAD = 2500  # bytes of Python objects around a page's numbers
+_CACHED_PAGES = 2048  # of about 10 KB each
 _HALF_LINE_BYTES = 300
 _BATCH_FILES = 16  # parsed in one trip to a worker while the index has no outlines yet
 
 
-class Page:
-    """It holds no text, so the cache keeps no segment alive."""
-
-    def __init__(self, packed: bytes, number: int) -> None:
-        self.table, self.carried, calls, spans, self.strings = packing.unpack_page(packed, number)
+class OutlinePage:
+    def __init__(self, page: bytes) -> None:
+        self.table, self.carried, calls, spans, self.strings = packing.unpack_page(page)
         self.offsets, self.calls = self.table[packing.OFFSET].data, calls.data
         self.span_starts, self.span_lengths, self.span_kinds = spans[0].data, spans[1].data, spans[2].data
         self.last_lines = (self.table[packing.LINE] + self.table[packing.LINES_AFTER]).data
-        self.weight = _PAGE_OVERHEAD + self.table.nbytes + calls.nbytes + spans.nbytes
 
     def leads(self, row: int, offset: int, line: int) -> bool:
         """Whether a place before a definition's name is in its doc comment, decorators or signature."""
@@ -36,47 +32,27 @@ class Page:
         return bool(name_line - above <= line < name_line or name_offset - before <= offset)
 
 
-class _Cache:
-    """The pages used last, by their file's path and digest."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._pages: OrderedDict[tuple[str, int, int], Page] = OrderedDict()
-        self._weight = 0
-
-    def page(self, file: File, packed: bytes, number: int) -> Page:
-        key = file.path, file.digest, number
-        with self._lock:
-            if page := self._pages.get(key):
-                self._pages.move_to_end(key)
-                return page
-            page = self._pages[key] = Page(packed, number)
-            self._weight += page.weight
-            while self._weight > _CACHED_BYTES:
-                self._weight -= self._pages.popitem(last=False)[1].weight
-            return page
-
-
-_cache = _Cache()
+def _page_reader(snapshot: Snapshot) -> Callable[[bytes], OutlinePage]:
+    return lru_cache(_CACHED_PAGES)(OutlinePage)
 
 
 class FileOutline:
     """False if the file has no grammar or could not be parsed."""
 
-    def __init__(self, file: File, packed: bytes) -> None:
-        self.file, self._packed = file, packed
+    def __init__(self, snapshot: Snapshot, file: File, packed: bytes) -> None:
+        self.file, self._packed, self._read = file, packed, snapshot.derived(_page_reader)
         self._text, self._base = file.view.files.text, file.offset
-        self._pages: dict[int, Page] = {}
+        self._pages: dict[int, OutlinePage] = {}
 
     def __bool__(self) -> bool:
         return bool(self._packed)
 
-    def _page(self, number: int) -> Page:
+    def _page(self, number: int) -> OutlinePage:
         if number not in self._pages:
-            self._pages[number] = _cache.page(self.file, self._packed, number)
+            self._pages[number] = self._read(packing.page_of(self._packed, number))
         return self._pages[number]
 
-    def _definition(self, page: Page, row: int) -> Definition:
+    def _definition(self, page: OutlinePage, row: int) -> Definition:
         offset, line, above, below, before, after, length, qualifier, kind = page.table[:, row].tolist()
         name = (
             page.strings[qualifier] + self._text[self._base + offset : self._base + offset + length].decode()
@@ -163,10 +139,11 @@ class FileOutline:
 
 
 def outline_of(snapshot: Snapshot, file: File) -> FileOutline:
-    return FileOutline(file, snapshot.structures("code", [file])[0])
+    return FileOutline(snapshot, file, snapshot.structures("code", [file])[0])
 
 
 def outlines_of(snapshot: Snapshot, files: Iterable[File]) -> Iterator[FileOutline]:
     rest = iter(files)
     while batch := list(islice(rest, _BATCH_FILES)):
-        yield from map(FileOutline, batch, snapshot.structures("code", batch))
+        Deadline.current().check()
+        yield from map(partial(FileOutline, snapshot), batch, snapshot.structures("code", batch))

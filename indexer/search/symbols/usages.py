@@ -70,7 +70,7 @@ class Usages:
             last = position.last if position.stage == TEXT else None
             for hit in SourceSearch(self._search, grammar=False).hits(last):
                 offset = next(self._offsets(hit), hit.offset)
-                usage = Usage(hit, "text", offset, FileOutline(hit.file, b""))
+                usage = Usage(hit, "text", offset, FileOutline(self._search.snapshot, hit.file, b""))
                 yield Position(TEXT, usage.place), usage
 
     def _of_one_kind(self, position: Position) -> Entries:

@@ -1,7 +1,5 @@
 """Exact search for a name, in the files that have a grammar or in those that have none."""
 
-from weakref import WeakKeyDictionary
-
 import numpy as np
 
 from indexer.analysis.code.languages import language_of
@@ -10,20 +8,21 @@ from indexer.deadline import Deadline
 from indexer.search.exact.matcher import Matcher, Query
 from indexer.search.exact.search import Search
 from indexer.store.arrays import Array
-from indexer.store.files import Files
 from indexer.store.snapshot import SegmentView, Snapshot
 from indexer.text.globs import Globs
 
 _UNKNOWN = -1
-_has_grammar: WeakKeyDictionary[Files, Array] = WeakKeyDictionary()
 
 
-def have_grammar(files: Files, numbers: Array) -> Array:
+def _grammar_marks(view: SegmentView) -> Array:
+    return np.full(len(view.files), _UNKNOWN, np.int8)
+
+
+def have_grammar(view: SegmentView, numbers: Array) -> Array:
     """A path is looked at when it is first asked about, so the first query pays only for its own files."""
-    if (known := _has_grammar.get(files)) is None:
-        known = _has_grammar[files] = np.full(len(files), _UNKNOWN, np.int8)
+    known = view.derived(_grammar_marks)
     for number in set(numbers[known[numbers] == _UNKNOWN].tolist()):
-        known[number] = language_of(files.paths[number]) is not None
+        known[number] = language_of(view.files.paths[number]) is not None
     return known[numbers].astype(np.bool_)
 
 
@@ -35,7 +34,7 @@ class SourceSearch(Search):
     def blocks(self, view: SegmentView) -> Array:
         if not len(blocks := self._whole.blocks(view)):
             return blocks
-        kept: Array = blocks[have_grammar(view.files, view.files.block_files[blocks]) == self._grammar]
+        kept: Array = blocks[have_grammar(view, view.files.block_files[blocks]) == self._grammar]
         return kept
 
 

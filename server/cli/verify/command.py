@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 from server.cli.options import Command, with_settings
 from server.cli.terminal import Printer, tell
 

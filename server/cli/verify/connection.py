@@ -16,7 +16,7 @@ from fastmcp import Client
 from fastmcp.client.transports import ClientTransport, SSETransport, StdioTransport, StreamableHttpTransport
 from mcp.types import CallToolResult
 
-from indexer.errors import KartotekaError
+from indexer.api import KartotekaError
 from server.install.entry import serve_command
 from server.settings import Flags, Settings
 

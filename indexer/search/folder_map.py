@@ -7,6 +7,7 @@ import numpy as np
 
 from indexer.analysis.code.chunks import BETWEEN, TYPE
 from indexer.analysis.code.symbols import reference_key
+from indexer.deadline import Deadline
 from indexer.search.ranking.code.collection import Collection, collection_of, place_of
 from indexer.search.symbols.definitions import Defined
 from indexer.search.symbols.outlines import outline_of
@@ -29,6 +30,7 @@ def folder_map(snapshot: Snapshot, folder: str) -> tuple[Iterator[Defined], int]
     collection = collection_of(snapshot)
     numbers, labels, tags = _definitions(collection, folder.rstrip("/") + "/" if folder else "")
     scores = _scores(collection, labels, tags)
+    Deadline.current().check()
     chosen = [
         (-scores[place], collection.corpus.chunk(int(numbers[place])))
         for place in collection.best(numbers, scores, _CANDIDATES).tolist()
@@ -55,6 +57,7 @@ def _definitions(collection: Collection, prefix: str) -> tuple[Array, list[str],
         ):
             first, end = (view.first_from((tier, path)) for path in (prefix, prefix + chr(sys.maxunicode)))
             if first < end:
+                Deadline.current().check()
                 inside = (chunks.files >= first) & (chunks.files < end) & (chunks.tags != BETWEEN)
                 own = np.flatnonzero(inside & view.visible[chunks.files])
                 numbers.append(own + base)

@@ -1,15 +1,15 @@
 """Names that are spelt nearly as an unknown one. They come from visible text, never from a vocabulary."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from difflib import SequenceMatcher
 from itertools import islice
 
 from indexer.deadline import Deadline
 from indexer.errors import KartotekaError
 from indexer.search.exact.matcher import Matcher, Query
 from indexer.search.exact.search import Search
+from indexer.search.ranking.spelling import nearest
 from indexer.search.symbols.definitions import definitions_of
 from indexer.search.symbols.symbol import Symbol
 from indexer.search.symbols.words import SourceSearch, word_search
@@ -18,26 +18,14 @@ from indexer.store.snapshot import Snapshot
 _MOST_NAMES = 5
 _MOST_CHECKED = 8
 _MOST_LINES = 150  # for each pattern
-_LEAST_LIKENESS = 0.7
 _SHORTEST_FIXED = 3  # letters; fewer give the index nothing to narrow by
 _SLACK = 3  # letters that a name may be longer by
 _SECONDS = 1.0
 
 
-def nearest(name: str, names: Iterable[str]) -> list[str]:
-    """The names most like one, whatever their case and underscores."""
-    matcher = SequenceMatcher(b=_plain(name), autojunk=False)
-    scored = []
-    for other in set(names):
-        matcher.set_seq1(_plain(other))
-        if matcher.quick_ratio() >= _LEAST_LIKENESS and (likeness := matcher.ratio()) >= _LEAST_LIKENESS:
-            scored.append((-likeness, other))
-    return [other for _, other in sorted(scored)]
-
-
 def similar_names(snapshot: Snapshot, name: str) -> list[str]:
     """Names that the project defines, or else any that it uses."""
-    deadline = Deadline(_SECONDS)
+    deadline = Deadline.current().sooner(_SECONDS)
     words: set[str] = set()
     defined = []
     with suppress(KartotekaError):
@@ -51,10 +39,6 @@ def similar_names(snapshot: Snapshot, name: str) -> list[str]:
             if any(definitions_of(word_search(snapshot, word, None, deadline), Symbol((), word))):
                 defined.append(word)
     return (defined or near)[:_MOST_NAMES]
-
-
-def _plain(name: str) -> str:
-    return name.replace("_", "").casefold()
 
 
 def _patterns(name: str) -> Iterator[str]:
