@@ -2,7 +2,7 @@
 
 from indexer.api.results import Citation
 from indexer.api.sizes import clipped
-from indexer.search.ranking.docs.pieces import Piece
+from indexer.search.ranking.docs.extracts import Extract
 from indexer.store.snapshot import File
 
 SEPARATOR = " > "
@@ -17,13 +17,13 @@ def name_of(file: File) -> str:
     return (file.view.origin.external and id_of(file)) or file.path
 
 
-def citation_of(piece: Piece) -> Citation:
-    file = piece.file
+def citation_of(extract: Extract) -> Citation:
+    file = extract.file
     citation: Citation = {
         "file": None if file.view.origin.external else file.path,
-        "heading": clipped("".join(piece.headings[-1:])),
-        "line": piece.line,
-        "end_line": piece.end_line,
+        "heading": clipped("".join(extract.headings[-1:])),
+        "line": extract.line,
+        "end_line": extract.end_line,
     }
     if row := file.row:
         citation["id"], citation["title"] = file.view.origin.prefix + row.id, clipped(row.title)

@@ -9,18 +9,18 @@ from indexer.api.sizes import cut_line
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.probes import why_no_file
 from indexer.search.ranking.code.excerpts import excerpt
-from indexer.search.ranking.code.question import Question
-from indexer.search.ranking.code.ranking import Ranked, rank
+from indexer.search.ranking.code.ranking import ScoredChunk, rank
+from indexer.search.ranking.question import Question
 from indexer.search.suggestions import similar_names
 from indexer.search.symbols.outlines import outline_of
 from indexer.store.snapshot import Snapshot
 
 
 def search_code(inquiry: Inquiry, request: SearchCode) -> CodeResults:
-    question, globs = Question.parse(request.query), inquiry.globs(request.globs)
+    question, globs = Question(request.query), inquiry.globs(request.globs)
     # Files outside the globs count too, in the statistics.
     snapshot = inquiry.snapshot("code", reads=partial(has_chunks, "code"))
-    ranked = rank(snapshot, question, globs, request.limit, inquiry.deadline)
+    ranked = rank(snapshot, question, globs, request.limit)
     results = inquiry.fitting((_result(inquiry, snapshot, each, question) for each in ranked), request.chars)
     if len(results) < len(ranked):
         inquiry.note("weaker_dropped")
@@ -33,7 +33,7 @@ def search_code(inquiry: Inquiry, request: SearchCode) -> CodeResults:
     return {"results": results}
 
 
-def _result(inquiry: Inquiry, snapshot: Snapshot, ranked: Ranked, question: Question) -> CodeResult:
+def _result(inquiry: Inquiry, snapshot: Snapshot, ranked: ScoredChunk, question: Question) -> CodeResult:
     chunk = ranked.chunk
     content, line = excerpt(chunk, question)
     symbol = chunk.label

@@ -10,10 +10,10 @@ from indexer.engine.citations import SEPARATOR, citation_of, id_of, name_of
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.packing import Packer
 from indexer.engine.probes import why_no_documents, why_not_indexed
-from indexer.search.ranking.docs.excerpts import excerpt
-from indexer.search.ranking.docs.pieces import Piece
-from indexer.search.ranking.docs.ranking import Hit, Ranking
-from indexer.search.ranking.docs.shelf import Shelf
+from indexer.search.ranking.docs.extracts import Extract
+from indexer.search.ranking.docs.pages import PageTable
+from indexer.search.ranking.docs.ranking import Ranking, ScoredSection
+from indexer.search.ranking.excerpts import excerpt
 
 _CHARS_A_HIT = 500
 _FEWEST_HITS = 10
@@ -42,8 +42,8 @@ def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
         packer.add_hits()
     else:
         packer.add_page(ranking.named)
-    context["content"], context["sources"] = packer.content, list(map(citation_of, packer.pieces))
-    inquiry.cited += [piece.file for piece in packer.pieces]
+    context["content"], context["sources"] = packer.content, list(map(citation_of, packer.extracts))
+    inquiry.cited += [extract.file for extract in packer.extracts]
     _note_left_out(inquiry, packer)
     return context
 
@@ -66,46 +66,46 @@ def search_docs(inquiry: Inquiry, request: SearchDocs) -> DocResults:
     return {"results": results}
 
 
-def _result(inquiry: Inquiry, ranking: Ranking, hit: Hit) -> DocResult:
-    chunk, section = ranking.chunk(hit), ranking.shelf.section(hit.passage)
-    first, last = map(ranking.shelf.corpus.chunk, (section[0], section[-1]))
+def _result(inquiry: Inquiry, ranking: Ranking, hit: ScoredSection) -> DocResult:
+    chunk, section = ranking.chunk(hit), ranking.table.section(hit.passage)
+    first, last = map(ranking.table.corpus.chunk, (section[0], section[-1]))
     headings = tuple(chunk.label.split("\n"))
     inquiry.cite(chunk.file)
     return {
-        **citation_of(Piece(chunk.file, headings, first.line, last.end_line, "")),
+        **citation_of(Extract(chunk.file, headings, first.line, last.end_line, "")),
         "within": clipped(SEPARATOR.join(headings[:-1])),
-        "excerpt": excerpt(ranking.question.shares, chunk.text()) or clipped(headings[-1]),
+        "excerpt": excerpt(ranking.query.shares, chunk.text()) or clipped(headings[-1]),
         "score": round(hit.score, 3),
     }
 
 
 def _note_corrections(inquiry: Inquiry, ranking: Ranking) -> None:
-    if pairs := ranking.corrections().items():
+    if pairs := ranking.query.corrections.items():
         inquiry.note("corrected", {clipped(a, _WORD_CHARS): clipped(b, _WORD_CHARS) for a, b in pairs})
 
 
 def _note_unknown(inquiry: Inquiry, ranking: Ranking) -> None:
-    if ranking.named is None and (unknown := ranking.question.unknown[:_MOST_NAMED]):
+    if ranking.named is None and (unknown := ranking.query.unknown[:_MOST_NAMED]):
         inquiry.note("unknown_words", [clipped(word, _WORD_CHARS) for word in unknown])
 
 
 def _note_nearest(inquiry: Inquiry, ranking: Ranking) -> None:
-    shelf = ranking.shelf
-    if not shelf.visible_pages:
+    table = ranking.table
+    if not table.visible_pages:
         why_no_documents(inquiry, "no_documents")
         return
     pages = list(dict.fromkeys(hit.page for hit in ranking.hits))[:_MOST_NAMED]
-    names = [_page_name(shelf, page) for page in pages or shelf.front_pages(_MOST_NAMED)]
+    names = [_page_name(table, page) for page in pages or table.front_pages(_MOST_NAMED)]
     inquiry.note("nearest_pages" if pages else "front_pages", names)
 
 
-def _page_name(shelf: Shelf, page: int) -> str:
-    title, name = (clipped(text, _NAME_CHARS) for text in (shelf.title(page), name_of(shelf.file(page))))
+def _page_name(table: PageTable, page: int) -> str:
+    title, name = (clipped(text, _NAME_CHARS) for text in (table.title(page), name_of(table.file(page))))
     return f'"{title}" ({name})' if title else name
 
 
 def _note_left_out(inquiry: Inquiry, packer: Packer) -> None:
-    first = packer.pieces[0]
+    first = packer.extracts[0]
     if packer.left_at is not None:
         inquiry.note("document_goes_on", packer.left_at)
     elif not first.whole:

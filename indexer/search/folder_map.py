@@ -8,12 +8,13 @@ import numpy as np
 from indexer.analysis.code.chunks import BETWEEN, TYPE
 from indexer.analysis.code.symbols import reference_key
 from indexer.deadline import Deadline
-from indexer.search.ranking.code.collection import Collection, collection_of, place_of
+from indexer.search.ranking.top import top
 from indexer.search.symbols.definitions import Defined
 from indexer.search.symbols.outlines import outline_of
 from indexer.sources.worktree.tiers import GENERATED, SOURCE, TESTS
 from indexer.store.arrays import Array
 from indexer.store.chunks import symbol_hash
+from indexer.store.corpus import Corpus
 from indexer.store.snapshot import Snapshot
 
 # A member shares its name with members of types defined elsewhere (`get`, `append`), so few of the
@@ -27,17 +28,17 @@ _CANDIDATES = 400
 
 def folder_map(snapshot: Snapshot, folder: str) -> tuple[Iterator[Defined], int]:
     """The best definitions below a path ("" is the root), and how many there are to choose from."""
-    collection = collection_of(snapshot)
-    numbers, labels, tags = _definitions(collection, folder.rstrip("/") + "/" if folder else "")
-    scores = _scores(collection, labels, tags)
+    corpus = snapshot.derived(Corpus, "code")
+    numbers, labels, tags = _definitions(corpus, folder.rstrip("/") + "/" if folder else "")
+    scores = _scores(corpus, labels, tags)
     Deadline.current().check()
     chosen = [
-        (-scores[place], collection.corpus.chunk(int(numbers[place])))
-        for place in collection.best(numbers, scores, _CANDIDATES).tolist()
+        (-scores[place], corpus.chunk(int(numbers[place])))
+        for place in top(corpus, numbers, scores, _CANDIDATES).tolist()
     ]
     seen: dict[str, int] = {}
     rounds = []
-    for _, chunk in sorted(chosen, key=lambda each: (each[0], place_of(each[1]))):
+    for _, chunk in sorted(chosen, key=lambda each: (each[0], each[1].file.key, each[1].start)):
         seen[chunk.file.path] = earlier = seen.get(chunk.file.path, -1) + 1
         rounds.append((earlier // _MOST_PER_FILE, chunk))
     found = (
@@ -48,13 +49,11 @@ def folder_map(snapshot: Snapshot, folder: str) -> tuple[Iterator[Defined], int]
     return found, len(numbers)
 
 
-def _definitions(collection: Collection, prefix: str) -> tuple[Array, list[str], Array]:
+def _definitions(corpus: Corpus, prefix: str) -> tuple[Array, list[str], Array]:
     """Of the folder's source files; of its tests or generated code only if it has nothing else."""
     for tier in (SOURCE, TESTS, GENERATED):
         numbers, labels, tags = [], [], []
-        for view, chunks, base in zip(
-            collection.views, collection.chunks, collection.chunk_bases, strict=False
-        ):
+        for view, chunks, base in zip(corpus.views, corpus.chunks, corpus.bases, strict=False):
             first, end = (view.first_from((tier, path)) for path in (prefix, prefix + chr(sys.maxunicode)))
             if first < end:
                 Deadline.current().check()
@@ -68,20 +67,20 @@ def _definitions(collection: Collection, prefix: str) -> tuple[Array, list[str],
     return np.empty(0, np.intp), [], np.empty(0, np.uint8)
 
 
-def _scores(collection: Collection, labels: list[str], tags: Array) -> Array:
+def _scores(corpus: Corpus, labels: list[str], tags: Array) -> Array:
     """The files that refer to a name, shared among the files that define it."""
     names = [label.rpartition(".")[2] for label in labels]
-    users = _file_counts(collection, [symbol_hash(reference_key(name)) for name in names])
-    definers = _file_counts(collection, list(map(symbol_hash, names)))
+    users = _file_counts(corpus, [symbol_hash(reference_key(name)) for name in names])
+    definers = _file_counts(corpus, list(map(symbol_hash, names)))
     member = np.array(["." in label for label in labels], np.bool_) & (tags != TYPE)
     scores: Array = (users / np.maximum(1, definers) - _TYPE_DISCOUNT * (tags == TYPE)).clip(0)
     return scores * np.where(member, _MEMBER_SHARE, 1)
 
 
-def _file_counts(collection: Collection, hashes: list[int]) -> Array:
+def _file_counts(corpus: Corpus, hashes: list[int]) -> Array:
     keys, places = np.unique(np.array(hashes, np.uint32), return_inverse=True)
     counts = np.zeros(len(keys), np.int64)
-    for view, chunks in zip(collection.views, collection.chunks, strict=True):
+    for view, chunks in zip(corpus.views, corpus.chunks, strict=True):
         symbols = chunks.symbols if view.visible.all() else chunks.symbols[view.visible[chunks.symbol_files]]
         counts += symbols.searchsorted(keys, "right") - symbols.searchsorted(keys)
     return counts[places]

@@ -12,7 +12,6 @@ Chunks name their file by its number in the segment, so they die with it.
 
 import zlib
 from array import array
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import count
@@ -52,14 +51,6 @@ class Chunks(Immutable):
 
     def __len__(self) -> int:
         return len(self.files)
-
-    def postings(self, term: bytes) -> tuple[Array, Array] | None:
-        """The chunks that hold the term, and beside each its packed field and count."""
-        number = bisect_left(self.terms, term)
-        if number == len(self.terms) or self.terms[number] != term:
-            return None
-        start, end = self.posting_ends[number : number + 2]
-        return self.posting_chunks[start:end], self.posting_counts[start:end]
 
     def files_defining(self, name: str) -> Array:
         """May include a file whose name only shares the hash."""

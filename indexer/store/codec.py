@@ -1,33 +1,41 @@
-"""The array codec: what lets Whoosh's own readers and `Searcher` answer from our segments.
+"""The array codec: the readers through which ranking, and Whoosh's own `Searcher`, read a segment.
 
-There are three Whoosh indexes in a folder. In `files` a document is a file and its terms are
-trigrams. In `docs` and `code` a document is a chunk, with the ranking fields. Segments are written
-whole by `files.py` and `chunks.py`, so the codec has no writer of single postings.
+There are three Whoosh indexes in a folder. In `docs` and `code` a document is a chunk, with the ranking
+fields. In `files` it is a file, which is only stored. Segments are written whole by `files.py` and
+`chunks.py`, so the codec has no writer of single postings.
 """
 
+import mmap
+from bisect import bisect_left
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from whoosh import fields
 from whoosh.codec import base
 from whoosh.codec.whoosh3 import W3Codec, W3Segment
 from whoosh.matching import ListMatcher
-from whoosh.reading import TermInfo, TermNotFound
+from whoosh.reading import TermInfo
 
 from indexer.analysis.model import FIELDS
-from indexer.store.arrays import Array
+from indexer.store.arrays import Array, Mask
 from indexer.store.chunks import COUNT_BITS, MAX_COUNT, Chunks
 from indexer.store.files import Files
-from indexer.store.segment import EXTENSION, FILES
+from indexer.store.segment import FILES, file_name
 
-GRAMS = "grams"
-_GRAM_BYTES = 3
+
+class Postings(NamedTuple):
+    """One row for each live chunk and field that holds a term, by chunk and then by field."""
+
+    chunks: Array
+    fields: Array
+    counts: Array
+    lengths: Array  # of that field in that chunk
 
 
 def schema_of(index: str) -> Any:
     if index == FILES:
-        return fields.Schema(path=fields.STORED, text=fields.STORED, grams=fields.ID)
+        return fields.Schema(path=fields.STORED, text=fields.STORED)
     ranked = {name: fields.KEYWORD(scorable=True) for name in FIELDS}
     return fields.Schema(file=fields.STORED, label=fields.STORED, line=fields.STORED, **ranked)
 
@@ -37,150 +45,95 @@ def listed_segment(index: str, segment_id: str, documents: int, deleted: set[int
     return W3Segment(ArrayCodec(), index, doccount=documents, segid=segment_id, deleted=deleted)
 
 
-class _FileDocuments:
-    field_names = (GRAMS,)
+class FileReader(base.PerDocumentReader, base.TermsReader):  # type: ignore[misc]
+    """A document that is not live counts as deleted, and is in no posting and no statistic."""
 
-    def __init__(self, buffer: bytes) -> None:
-        self._files = Files(buffer)
-        assert self._files.grams is not None  # a raw segment is never saved
-        self._grams = self._files.grams
+    def __init__(self, files: Files, live: Mask) -> None:
+        self._files, self._live, self._count = files, live, int(np.count_nonzero(live))
 
-    def terms(self, field: str) -> list[bytes]:
-        return [key.to_bytes(_GRAM_BYTES, "big") for key in self._grams.keys.tolist()]
+    def doc_count(self) -> int:
+        return self._count
 
-    def postings(self, field: str, term: bytes) -> tuple[Array, Array]:
-        gram = np.array([int.from_bytes(term[:_GRAM_BYTES], "big")], np.uint32)
-        blocks = self._grams.blocks_with(gram) if len(term) == _GRAM_BYTES else None
-        numbers = np.unique(self._files.block_files[[] if blocks is None else blocks])
-        return numbers, np.ones(len(numbers))
+    def doc_count_all(self) -> int:
+        return len(self._live)
 
-    def lengths(self, field: str) -> Array:
-        return self._files.sizes
+    def has_deletions(self) -> bool:
+        return self._count < len(self._live)
 
-    def stored(self, number: int) -> dict[str, object]:
-        return {"path": self._files.paths[number], "text": self._files.text_of(number).decode()}
+    def is_deleted(self, docnum: int) -> bool:
+        return not self._live[docnum]
 
+    def deleted_docs(self) -> Iterator[int]:
+        return iter(np.flatnonzero(~self._live).tolist())
 
-class _ChunkDocuments:
-    field_names = tuple(sorted(FIELDS))
-
-    def __init__(self, buffer: bytes, files: Files) -> None:
-        self._chunks, self._files = Chunks(buffer), files
-
-    def terms(self, field: str) -> list[bytes]:
-        terms = (self._chunks.terms[number] for number in range(len(self._chunks.terms)))
-        return [term for term in terms if len(self.postings(field, term)[0])]
-
-    def postings(self, field: str, term: bytes) -> tuple[Array, Array]:
-        numbers, packed = self._chunks.postings(term) or (np.empty(0, np.uint8), np.empty(0, np.uint8))
-        own = packed >> COUNT_BITS == FIELDS.index(field)
-        return numbers[own], packed[own] & MAX_COUNT
-
-    def lengths(self, field: str) -> Array:
-        return self._chunks.lengths[:, FIELDS.index(field)]
-
-    def stored(self, number: int) -> dict[str, object]:
-        return {
-            "file": self._files.paths[self._chunks.files[number]],
-            "label": self._chunks.labels[number].decode(),
-            "line": int(self._chunks.places[number, 0]),
-        }
+    def stored_fields(self, docnum: int) -> dict[str, object]:
+        return {"path": self._files.paths[docnum], "text": self._files.text_of(docnum).decode()}
 
 
-def _documents(storage: Any, segment: Any) -> _FileDocuments | _ChunkDocuments:
-    def read(index: str) -> bytes:
-        with storage.open_file(f"{index}_{segment.segid}{EXTENSION}") as file:
-            return bytes(file.read())
+class ChunkReader(FileReader):
+    """Ranking takes a term's postings as arrays. Whoosh takes the same ones through a matcher."""
 
-    if segment.indexname == FILES:
-        return _FileDocuments(read(FILES))
-    return _ChunkDocuments(read(segment.indexname), Files(read(FILES)))
+    def __init__(self, files: Files, live: Mask, chunks: Chunks) -> None:
+        super().__init__(files, live)
+        self._chunks = chunks
+        self._totals = chunks.lengths.compress(live, axis=0).sum(axis=0, dtype=np.int64)
+
+    def postings(self, term: bytes) -> Postings | None:
+        chunks, place = self._chunks, bisect_left(self._chunks.terms, term)
+        if place == len(chunks.terms) or chunks.terms[place] != term:
+            return None
+        rows = slice(*chunks.posting_ends[place : place + 2])
+        numbers, packed = chunks.posting_chunks[rows].astype(np.intp), chunks.posting_counts[rows]
+        if self.has_deletions():
+            live = self._live[numbers]
+            numbers, packed = numbers[live], packed[live]
+        own = packed >> COUNT_BITS
+        return Postings(numbers, own, packed & MAX_COUNT, chunks.lengths.take(numbers * len(FIELDS) + own))
+
+    def field_length(self, fieldname: str) -> int:
+        return int(self._totals[FIELDS.index(fieldname)])
+
+    def doc_field_length(self, docnum: int, fieldname: str, default: int = 0) -> int:
+        return int(self._chunks.lengths[docnum, FIELDS.index(fieldname)]) or default
+
+    def stored_fields(self, docnum: int) -> dict[str, object]:
+        path, label = self._files.paths[self._chunks.files[docnum]], self._chunks.labels[docnum].decode()
+        return {"file": path, "label": label, "line": int(self._chunks.places[docnum, 0])}
+
+    def __contains__(self, term: tuple[str, bytes]) -> bool:
+        return (found := self.postings(term[1])) is not None and FIELDS.index(term[0]) in found.fields
+
+    def terms_from(self, fieldname: str, prefix: bytes) -> Iterator[tuple[str, bytes]]:
+        terms = self._chunks.terms
+        later = ((fieldname, terms[place]) for place in range(bisect_left(terms, prefix), len(terms)))
+        return filter(self.__contains__, later)
+
+    def term_info(self, fieldname: str, text: bytes) -> Any:
+        numbers, _, counts, lengths = self._in_field(fieldname, text)
+        bounds = lengths.min(), lengths.max(), counts.max(), numbers[0], numbers[-1]
+        return TermInfo(int(counts.sum()), len(numbers), *map(int, bounds))
+
+    def matcher(self, fieldname: str, text: bytes, format_: Any, scorer: Any = None) -> Any:
+        numbers, _, counts, _ = self._in_field(fieldname, text)
+        term, info = (fieldname, text), self.term_info(fieldname, text)
+        return ListMatcher(numbers.tolist(), counts.tolist(), None, format_, scorer, term=term, terminfo=info)
+
+    def _in_field(self, fieldname: str, text: bytes) -> Postings:
+        if (found := self.postings(text)) and (own := found.fields == FIELDS.index(fieldname)).any():
+            return Postings(*(column[own] for column in found))
+        raise KeyError(text)
 
 
 class ArrayCodec(W3Codec):  # type: ignore[misc]
-    def terms_reader(self, storage: Any, segment: Any) -> "_TermsReader":
-        return _TermsReader(_documents(storage, segment))
+    def terms_reader(self, storage: Any, segment: Any) -> FileReader:
+        def mapped(index: str) -> mmap.mmap:
+            with storage.open_file(file_name(index, segment.segid)) as file:
+                return mmap.mmap(file.file.fileno(), 0, access=mmap.ACCESS_READ)
 
-    def per_document_reader(self, storage: Any, segment: Any) -> "_DocumentReader":
-        return _DocumentReader(_documents(storage, segment), segment)
+        files = Files(mapped(FILES))
+        live = ~np.isin(np.arange(segment.doc_count_all()), list(segment.deleted_docs()))
+        if segment.indexname == FILES:
+            return FileReader(files, live)
+        return ChunkReader(files, live, Chunks(mapped(segment.indexname)))
 
-
-class _TermsReader(base.TermsReader):  # type: ignore[misc]
-    def __init__(self, documents: _FileDocuments | _ChunkDocuments) -> None:
-        self._documents = documents
-
-    def __contains__(self, term: tuple[str, bytes]) -> bool:
-        return term[0] in self._documents.field_names and len(self._documents.postings(*term)[0]) > 0
-
-    def indexed_field_names(self) -> tuple[str, ...]:
-        return self._documents.field_names
-
-    def terms(self) -> Iterator[tuple[str, bytes]]:
-        return self.terms_from("", b"")
-
-    def terms_from(self, fieldname: str, prefix: bytes) -> Iterator[tuple[str, bytes]]:
-        for field in self._documents.field_names:
-            if field >= fieldname:
-                yield from (
-                    (field, t) for t in self._documents.terms(field) if (field, t) >= (fieldname, prefix)
-                )
-
-    def items(self) -> Iterator[tuple[tuple[str, bytes], Any]]:
-        return self.items_from("", b"")
-
-    def items_from(self, fieldname: str, prefix: bytes) -> Iterator[tuple[tuple[str, bytes], Any]]:
-        return ((term, self.term_info(*term)) for term in self.terms_from(fieldname, prefix))
-
-    def term_info(self, fieldname: str, text: bytes) -> Any:
-        numbers, counts = self._documents.postings(fieldname, text)
-        if not len(numbers):
-            raise KeyError(text)
-        lengths = self._documents.lengths(fieldname)[numbers]
-        figures = (
-            counts.sum(),
-            len(numbers),
-            lengths.min(),
-            lengths.max(),
-            counts.max(),
-            numbers[0],
-            numbers[-1],
-        )
-        return TermInfo(*map(int, figures))
-
-    def frequency(self, fieldname: str, text: bytes) -> int:
-        return int(self._documents.postings(fieldname, text)[1].sum())
-
-    def doc_frequency(self, fieldname: str, text: bytes) -> int:
-        return len(self._documents.postings(fieldname, text)[0])
-
-    def matcher(self, fieldname: str, text: bytes, format_: Any, scorer: Any = None) -> Any:
-        numbers, counts = self._documents.postings(fieldname, text)
-        if not len(numbers):
-            raise TermNotFound(f"{fieldname}:{text!r}")
-        info = self.term_info(fieldname, text)
-        return ListMatcher(
-            numbers.tolist(), counts.tolist(), None, format_, scorer, term=(fieldname, text), terminfo=info
-        )
-
-
-class _DocumentReader(base.PerDocumentReader):  # type: ignore[misc]
-    def __init__(self, documents: _FileDocuments | _ChunkDocuments, segment: Any) -> None:
-        self._lengths = documents.lengths
-        self.stored_fields = documents.stored
-        self.doc_count = segment.doc_count
-        self.doc_count_all = segment.doc_count_all
-        self.has_deletions = segment.has_deletions
-        self.is_deleted = segment.is_deleted
-        self.deleted_docs = segment.deleted_docs
-
-    def doc_field_length(self, docnum: int, fieldname: str, default: int = 0) -> int:
-        return int(self._lengths(fieldname)[docnum]) or default
-
-    def field_length(self, fieldname: str) -> int:
-        return int(self._lengths(fieldname).sum())
-
-    def min_field_length(self, fieldname: str) -> int:
-        return min(self._lengths(fieldname).tolist(), default=0)
-
-    def max_field_length(self, fieldname: str) -> int:
-        return max(self._lengths(fieldname).tolist(), default=0)
+    per_document_reader = terms_reader

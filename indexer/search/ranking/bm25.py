@@ -1,12 +1,13 @@
-"""BM25F over a corpus, by Whoosh's formula. Only visible chunks count in the statistics."""
-
-from collections.abc import Sequence
+"""BM25F. Its parts are here alone: a profile only chooses weights, and what counts as a text."""
 
 import numpy as np
 
 from indexer.analysis.model import FIELDS
 from indexer.store.arrays import Array
-from indexer.store.corpus import Corpus, Postings
+from indexer.store.codec import Postings
+from indexer.store.corpus import Corpus
+
+NAME, CONTEXT, PATH, BODY = map(FIELDS.index, ("name", "context", "path", "body"))
 
 K1 = 1.2
 B = 0.75
@@ -28,13 +29,9 @@ def saturated(frequencies: Array, k1: float = K1) -> Array:
     return (k1 + 1) * frequencies / (frequencies + k1)
 
 
-def field_scores(corpus: Corpus, postings: Postings, weights: Sequence[float]) -> Array:
-    """The score that each posting gives its chunk: its field's BM25, times that field's weight."""
-    frequencies = np.bincount(postings.fields, minlength=len(FIELDS))
-    rarity = np.log(max(1, corpus.count) / (frequencies + 1)) + 1
-    average = np.where(corpus.average_lengths > 0, corpus.average_lengths, 1)
-    damping = K1 * (1 - B) + (K1 * B / average)[postings.fields] * postings.lengths
-    scores: Array = (
-        (rarity * weights * (K1 + 1))[postings.fields] * postings.counts / (postings.counts + damping)
-    )
+def field_scores(corpus: Corpus, postings: Postings, weights: Array) -> Array:
+    """What each posting gives its chunk if each field is scored alone, as Whoosh scores them."""
+    idfs = 1 + idf(np.bincount(postings.fields, minlength=len(FIELDS)), corpus.count)
+    norms = length_norm(postings.lengths, corpus.average_lengths.take(postings.fields))
+    scores: Array = (idfs * weights).take(postings.fields) * saturated(postings.counts / norms)
     return scores

@@ -8,6 +8,7 @@ import numpy as np
 
 from indexer.deadline import Deadline
 from indexer.search.ranking.bm25 import idf, length_norm, saturated
+from indexer.search.ranking.question import Question
 from indexer.text.decoding import compose
 from indexer.text.terms import terms
 
@@ -20,7 +21,7 @@ def rank_texts(query: str, texts: Mapping[str, tuple[str, str]]) -> list[str]:
     keys, counted = list(texts), list(map(_counted, texts.values()))
     lengths = np.array([length for _, length in counted])
     scores = np.zeros(len(keys))
-    for term in sorted(set(terms(compose(query)))):
+    for term in sorted(Question(query).terms):
         Deadline.current().check()
         if holders := [number for number, (counts, _) in enumerate(counted) if term in counts]:
             frequencies = np.array([counted[number][0][term] for number in holders])

@@ -7,12 +7,12 @@ import pytest
 from whoosh import index, query, scoring
 
 from indexer.analysis.model import FIELDS
-from indexer.search.ranking.bm25 import field_scores
+from indexer.search.ranking.bm25 import field_scores, idf
 from indexer.store.corpus import Corpus
 from tests.support import write
 
 WORDS = ["cache", "index", "token", "адрес", "ссылка", "request", "session", "widget", "parser", "engine"]
-WEIGHTS = (3.0, 2.0, 1.5, 1.0)
+WEIGHTS = np.array([3.0, 2.0, 1.5, 1.0])
 
 
 def fill(root, rng, folder):
@@ -44,6 +44,13 @@ def editor(root, local):
     return tools
 
 
+class Weighting(scoring.BM25F):
+    def idf(self, searcher, fieldname, text):
+        return 1 + idf(
+            searcher.get_parent().doc_frequency(fieldname, text), searcher.get_parent().doc_count()
+        )
+
+
 def open_whoosh(tools, name):
     return index.open_dir(str(tools.project.workspaces[0].folder.path), indexname=name)
 
@@ -61,19 +68,24 @@ def test_searcher_gives_our_documents_and_scores(editor, kind, terms):
     asked = query.Or(
         [query.Term(f, term, boost=w) for term in terms for f, w in zip(FIELDS, WEIGHTS, strict=True)]
     )
-    with open_whoosh(editor, kind).searcher(weighting=scoring.BM25F()) as searcher:
+    with open_whoosh(editor, kind).searcher(weighting=Weighting()) as searcher:
         theirs = {(hit["file"], hit["line"]): hit.score for hit in searcher.search(asked, limit=None)}
     assert len(ours) > 3
     assert ours == pytest.approx(theirs)
 
 
-def test_searcher_finds_files_by_their_trigrams(editor):
-    asked = query.And([query.Term("grams", gram) for gram in ("wid", "idg", "dge", "get")])
+def test_searcher_answers_prefixes_and_negation(editor):
+    asked = query.AndNot(query.Prefix("name", "tok"), query.Term("path", "absent"))
+    with open_whoosh(editor, "code").searcher() as searcher:
+        theirs = sorted(hit["label"] for hit in searcher.search(asked, limit=None))
+    matches = editor.data("search_in_files", query="def token_", output="files")["files"]
+    assert theirs == sorted(f"token_{path[len('docs/m') : -len('.py')]}" for path in matches) != []
+
+
+def test_searcher_gives_the_stored_files(editor, root):
     with open_whoosh(editor, "files").searcher() as searcher:
-        theirs = {hit["path"]: hit["text"] for hit in searcher.search(asked, limit=None)}
-        assert b"wid" in list(searcher.lexicon("grams"))
-    assert sorted(theirs) == sorted(editor.data("search_in_files", query="widget", output="files")["files"])
-    assert all("widget" in text for text in theirs.values())
+        stored = {hit["path"]: hit["text"] for hit in searcher.search(query.Every(), limit=None)}
+    assert stored["docs/m3.py"] == (root / "docs/m3.py").read_text("utf-8")
 
 
 def test_whoosh_sees_deletions(editor, root, local):

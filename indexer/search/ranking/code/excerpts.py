@@ -3,8 +3,10 @@
 from collections import Counter
 
 from indexer.analysis.code.chunks import BETWEEN
-from indexer.search.ranking.code.question import Question
+from indexer.search.ranking.code.scoring import forms_asked
+from indexer.search.ranking.question import Question
 from indexer.store.corpus import StoredChunk
+from indexer.text.terms import STEM_MARK
 
 GAP = "…"
 
@@ -30,7 +32,8 @@ def excerpt(chunk: StoredChunk, question: Question) -> tuple[str, int]:
 
 def _telling(text: str, question: Question) -> list[int]:
     """The lines with the question's words, best first. A stem is near enough to a word's beginning."""
-    stems = sorted({term.removesuffix("i") for term in question.terms if len(term) >= _SHORTEST_STEM})
+    terms = {form.rstrip(STEM_MARK) for forms in forms_asked(question).values() for form in forms}
+    stems = sorted({term.removesuffix("i") for term in terms if len(term) >= _SHORTEST_STEM})
     lines = text.lower().split("\n")
     worth: Counter[int] = Counter()
     for stem in [*stems, *map(str.lower, question.identifiers)]:
@@ -42,10 +45,10 @@ def _telling(text: str, question: Question) -> list[int]:
 
 def _joined(lines: list[str], shown: list[int]) -> str:
     margin = min((len(lines[number]) - len(lines[number].lstrip()) for number in shown), default=0)
-    pieces = []
+    kept = []
     for earlier, number in zip([None, *shown], shown, strict=False):
         if earlier is not None and any(line.strip() for line in lines[earlier + 1 : number]):
-            pieces.append(GAP)
+            kept.append(GAP)
         line = lines[number][margin:].rstrip()
-        pieces.append(line if len(line) <= _LINE_CHARS else line[:_LINE_CHARS] + GAP)
-    return "\n".join(pieces)
+        kept.append(line if len(line) <= _LINE_CHARS else line[:_LINE_CHARS] + GAP)
+    return "\n".join(kept)

@@ -13,13 +13,13 @@ import numpy as np
 from indexer.analysis.code.chunks import BETWEEN, FUNCTION, TYPE, VALUE, tag_of
 from indexer.analysis.code.vocabulary import FILLERS
 from indexer.deadline import Deadline
-from indexer.search.ranking.code.collection import Collection, collection_of, place_of
-from indexer.search.ranking.code.question import Question
-from indexer.search.ranking.code.scoring import Scores, score
+from indexer.search.ranking.code.scoring import Scores, forms_asked, score
+from indexer.search.ranking.question import Question
+from indexer.search.ranking.top import contenders, top
 from indexer.search.symbols.definitions import Defined, definitions_of
 from indexer.search.symbols.words import word_search
 from indexer.store.arrays import Array
-from indexer.store.corpus import StoredChunk
+from indexer.store.corpus import Corpus, StoredChunk
 from indexer.store.snapshot import File, Snapshot
 from indexer.text.globs import Globs
 from indexer.text.terms import terms
@@ -54,54 +54,50 @@ _MOST_DEFINITIONS = 30
 _VERBATIM_BYTES = 64 * 1024
 
 
-class Ranked(NamedTuple):
+class ScoredChunk(NamedTuple):
     score: float
     chunk: StoredChunk
 
 
-def rank(
-    snapshot: Snapshot, question: Question, globs: Globs | None, limit: int, deadline: Deadline
-) -> list[Ranked]:
-    collection = collection_of(snapshot)
-    scores = score(collection, question)
-    rules = _Rules(question)
+def rank(snapshot: Snapshot, question: Question, globs: Globs | None, limit: int) -> list[ScoredChunk]:
+    corpus = snapshot.derived(Corpus, "code")
+    scores = score(corpus, question)
+    boosts = _Boosts(question)
     found = {
-        (chunk.file, chunk.line): Ranked(rules.adjust(chunk, value), chunk)
-        for value, chunk in _candidates(collection, scores, globs, limit, rules.tier_shares)
+        (chunk.file, chunk.line): ScoredChunk(boosts.adjust(chunk, value), chunk)
+        for value, chunk in _candidates(corpus, scores, globs, limit, boosts.tier_shares)
     }
     if symbol := question.symbol:
         # Views that are still being parsed are left out here too: the answer says it is incomplete.
-        search = word_search(replace(snapshot, views=collection.views), symbol.name, globs, deadline)
+        search = word_search(replace(snapshot, views=corpus.views), symbol.name, globs, Deadline.current())
         for defined in islice(definitions_of(search, symbol), max(limit, _MOST_DEFINITIONS)):
             # A short value has no chunk of its own.
             chunk = _as_chunk(defined)
             if (known := found.get((chunk.file, chunk.line))) is None or known.chunk.label != chunk.label:
-                found[chunk.file, chunk.line] = Ranked(rules.adjust(chunk, 1.0, defines=True), chunk)
+                found[chunk.file, chunk.line] = ScoredChunk(boosts.adjust(chunk, 1.0, defines=True), chunk)
     return _spread(list(found.values()))[:limit]
 
 
 def _candidates(
-    collection: Collection, scores: Scores, globs: Globs | None, limit: int, tier_shares: tuple[float, ...]
+    corpus: Corpus, scores: Scores, globs: Globs | None, limit: int, tier_shares: tuple[float, ...]
 ) -> Iterator[tuple[float, StoredChunk]]:
     numbers = np.flatnonzero(scores.chunks > 0)
     if globs:
-        numbers = numbers[collection.corpus.selected(numbers, globs)]
+        numbers = numbers[corpus.selected(numbers, globs)]
     if not len(numbers):
         return
+    numbers = numbers[contenders(scores.chunks.take(numbers), _CONTENDERS)]
     own = scores.chunks.take(numbers)
-    if len(numbers) > _CONTENDERS:
-        kept = np.flatnonzero(own >= np.partition(own, -_CONTENDERS)[-_CONTENDERS])
-        numbers, own = numbers[kept], own[kept]
-    files = collection.files.take(numbers)
-    shares = np.take(tier_shares, collection.tiers).take(files)
+    files = corpus.owners.take(numbers)
+    shares = np.take(tier_shares, corpus.file_tiers).take(files)
     around = scores.files.take(files)
     values = own / (own * shares).max() + around * (FILE_WEIGHT / ((around * shares).max() or 1))
     finalists = max(_FINALISTS, limit * _FINALISTS_PER_RESULT)
-    kept = np.sort(collection.best(numbers, values * shares, finalists * _CANDIDATES_PER_FINALIST))
+    kept = np.sort(top(corpus, numbers, values * shares, finalists * _CANDIDATES_PER_FINALIST))
     numbers, values = numbers[kept], values[kept] + COVERAGE_WEIGHT * scores.coverage(numbers[kept])
     expected = values * shares[kept] * _EXPECTED_REPEAT_SHARE ** _places_in_file(files[kept], values)
-    best = collection.best(numbers, expected, finalists)
-    yield from zip(values[best].tolist(), map(collection.corpus.chunk, numbers[best].tolist()), strict=True)
+    best = top(corpus, numbers, expected, finalists)
+    yield from zip(values[best].tolist(), map(corpus.chunk, numbers[best].tolist()), strict=True)
 
 
 def _places_in_file(files: Array, values: Array) -> Array:
@@ -121,10 +117,10 @@ def _as_chunk(defined: Defined) -> StoredChunk:
     )
 
 
-class _Rules:
+class _Boosts:
     def __init__(self, question: Question) -> None:
         self._question = question
-        self._terms = question.terms
+        self._terms = {form for forms in forms_asked(question).values() for form in forms}
         self._files: dict[File, tuple[float, float]] = {}
         source, tests, generated = TIER_SHARES
         self.tier_shares = source, source if question.wants_tests else tests, generated
@@ -171,14 +167,14 @@ def _beginning(chunk: StoredChunk) -> str:
     return chunk.file.between(chunk.start, min(chunk.end, chunk.start + _VERBATIM_BYTES))
 
 
-def _spread(ranked: list[Ranked]) -> list[Ranked]:
+def _spread(ranked: list[ScoredChunk]) -> list[ScoredChunk]:
     """Sorting is stable, so ties stay in the order of files and lines."""
-    ranked.sort(key=lambda each: place_of(each.chunk))
+    ranked.sort(key=lambda each: (each.chunk.file.key, each.chunk.start))
     ranked.sort(key=_SCORE, reverse=True)
     shares: dict[File, float] = {}
     spread = []
     for value, chunk in ranked:
         share = shares.get(chunk.file, 1.0)
         shares[chunk.file] = share * REPEAT_SHARE
-        spread.append(Ranked(value if value > DEFINITION_WEIGHT else value * share, chunk))
+        spread.append(ScoredChunk(value if value > DEFINITION_WEIGHT else value * share, chunk))
     return sorted(spread, key=_SCORE, reverse=True)

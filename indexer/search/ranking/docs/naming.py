@@ -4,11 +4,13 @@ import numpy as np
 
 from indexer.analysis.documents.chunks import FRONT_PAGES, without_extension
 from indexer.analysis.documents.formats import is_document
-from indexer.search.ranking.docs.question import Question, Term
-from indexer.search.ranking.docs.shelf import PATH, Shelf
-from indexer.search.ranking.docs.wordlists import core_terms, folded
+from indexer.search.ranking.bm25 import PATH
+from indexer.search.ranking.docs.pages import PageTable
+from indexer.search.ranking.docs.query import QueryTerm, WeightedQuery
+from indexer.search.ranking.top import top_matches
+from indexer.search.ranking.wordlists import core_terms
 from indexer.store.arrays import Array
-from indexer.text.terms import terms, words
+from indexer.text.terms import folded, terms, words
 
 LEAST_SHARE = 0.5  # of a name's words: `architecture` names mcp_architecture.md
 LEAST_STANDING = 0.4  # the share times the page's prior: half a name does not name a fixture or a changelog
@@ -16,65 +18,66 @@ DEPTH_PRIOR = 0.85  # for each folder: of pages with one name, the deep one is a
 MOST_CANDIDATES = 24
 
 
-def named_page(shelf: Shelf, question: Question, scores: Array) -> int | None:
-    topic = question.text.strip()
-    if file := shelf.documents.get(topic):
-        return shelf.page(file)
-    if (page := _page_at(shelf, topic)) is not None:
+def named_page(table: PageTable, query: WeightedQuery, scores: Array) -> int | None:
+    question, topic = query.question, query.question.text
+    if file := table.documents.get(topic):
+        return table.page(file)
+    if (page := _page_at(table, topic)) is not None:
         return page
     core = core_terms(topic)
-    asked = {text for text, term in question.terms.items() if text in core or term.typed}
-    subject = {text for text in asked if question.terms[text].subject}
+    asked = {text for text, term in query.terms.items() if text in core or term.corrected}
+    subject = {text for text in asked if query.terms[text].subject}
     best, best_merit = None, (0.0, 0.0)
-    for page, score in _candidates(shelf, [question.terms[text] for text in subject], scores):
-        if words(folded(shelf.title(page))) == words(folded(topic)):
+    for page, score in _candidates(table, [query.terms[text] for text in subject], scores):
+        if words(folded(table.title(page))) == words(folded(topic)):
             share = 1.0
         else:
-            share = 0 if question.asks else _share(shelf, page, subject, asked)
-        standing = share * float(shelf.priors(question.about_history)[shelf.page_starts[page]])
+            share = 0 if question.asks else _share(table, page, subject, asked)
+        standing = share * float(table.priors(question.wants_history)[table.page_starts[page]])
         if share >= LEAST_SHARE and standing >= LEAST_STANDING:
-            merit = standing, score * DEPTH_PRIOR ** _depth(shelf.file(page).path)
+            merit = standing, score * DEPTH_PRIOR ** _depth(table.file(page).path)
             if merit > best_merit:
                 best, best_merit = page, merit
     return best
 
 
-def _candidates(shelf: Shelf, subject: list[Term], scores: Array) -> list[tuple[int, float]]:
+def _candidates(table: PageTable, subject: list[QueryTerm], scores: Array) -> list[tuple[int, float]]:
     """The best pages whose names have all of the subject, each with its best passage's score."""
-    named = [term.footprint.in_name for term in subject]
+    named = [term.scores.in_name for term in subject]
     if not named or not len(pages := np.flatnonzero(np.logical_and.reduce(named))):
         return []
     openings = np.zeros(len(scores))
-    openings[shelf.page_starts[pages]] = np.maximum.reduceat(scores, shelf.page_starts[:-1])[pages]
-    return [(int(shelf.page_of[n]), float(openings[n])) for n in shelf.best(openings, MOST_CANDIDATES)]
+    openings[table.page_starts[pages]] = np.maximum.reduceat(scores, table.page_starts[:-1])[pages]
+    best = top_matches(table.corpus, openings, MOST_CANDIDATES)
+    return [(int(table.page_of[n]), float(openings[n])) for n in best]
 
 
 def _depth(path: str) -> int:
     return path.count("/") - (without_extension(path).rpartition("/")[2].lower() in FRONT_PAGES)
 
 
-def _page_at(shelf: Shelf, path: str) -> int | None:
+def _page_at(table: PageTable, path: str) -> int | None:
     """The page with this path, or the least deep one whose path ends with it."""
     path = path.strip().replace("\\", "/").removeprefix("./")
     name, path = terms(without_extension(path.rpartition("/")[2])), path.lower()
     if not name or not (is_document(f"docs/{path}") or "/" in path):
         return None
-    postings = shelf.corpus.postings(name[-1])
-    pages = shelf.page_of[postings.chunks[postings.fields == PATH]].tolist()
+    postings = table.corpus.postings(name[-1])
+    pages = table.page_of[postings.chunks[postings.fields == PATH]].tolist()
     matches = [
         (own.count("/"), file.key, page)
-        for page, file in zip(pages, map(shelf.file, pages), strict=True)
+        for page, file in zip(pages, map(table.file, pages), strict=True)
         if (own := f"/{file.path.lower()}").endswith(f"/{path}")
         or without_extension(own).endswith(f"/{path}")
     ]
     return min(matches)[-1] if matches else None
 
 
-def _share(shelf: Shelf, page: int, required: set[str], asked: set[str]) -> float:
+def _share(table: PageTable, page: int, required: set[str], asked: set[str]) -> float:
     """The largest share of one of the page's names that the topic gives, if it has no other words."""
-    file = shelf.file(page)
+    file = table.file(page)
     *folders, name = without_extension(file.path).split("/")
-    names = [name, shelf.title(page), *([file.row.id] if file.row else [])]
+    names = [name, table.title(page), *([file.row.id] if file.row else [])]
     names += folders[-1:] if name.lower() in FRONT_PAGES else []
     cores = [core for core in map(core_terms, names) if core and required <= core]
     return max((len(core & asked) / len(core) for core in cores), default=0.0)

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from indexer.analysis.documents.blocks import blocks
 from indexer.analysis.documents.chunks import heading_paths
 from indexer.analysis.model import Document, Section
-from indexer.search.ranking.docs.wordlists import folded
-from indexer.text.terms import words
+from indexer.text.terms import folded, words
 
 
 def find_section(document: Document, name: str) -> tuple[int, int] | None:

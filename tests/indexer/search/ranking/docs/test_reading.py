@@ -1,8 +1,8 @@
 import pytest
 
 from indexer.analysis.documents.split import split_document
-from indexer.search.ranking.docs.excerpts import excerpt
 from indexer.search.ranking.docs.reading import find_section, page_end
+from indexer.search.ranking.excerpts import excerpt
 
 PAGE = "# Guide\n\n## Linux\n\n### Set up\n\na\n\n## macOS\n\n### Set up\n\nb\n\n## Ёлка & Co\n"
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from indexer.analysis.documents.blocks import blocks
 from indexer.analysis.documents.chunks import INSIDE_BLOCK
-from indexer.search.ranking.docs.excerpts import excerpt
-from indexer.search.ranking.docs.shelf import Shelf
+from indexer.deadline import Deadline
+from indexer.search.ranking.docs.pages import PageTable
+from indexer.search.ranking.excerpts import excerpt
 from indexer.store.snapshot import File
 from indexer.text.terms import terms
 
@@ -17,7 +18,7 @@ LEAST_PROSE = 60  # a shorter scrap of a paragraph says nothing
 _CODE_OR_TABLE = re.compile(r"```|~~~|<table|<pre|\|.*\||^(?: {4}|\t|\+[-=]|==+ +=|----|\.\.\.\.)|::$", re.M)
 
 
-class Piece(NamedTuple):
+class Extract(NamedTuple):
     file: File
     headings: tuple[str, ...]  # from the page's title to its own
     line: int
@@ -27,57 +28,59 @@ class Piece(NamedTuple):
     lost: str = ""  # the line that matches best, if it is in a code block or table that did not fit
 
 
-class _Block(NamedTuple):
+class _LineBlock(NamedTuple):
     first: int  # indexes of lines
     end: int
     text: str
 
 
-def section_piece(shelf: Shelf, passages: range) -> Piece:
+def section_extract(table: PageTable, passages: range) -> Extract:
     """Consecutive passages of one section."""
-    first, last = shelf.corpus.chunk(passages[0]), shelf.corpus.chunk(passages[-1])
+    first, last = table.corpus.chunk(passages[0]), table.corpus.chunk(passages[-1])
     text = first.file.between(first.start, last.end).removesuffix("\n")
-    return Piece(
+    return Extract(
         first.file, tuple(first.label.split("\n") if first.label else ()), first.line, last.end_line, text
     )
 
 
-def bytes_of(shelf: Shelf, passages: range) -> int:
-    return shelf.corpus.chunk(passages[-1]).end - shelf.corpus.chunk(passages[0]).start
+def bytes_of(table: PageTable, passages: range) -> int:
+    return table.corpus.chunk(passages[-1]).end - table.corpus.chunk(passages[0]).start
 
 
-def around(shelf: Shelf, passage: int, reach: int) -> range:
+def around(table: PageTable, passage: int, reach: int) -> range:
     """The passages of its section within `reach` bytes of one, widened to whole blocks."""
-    section = shelf.section(passage)
+    section = table.section(passage)
     first, end = passage, passage + 1
     while first > section.start and (
-        shelf.tags[first] & INSIDE_BLOCK or bytes_of(shelf, range(first, passage + 1)) < reach
+        table.tags[first] & INSIDE_BLOCK or bytes_of(table, range(first, passage + 1)) < reach
     ):
         first -= 1
     while end < section.stop and (
-        shelf.tags[end] & INSIDE_BLOCK or bytes_of(shelf, range(passage, end)) < reach
+        table.tags[end] & INSIDE_BLOCK or bytes_of(table, range(passage, end)) < reach
     ):
         end += 1
     return range(first, end)
 
 
 def shortened(
-    piece: Piece, focus: range, weights: Mapping[str, float], room: int, size: Callable[[str], int]
-) -> Piece:
+    extract: Extract, focus: range, weights: Mapping[str, float], room: int, size: Callable[[str], int]
+) -> Extract:
     """The best block among the lines in `focus`, and its neighbours while they fit.
 
     A code block or table is there whole, or a note of its lines stands in its place. Only prose is ever cut.
     """
-    lines = piece.text.split("\n")
-    base = piece.end_line - len(lines) + 1
-    found = [_Block(a - 1, b, "\n".join(lines[a - 1 : b])) for a, b in blocks(piece.file.path, piece.text)]
+    lines = extract.text.split("\n")
+    base = extract.end_line - len(lines) + 1
+    found = [
+        _LineBlock(a - 1, b, "\n".join(lines[a - 1 : b])) for a, b in blocks(extract.file.path, extract.text)
+    ]
     near = [
         n
         for n, block in enumerate(found)
         if block.first + base < focus.stop and block.end + base > focus.start
     ]
     if not near:
-        return piece._replace(text="", whole=False)
+        return extract._replace(text="", whole=False)
     best = max(near, key=lambda n: _weight(found[n].text, weights)) if len(near) > 1 else near[0]
     fitted = _fitted(found[best], weights, room, size)
     texts = {best: fitted or _note(found[best], base, room, size)}
@@ -95,19 +98,20 @@ def shortened(
                 first, end = min(first, next_one), max(end, next_one + 1)
                 open_sides.append(side)
     text = texts[first] + "".join(_gap(found, n) + texts[n] for n in range(first + 1, end))
-    line = piece.line if first == 0 else found[first].first + base
-    return Piece(piece.file, piece.headings, line, found[end - 1].end - 1 + base, text, False, lost)
+    line = extract.line if first == 0 else found[first].first + base
+    return Extract(extract.file, extract.headings, line, found[end - 1].end - 1 + base, text, False, lost)
 
 
-def _gap(found: list[_Block], number: int) -> str:
+def _gap(found: list[_LineBlock], number: int) -> str:
     return "\n" * (1 + found[number].first - found[number - 1].end)
 
 
 def _weight(text: str, weights: Mapping[str, float]) -> float:
+    Deadline.current().check()
     return sum(weights[term] for term in sorted(weights.keys() & terms(text))) if weights else 0
 
 
-def _fitted(block: _Block, weights: Mapping[str, float], room: int, size: Callable[[str], int]) -> str:
+def _fitted(block: _LineBlock, weights: Mapping[str, float], room: int, size: Callable[[str], int]) -> str:
     if size(block.text) <= room:
         return block.text
     chars = 0 if _CODE_OR_TABLE.search(block.text) else room
@@ -118,7 +122,7 @@ def _fitted(block: _Block, weights: Mapping[str, float], room: int, size: Callab
     return ""
 
 
-def _note(block: _Block, base: int, room: int, size: Callable[[str], int]) -> str:
+def _note(block: _LineBlock, base: int, room: int, size: Callable[[str], int]) -> str:
     note = f"[Lines {block.first + base}-{block.end - 1 + base} do not fit: {len(block.text):,} characters.]"
     return note if size(note) <= room else ""
 

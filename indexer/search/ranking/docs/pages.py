@@ -2,68 +2,61 @@
 
 from collections import defaultdict
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from indexer.analysis.documents.chunks import DOCS_PLACE, HISTORY, LINK_LIST, OPENS_PAGE, OPENS_SECTION
 from indexer.analysis.model import FIELDS
+from indexer.search.ranking.bm25 import BODY
+from indexer.search.ranking.top import top_matches
 from indexer.store.arrays import Array
-from indexer.store.corpus import Corpus
+from indexer.store.corpus import Corpus, joined
 from indexer.store.snapshot import File, Snapshot
 from indexer.text.terms import terms
-
-NAME, CONTEXT, PATH, BODY = map(FIELDS.index, ("name", "context", "path", "body"))
 
 TIER_PRIORS = np.array([1.0, 0.7, 0.5])  # Markdown among tests is a fixture; a vendored page is not ours
 STRAY_PRIOR = 0.95  # outside the usual places of documentation: enough to settle a near tie
 LINK_LIST_PRIOR = 0.6  # a table of contents names every topic and explains none
 HISTORY_PRIOR = 0.6  # release notes mention a feature; a guide explains it
 
-_TAGS = 256
 _FRONT_PAGES = 10
 
-_shelves: WeakKeyDictionary[Snapshot, "Shelf"] = WeakKeyDictionary()
 
-
-def shelf_of(snapshot: Snapshot) -> "Shelf":
-    if (shelf := _shelves.get(snapshot)) is None:
-        shelf = _shelves[snapshot] = Shelf(snapshot)
-    return shelf
-
-
-class Shelf:
+class PageTable:
     """A file's passages have consecutive numbers. Hidden ones are numbered too, but are in no statistic."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self.corpus = Corpus(snapshot, "docs")
+        self.corpus = corpus = snapshot.derived(Corpus, "docs")
         self.documents = snapshot.documents
-        visible, self._tiers, self.tags, lengths = self.corpus.columns()
-        self._visible = visible
-        self._priors: dict[bool, Array] = {}
+        self._visible = visible = corpus.visible_files[corpus.owners]
+        self.tags = joined((chunks.tags for chunks in corpus.chunks), np.uint8)
+        lengths = joined((chunks.lengths for chunks in corpus.chunks), np.uint16).reshape(-1, len(FIELDS))
         self.opens_page = self.tags & OPENS_PAGE > 0
         self.page_of = np.cumsum(self.opens_page) - 1
         self.page_starts = np.append(np.flatnonzero(self.opens_page), len(self.tags))
         self._section_starts = np.append(np.flatnonzero(self.tags & OPENS_SECTION), len(self.tags))
-        self.pages = len(self.page_starts) - 1
-        self.page_lengths = np.bincount(self.page_of, lengths[:, BODY], self.pages)
+        self.count = len(self.page_starts) - 1
+        self.page_lengths = np.bincount(self.page_of, lengths[:, BODY], self.count)
         firsts = self.page_starts[:-1]
         self.visible_pages = int(np.count_nonzero(visible[firsts]))
         divisor = max(1, self.visible_pages)
         self.average_page = max(1.0, float(self.page_lengths[visible[firsts]].sum()) / divisor)
         self.average_opening: Array = np.maximum(1, lengths[firsts[visible[firsts]]].sum(axis=0) / divisor)
 
-    def priors(self, about_history: bool) -> Array:
+    def priors(self, wants_history: bool) -> Array:
         """What each passage's score is multiplied by."""
-        if about_history not in self._priors:
-            tags = np.arange(_TAGS)
-            by_tag = (
-                np.where(tags & DOCS_PLACE, 1, STRAY_PRIOR)
-                * np.where(tags & LINK_LIST, LINK_LIST_PRIOR, 1)
-                * np.where(tags & HISTORY, 1 if about_history else HISTORY_PRIOR, 1)
-            )
-            self._priors[about_history] = TIER_PRIORS.take(self._tiers) * by_tag.take(self.tags)
-        return self._priors[about_history]
+        return self._priors_for_history if wants_history else self._priors
+
+    @cached_property
+    def _priors_for_history(self) -> Array:
+        tiers = TIER_PRIORS.take(self.corpus.file_tiers).take(self.corpus.owners)
+        places = np.where(self.tags & DOCS_PLACE, 1, STRAY_PRIOR)
+        priors: Array = tiers * places * np.where(self.tags & LINK_LIST, LINK_LIST_PRIOR, 1)
+        return priors
+
+    @cached_property
+    def _priors(self) -> Array:
+        return self._priors_for_history * np.where(self.tags & HISTORY, HISTORY_PRIOR, 1)
 
     @cached_property
     def listed(self) -> dict[str, list[int]]:
@@ -76,8 +69,13 @@ class Shelf:
         return dict(pages)
 
     def page(self, file: File) -> int | None:
-        first = self.corpus.first_chunk(file)
-        return None if first is None else int(self.page_of[first])
+        if file.view not in self.corpus.views:
+            return None
+        return self._by_file.get(self.corpus.file_bases[self.corpus.views.index(file.view)] + file.number)
+
+    @cached_property
+    def _by_file(self) -> dict[int, int]:
+        return {file: page for page, file in enumerate(self.corpus.owners[self.opens_page].tolist())}
 
     def passages(self, page: int) -> range:
         return range(*self.page_starts[page : page + 2].tolist())
@@ -98,27 +96,6 @@ class Shelf:
         chunk = self.corpus.chunk(int(self.page_starts[page]))
         return row.title if (row := chunk.file.row) else chunk.label.partition("\n")[0]
 
-    def best(self, scores: Array, count: int) -> list[int]:
-        """The passages with the highest positive scores. Equal ones go by file and line, never by number."""
-        numbers = np.flatnonzero(scores > 0)
-        if len(numbers) > count:
-            own = scores[numbers]
-            numbers = numbers[own >= np.partition(own, -count)[-count]]
-        own, pages = scores[numbers], self.page_of[numbers]
-        order = np.argsort(-own, kind="stable")
-        tied = np.flatnonzero(np.diff(own[order]) == 0)
-        if len(tied):
-            rivals = np.unique(pages[order[np.append(tied, tied + 1)]]).tolist()
-            places = np.zeros(self.pages, np.intp)
-            places[sorted(rivals, key=self._key)] = np.arange(len(rivals))
-            order = np.lexsort((numbers, places[pages], -own))
-        best: list[int] = numbers[order[:count]].tolist()
-        return best
-
-    def _key(self, page: int) -> tuple[tuple[int, str], bool]:
-        file = self.file(page)
-        return file.key, file.view.origin.external
-
     def front_pages(self, count: int) -> list[int]:
         """What to show of the documents when nothing matches: featured ones, the library, then the rest."""
         listed = sorted(self.documents.values(), key=lambda file: not (file.row and file.row.featured))
@@ -127,5 +104,5 @@ class Shelf:
 
     @cached_property
     def _first_pages(self) -> list[int]:
-        openings = self.best(self.priors(False) * self.opens_page * self._visible, _FRONT_PAGES)
+        openings = top_matches(self.corpus, self._priors * self.opens_page * self._visible, _FRONT_PAGES)
         return [int(self.page_of[opening]) for opening in openings]

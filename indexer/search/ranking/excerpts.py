@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from indexer.analysis.documents.chunks import PASSAGE_BYTES
-from indexer.text.terms import word_terms
+from indexer.deadline import Deadline
+from indexer.text.terms import STEM_MARK, word_terms
 
 EXCERPT_CHARS = 320
 _LEAD_CHARS = 80  # how far an excerpt reaches back for the start of its sentence
@@ -28,6 +29,7 @@ def excerpt(weights: Mapping[str, float], text: str, chars: int = EXCERPT_CHARS)
         for term in word_terms(match[1] or match[0])
         if term in weights
     ]
+    Deadline.current().check()
     first = _best_start(places, weights, chars - lead)
     start = max(0, first - lead)
     sentence = _SENTENCE_START.match(text, start, first + 1)
@@ -43,7 +45,9 @@ def focus(text: str, weights: Mapping[str, float]) -> str:
     if len(text) <= _MOST_READ:
         return text
     lowered = text.lower()
-    places = (lowered.find(term) for term in sorted(weights, key=lambda term: -weights[term]))
+    places = (
+        lowered.find(term.rstrip(STEM_MARK)) for term in sorted(weights, key=lambda term: -weights[term])
+    )
     start = max(0, next((place for place in places if place >= 0), 0) - _MOST_READ // 2)
     return text[start : start + _MOST_READ]
 

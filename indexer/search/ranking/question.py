@@ -1,0 +1,61 @@
+"""What a question asks for, whatever it is asked of."""
+
+import re
+from functools import cached_property
+from itertools import pairwise
+
+from indexer.search.ranking.wordlists import ASKS_FOR_HISTORY, CJK_FRAMING, FRAMING_TERMS
+from indexer.search.symbols.symbol import Symbol
+from indexer.text.decoding import compose
+from indexer.text.stop_words import INTERROGATIVES, STOP_WORDS
+from indexer.text.terms import STOP_TERMS, folded, terms, word_terms, words
+
+FRAMING_WEIGHT = 0.4  # such a word breaks ties and never outvotes the subject
+MOST_TERMS = 64  # bounds the time on a pasted page
+
+_NAME = re.compile(r"[@#~]?[\w$]+(?:(?:\.|::|#|->|\\)[~$]?\w+)*[?!]?(?:\(\))?")
+_MARKED = re.compile(r'`[^`]+`|"\w+"|\b\w++(?:-[^\W\d]++)*+[-.]\d')  # `with`, "for", us-east-1
+_CONTRACTION = re.compile(r"\b\w+n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b")
+# The answer to "how long" gives a time and need not say "long".
+_MEASURE = re.compile(r"(?i)(?<=\bhow )(?:long|often|far|soon|old|big)\b|(?<=\bкак )(?:долго|часто|скоро)\b")
+# "Tests for the parser" asks for tests; "create the test database" does not.
+_WANTS_TESTS = re.compile(r"(?i)\b(?:tests|tested|test (?:for|of|that|cases?)|unit test|test_\w+)\b")
+
+
+class Question:
+    def __init__(self, text: str) -> None:
+        self.text = text = compose(text).strip()
+        self.terms = list(dict.fromkeys(terms(text)))  # of every word, in order
+        # Words written as only code writes them.
+        self.identifiers = [w for w in dict.fromkeys(words(text)) if w.isascii() and len(word_terms(w)) > 1]
+        # Whether it is put as a question, and so is not the name of a page.
+        self.asks = "?" in text or not INTERROGATIVES.isdisjoint(words(folded(text)))
+        self.wants_tests = bool(_WANTS_TESTS.search(text))
+        self.wants_history = bool(ASKS_FOR_HISTORY.search(text))
+        self._plain = CJK_FRAMING.sub(" ", _CONTRACTION.sub("", _MEASURE.sub("", text)))
+
+    @cached_property
+    def symbol(self) -> Symbol | None:
+        """If the question is just a name."""
+        return Symbol.parse(self.text) if _NAME.fullmatch(self.text) else None
+
+    @cached_property
+    def keywords(self) -> dict[str, float]:
+        """The words that carry meaning in prose, with their weights. Those of its subject weigh 1."""
+        chosen = _content_words(self._plain) or _content_words(self.text)
+        subject = [word for word in chosen if word_terms(word)[0] not in FRAMING_TERMS] or chosen
+        return dict.fromkeys(chosen, FRAMING_WEIGHT) | dict.fromkeys(subject, 1.0)
+
+    @cached_property
+    def pairs(self) -> list[tuple[str, str]]:
+        """The terms that are neighbours, stop words aside."""
+        return sorted(set(pairwise(term for term in terms(self._plain) if term not in STOP_TERMS)))
+
+
+def _content_words(text: str) -> list[str]:
+    """A stop word counts when it is quoted, in a code name, in capitals, or all that there is."""
+    every = [word for word in dict.fromkeys(words(text)) if word_terms(word)]
+    marked = set(words(" ".join(_MARKED.findall(text))))
+    if not text.isupper():
+        marked.update(word for word in every if word.isupper() and len(word) > 1)
+    return [word for word in every if word in marked or folded(word) not in STOP_WORDS] or every
