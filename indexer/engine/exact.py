@@ -1,7 +1,7 @@
 """Exact search for a terminal: every match, uncut, a batch at a time. And what a page of it shares."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from operator import attrgetter
 
 from indexer.api.requests import ExactQuery, StreamLines
@@ -60,7 +60,7 @@ def _batches(search: Search, request: StreamLines, file: File, lines: Iterator[_
     while batch := list(islice(lines, _BATCH_LINES)):
         numbers, texts, _ = zip(*batch, strict=True)
         spans = [
-            (_spans(search.matcher, text) if request.spans else []) if matches else None
+            (list(chain(*search.matcher.spans(text))) if request.spans else []) if matches else None
             for _, text, matches in batch
         ]
         yield FileLines(file=file.path, count=0, numbers=list(numbers), texts=list(texts), spans=spans)
@@ -84,12 +84,3 @@ def _stretches(numbers: Sequence[int], before: int, after: int) -> Iterator[tupl
             first = number - before
         last = number + after
     yield first, last
-
-
-def _spans(matcher: Matcher, text: str) -> list[int]:
-    spans: list[int] = []
-    position = 0
-    while position < len(text) and (match := matcher.search(text, position)):
-        spans += match.span()
-        position = match.end() + (not match[0])
-    return spans

@@ -12,7 +12,7 @@ from indexer.api.requests import Paged
 from indexer.api.sizes import json_chars
 from indexer.engine.bookmarks import Bookmark
 from indexer.engine.inquiry import Inquiry
-from indexer.search.exact.search import PAST_ANY_LINE, Place
+from indexer.search.exact.search import PAST_ANY_LINE, LineKey
 from indexer.store.snapshot import File, Snapshot
 
 T = TypeVar("T")
@@ -66,7 +66,7 @@ class Pager:
             self._inquiry.note("file_changed")
         return offset or 0
 
-    def _found(self, snapshot: Snapshot, tier: int, path: str, line: int, *bookmark: int) -> Place:
+    def _found(self, snapshot: Snapshot, tier: int, path: str, line: int, *bookmark: int) -> LineKey:
         if bookmark and (file := snapshot.file(path)):
             text = _ended_text(file)
             offset = self.offset(text, Bookmark(*bookmark))
@@ -98,7 +98,7 @@ class Pager:
         self.last = taken[-1][0]
         return [item for _, item in taken], cursor
 
-    def following(self, items: Iterable[tuple[Place, T]], after: State) -> Iterator[tuple[State, T]]:
+    def following(self, items: Iterable[tuple[LineKey, T]], after: State) -> Iterator[tuple[State, T]]:
         """For items that may share a line. A state is the last line that is done, and how many more."""
         done, skip = (after[0], 0 if self.edited else after[1]) if after else (None, 0)
         rest = (each for each in items if done is None or each[0] > done)

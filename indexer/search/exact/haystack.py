@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property, partial
 
@@ -18,7 +19,7 @@ _SECONDS_PER_CHARACTER = 2e-7  # what a pattern that does not backtrack needs, a
 _RESERVE = 0.6  # of a call's time, in which no slow text gets a second try
 _SAMPLE_BYTES, _SAMPLED = 64 * 1024, 8  # one piece in so many of a huge text is timed
 
-Span = tuple[int, int]
+Extent = tuple[int, int]
 
 
 class TooSlowError(Exception):
@@ -32,17 +33,27 @@ class Engines:
     """A pattern for RE2 and for `regex`, each compiled when it is first needed."""
 
     def __init__(self, parsed: Parsed, multiline: bool) -> None:
-        self._source = parsed.source
-        self._relaxed = cache(partial(Relaxed, parsed.tree, multiline))
-        self.alphabet = cache(partial(Alphabet, parsed.tree, multiline))
+        self._parsed, self._multiline = parsed, multiline
 
     def form(self, ascii_only: bool) -> Relaxed:
-        return self._relaxed(ASCII_END if ascii_only else PLANE_END)
+        return self._ascii_form if ascii_only else self._unicode_form
+
+    @cached_property
+    def _ascii_form(self) -> Relaxed:
+        return Relaxed(self._parsed.tree, self._multiline, ASCII_END)
+
+    @cached_property
+    def _unicode_form(self) -> Relaxed:
+        return Relaxed(self._parsed.tree, self._multiline, PLANE_END)
+
+    @cached_property
+    def alphabet(self) -> Callable[[int], Alphabet]:
+        return cache(partial(Alphabet, self._parsed.tree, self._multiline))
 
     @cached_property
     def pattern(self) -> regex.Pattern[str]:
         try:
-            return regex.compile(self._source, regex.VERSION0, cache_pattern=False)
+            return regex.compile(self._parsed.source, regex.VERSION0, cache_pattern=False)
         except (regex.error, OverflowError, ValueError) as error:
             raise invalid(getattr(error, "msg", str(error))) from None
 
@@ -60,7 +71,7 @@ class Haystack:
         if len(self.coded) > HUGE_BYTES and self._form.scan:
             self._rehearse(self._form.scan)
 
-    def find(self, position: int, *, framed: bool = False) -> Span | None:
+    def find(self, position: int, *, framed: bool = False) -> Extent | None:
         """The next match. The RE2 form of a `framed` pattern takes in a character on each side."""
         self._deadline.check()
         if not (scan := self._form.scan):
@@ -76,7 +87,7 @@ class Haystack:
     def _decoded(self) -> str:
         return self._text.decode()
 
-    def _backtrack(self, position: int) -> Span | None:
+    def _backtrack(self, position: int) -> Extent | None:
         """`regex` cannot be interrupted, so it gets growing slices of time with a check between them."""
         pattern, deadline = self._engines.pattern, self._deadline
         linear = (len(self.coded) - position) * _SECONDS_PER_CHARACTER

@@ -3,20 +3,18 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import cached_property
 from typing import NamedTuple
-
-import regex
 
 from indexer.deadline import Deadline
 from indexer.errors import KartotekaError
 from indexer.search.exact.candidates import HUGE_BYTES, Run
-from indexer.search.exact.haystack import FIRST_TRY_SECONDS, Engines, Haystack, Span, TooSlowError
+from indexer.search.exact.haystack import FIRST_TRY_SECONDS, Engines, Extent, Haystack, TooSlowError
 from indexer.search.exact.pattern import syntax
-from indexer.search.exact.pattern.needles import needles_of, word_of
+from indexer.search.exact.pattern.needles import Needles, needles_of, word_of
 from indexer.search.exact.pattern.plan import plan_of
 from indexer.search.exact.pattern.relaxing import ASCII_END, Relaxed
-from indexer.search.exact.pattern.tree import Node
+from indexer.search.exact.pattern.tree import Ast
 from indexer.store.arrays import Buffer
 from indexer.text.decoding import compose
 
@@ -24,8 +22,8 @@ MAX_PATTERN = 10_000
 
 _WINDOW_BYTES = 512  # scanned by RE2 after each needle, so that a common needle costs few calls
 _CONFIRMS_BEFORE_RE2 = 100  # they take about as long as compiling the Unicode form for RE2
-# What our parser leaves to `regex` to check: sets, properties, and the names and numbers of groups.
-_UNCHECKED = re.compile(r"\[|\\[pP1-9]|\(\?[P<(]|\{\d*,?\d{9}")
+# What our parser leaves to `regex` to check: properties, and the names and numbers of groups.
+_UNCHECKED = re.compile(r"\\[pP1-9]|\(\?[P<(]|\{\d*,?\d{9}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 GiveUp = Callable[[int], None]
@@ -55,17 +53,28 @@ class Matcher:
         self.multiline = query.multiline and _sees_line_ends(parsed.tree)
         if query.whole_word:
             parsed = syntax.whole_word(parsed, self.multiline)
-        self.needles = cache(partial(needles_of, parsed.tree))
+        self._tree = parsed.tree
         self.engines = Engines(parsed, self.multiline)
         self._confirms, self._backtracks = 0, False
         if not query.literal and _UNCHECKED.search(query.text):
             _ = self.engines.pattern  # an invalid pattern is an error even if no file is a candidate
 
-    def lines(self, text: Buffer, run: Run, give_up: GiveUp) -> Iterator[Span]:
+    def needles(self, ascii_only: bool) -> Needles | None:
+        return self._ascii_needles if ascii_only else self._unicode_needles
+
+    @cached_property
+    def _ascii_needles(self) -> Needles | None:
+        return needles_of(self._tree, ascii_only=True)
+
+    @cached_property
+    def _unicode_needles(self) -> Needles | None:
+        return needles_of(self._tree, ascii_only=False)
+
+    def lines(self, text: Buffer, run: Run, give_up: GiveUp) -> Iterator[Extent]:
         """The start and end of each matching line, without its line end. `give_up` gets a line's start."""
         position, end, ascii_only = run
         if (needles := self.needles(ascii_only)) is None:
-            yield from self._scanned(text, run, give_up)
+            yield from self._scanned(text, *run, give_up)
             return
         alone = self.word is not None and not needles.folded and not run.is_huge
         find, exact = needles.finder(text, position, end, alone=alone), alone or needles.exact
@@ -73,7 +82,7 @@ class Matcher:
             start = text.rfind(b"\n", position, found) + 1 or position
             if not exact and (ascii_only or self._confirms > _CONFIRMS_BEFORE_RE2):
                 position = text.find(b"\n", min(found + _WINDOW_BYTES, end - 1)) + 1
-                yield from self._scanned(text, Run(start, position, ascii_only), give_up)
+                yield from self._scanned(text, start, position, ascii_only, give_up)
             else:
                 position = text.find(b"\n", found) + 1
                 if exact or self._confirm(text, start, position - 1, give_up):
@@ -87,8 +96,9 @@ class Matcher:
             return None
         return run._replace(start=text.rfind(b"\n", run.start, found) + 1 or run.start)
 
-    def _scanned(self, text: Buffer, run: Run, give_up: GiveUp) -> Iterator[Span]:
-        position, end, ascii_only = run
+    def _scanned(
+        self, text: Buffer, position: int, end: int, ascii_only: bool, give_up: GiveUp
+    ) -> Iterator[Extent]:
         form = self.engines.form(ascii_only)
         scan = form.scan if end - position <= HUGE_BYTES else None
         exact = scan is not None and ascii_only and form.exact
@@ -119,13 +129,7 @@ class Matcher:
             give_up(start)
             return False
 
-    def search(self, line: str, position: int) -> regex.Match[str] | None:
-        """The next match to show, unless it is too slow to find."""
-        with suppress(TimeoutError):
-            return self.engines.pattern.search(line, position, timeout=1, concurrent=True)
-        return None
-
-    def spans(self, line: str) -> Iterator[Span]:
+    def spans(self, line: str) -> Iterator[Extent]:
         """The matches in a line, to show them: it stops at one that is too slow to find."""
         with suppress(TooSlowError):
             haystack, position = Haystack(line.encode(), self.engines, self.deadline), 0
@@ -133,12 +137,12 @@ class Matcher:
                 yield span
                 position = span[1] + (span[0] == span[1])
 
-    def span(self, line: str) -> Span:
+    def span(self, line: str) -> Extent:
         """Where to look in a matching line."""
         return next(self.spans(line), (0, 0))
 
 
-def _sees_line_ends(tree: Node) -> bool:
+def _sees_line_ends(tree: Ast) -> bool:
     """Any other pattern is matched line by line even with `multiline`, which is much faster."""
     across, within = Relaxed(tree, True, ASCII_END), Relaxed(tree, False, ASCII_END)
     return not across.exact or across.source != within.source

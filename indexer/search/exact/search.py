@@ -1,6 +1,6 @@
 """Exact search: the matching lines of a snapshot, lazily, in the fixed order of files."""
 
-from bisect import bisect_right, insort
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import partial
 from heapq import heapify, heappop, heappush
@@ -20,7 +20,7 @@ from indexer.store.arrays import Array
 from indexer.store.snapshot import File, SegmentView, Snapshot
 from indexer.text.globs import Globs
 
-Place = tuple[FileKey, int]
+LineKey = tuple[FileKey, int]
 """A file's key and a line."""
 
 PAST_ANY_LINE = 2**31
@@ -52,8 +52,7 @@ class Search:
         return other
 
     def give_up(self, file: File, line: int) -> None:
-        if (file.path, line) not in self.unsearched:
-            insort(self.unsearched, (file.path, line))
+        self.unsearched.append((file.path, line))
 
     def give_up_at(self, view: SegmentView, start: int) -> None:
         files = view.files
@@ -80,7 +79,7 @@ class Search:
             self._blocks[view] = blocks
         return self._blocks[view]
 
-    def hits(self, after: Place | None = None, *, one_per_file: bool = False) -> Iterator[Hit]:
+    def hits(self, after: LineKey | None = None, *, one_per_file: bool = False) -> Iterator[Hit]:
         """A view is not touched until the order reaches its first file."""
         heap: list[tuple[FileKey, int, Hit | None, Iterator[Hit]]] = [
             (view.first_key, number, None, self.view_hits(view, after, one_per_file))
@@ -104,7 +103,7 @@ class Search:
             self.refuse_if_unsearched()
 
     def view_hits(
-        self, view: SegmentView, after: Place | None = None, one_per_file: bool = False
+        self, view: SegmentView, after: LineKey | None = None, one_per_file: bool = False
     ) -> Iterator[Hit]:
         files, blocks = view.files, self.blocks(view)
         if not len(blocks):

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import TypeVar
 
@@ -12,6 +12,7 @@ from kartoteka.system import cores
 T = TypeVar("T")
 
 GROUP_BYTES = 1024 * 1024  # a scan shorter than this is over before a thread would help
+_PATIENCE_SECONDS = 0.1
 _THREADS = min(cores(), 8)
 _pool = ThreadPoolExecutor(_THREADS, "scan")
 
@@ -21,7 +22,7 @@ def ahead(task: Callable[[list[Run]], T], runs: Iterator[Run]) -> Iterator[T]:
 
     Few are queued at a time, so scans take turns and an abandoned one stops.
     """
-    waiting: deque[tuple[Future[T], Callable[[], T]]] = deque()
+    waiting: deque[tuple[Future[T] | None, Callable[[], T]]] = deque()
     try:
         while group := _next_group(runs):
             job = partial(task, group)
@@ -32,21 +33,24 @@ def ahead(task: Callable[[list[Run]], T], runs: Iterator[Run]) -> Iterator[T]:
             yield _result(*waiting.popleft())
     finally:
         for future, _ in waiting:
-            future.cancel()
+            if future:
+                future.cancel()
 
 
-def _submitted(job: Callable[[], T]) -> Future[T]:
+def _submitted(job: Callable[[], T]) -> Future[T] | None:
     jobs = [job]
     try:
         return _pool.submit(lambda: jobs.pop()())
     except RuntimeError:  # no thread could start
         jobs.clear()  # the pool has queued it all the same, and would keep its segment alive
-        return Future()
+        return None
 
 
-def _result(future: Future[T], job: Callable[[], T]) -> T:
-    """The consumer does a job that no thread has begun, so it never waits for another search."""
-    return job() if future.cancel() else future.result()
+def _result(future: Future[T] | None, job: Callable[[], T]) -> T:
+    """The consumer does a job that no thread takes up, so it is never held up by another search."""
+    if future is None or (not wait([future], _PATIENCE_SECONDS).done and future.cancel()):
+        return job()
+    return future.result()
 
 
 def _next_group(runs: Iterator[Run]) -> list[Run]:

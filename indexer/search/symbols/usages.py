@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from indexer.search.exact.boundaries import find_word
-from indexer.search.exact.search import Hit, Place, Search
+from indexer.search.exact.search import Hit, LineKey, Search
 from indexer.search.symbols.outlines import FileOutline, UsageKind, outlines_of
 from indexer.search.symbols.words import CallerSearch, SourceSearch
 
@@ -27,8 +27,8 @@ class Position(NamedTuple):
     """Enough to go on after a usage, whatever has been edited since."""
 
     stage: int = CODE
-    last: Place | None = None
-    given: Place | None = None  # CODE: mentions up to here are given out. MENTIONS: will be; None is all
+    last: LineKey | None = None
+    given: LineKey | None = None  # CODE: mentions up to here are given out. MENTIONS: will be; None is all
     backlog: int = 0
 
 
@@ -39,7 +39,7 @@ class Usage(NamedTuple):
     outline: FileOutline
 
     @property
-    def place(self) -> Place:
+    def place(self) -> LineKey:
         return self.hit.file.key, self.hit.line
 
     @property
@@ -100,10 +100,10 @@ class Usages:
         yield from _mentions(passed, None)
         yield from _mentions(waiting, None)
 
-    def _between(self, after: Place | None, last: Place | None) -> Iterator[Usage]:
+    def _between(self, after: LineKey | None, last: LineKey | None) -> Iterator[Usage]:
         return takewhile(lambda usage: last is None or usage.place <= last, self._lines(after))
 
-    def _lines(self, after: Place | None) -> Iterator[Usage]:
+    def _lines(self, after: LineKey | None) -> Iterator[Usage]:
         hits = self._source.hits(after)
         while batch := list(islice(hits, _BATCH_LINES)):
             self._search.matcher.deadline.check()
@@ -128,5 +128,5 @@ class Usages:
             yield hit.offset + found
 
 
-def _mentions(usages: Iterable[Usage], until: Place | None) -> Entries:
+def _mentions(usages: Iterable[Usage], until: LineKey | None) -> Entries:
     return ((Position(MENTIONS, each.place, until), each) for each in usages if each.kind not in _CODE_KINDS)

@@ -8,7 +8,7 @@ import regex
 # An escaped angle bracket that cannot be a word's edge, as in `List\<T\>`, `\</a\>` or `p-\>next`.
 _NO_EDGE = regex.compile(
     r"""(?x)
-      (?<!\\) \w \\<
+      (?<!\\|\\p|\\x\w) \w \\<
     | \\> \w (?![*?{])
     | \\< (?: [^\w\\()\[.|^$*+?{] | \\\W ) (?![*?{])
     | (?: [^\w()\]}.|^$*+?:] | \\\W ) \\>

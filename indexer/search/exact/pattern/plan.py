@@ -11,11 +11,11 @@ from typing import Literal, NamedTuple
 
 from indexer.search.exact.pattern.tree import (
     Anchor,
+    Ast,
     Capture,
     CharSet,
     Choice,
     Loose,
-    Node,
     Repeat,
     Sequence,
     Text,
@@ -43,7 +43,7 @@ Plan = str | Clause
 ANYTHING = Clause("AND", ())
 
 
-def plan_of(node: Node) -> Plan:
+def plan_of(node: Ast) -> Plan:
     """Its literals are to be compared with case folded."""
     if isinstance(node, Text) and not node.ignore_case:
         return _literal(node.text)
@@ -63,7 +63,7 @@ def plan_of(node: Node) -> Plan:
     return _clause("AND", [*required, _clause("OR", map(_literal, run))])
 
 
-def flattened(node: Node) -> Iterator[Node | None]:
+def flattened(node: Ast) -> Iterator[Ast | None]:
     """The items that follow one another in every match. None is a gap of unknown text."""
     match node:
         case Sequence(items):
@@ -92,7 +92,7 @@ def flattened(node: Node) -> Iterator[Node | None]:
             yield node
 
 
-def _spellings(node: Node | None) -> list[str] | None:
+def _spellings(node: Ast | None) -> list[str] | None:
     """Every text that the node can match, up to case, if they are few."""
     match node:
         case Text(text, _):

@@ -14,11 +14,11 @@ import regex
 
 from indexer.search.exact.pattern.tree import (
     Anchor,
+    Ast,
     Capture,
     CharSet,
     Choice,
     Loose,
-    Node,
     Repeat,
     Sequence,
     Text,
@@ -55,7 +55,7 @@ def alphabet_end(text: Buffer, start: int, end: int) -> int:
 class Relaxed:
     """For UTF-8. It can be `exact` only on text whose characters are all below `end`."""
 
-    def __init__(self, tree: Node, multiline: bool, end: int) -> None:
+    def __init__(self, tree: Ast, multiline: bool, end: int) -> None:
         self._multiline, self._end = multiline, end
         self.exact = True
         source = self._emit(tree, 1)
@@ -66,7 +66,7 @@ class Relaxed:
     def scan(self) -> Scan | None:
         return compile_scan(self.source)
 
-    def _emit(self, node: Node, copies: int) -> str:
+    def _emit(self, node: Ast, copies: int) -> str:
         match node:
             case Text(text, ignore_case):
                 return "".join(self._one_of(_cases(char, ignore_case, self._end)) for char in text)

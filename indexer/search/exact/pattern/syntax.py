@@ -19,11 +19,11 @@ from indexer.search.exact.pattern.tree import (
     ANY_TEXT,
     NOTHING,
     Anchor,
+    Ast,
     Capture,
     CharSet,
     Choice,
     Loose,
-    Node,
     Repeat,
     Sequence,
     Text,
@@ -61,7 +61,7 @@ _VERBOSE_SPACE = re.compile(r"(?:[ \t\n\r\f\v]|#[^\n]*)+")
 
 
 class Parsed(NamedTuple):
-    tree: Node
+    tree: Ast
     source: str  # for the `regex` module, with every flag spelt out where it applies
 
 
@@ -95,10 +95,10 @@ def whole_word(parsed: Parsed, multiline: bool) -> Parsed:
     return Parsed(tree, rf"(?<!\w)(?:{parsed.source})(?!\w)")
 
 
-def _joined(items: list[Parsed]) -> Parsed:
+def _joined(items: list[Parsed], kind: type[Sequence | Choice] = Sequence, sign: str = "") -> Parsed:
     if len(items) == 1:
         return items[0]
-    return Parsed(Sequence(tuple(item.tree for item in items)), "".join(item.source for item in items))
+    return Parsed(kind(tuple(item.tree for item in items)), sign.join(item.source for item in items))
 
 
 def _escaped(char: str) -> str:
@@ -115,7 +115,7 @@ def _text(text: str, flags: str) -> Parsed:
     return Parsed(Loose(tree) if "a" in flags else tree, f"(?{flags}:{_LETTER_I.sub('(?-i:[iI])', source)})")
 
 
-def _unrolled(node: Node) -> int:
+def _unrolled(node: Ast) -> int:
     match node:
         case Sequence(items) | Choice(items):
             return sum(map(_unrolled, items)) or 1
@@ -170,11 +170,7 @@ class _Parser:
         options = [self._sequence(depth)]
         while self._accept("|"):
             options.append(self._sequence(depth))
-        if len(options) == 1:
-            return options[0]
-        return Parsed(
-            Choice(tuple(option.tree for option in options)), "|".join(option.source for option in options)
-        )
+        return _joined(options, Choice, "|")
 
     def _sequence(self, depth: int) -> Parsed:
         items = []
@@ -194,8 +190,6 @@ class _Parser:
             return atom
         if len(match[0]) > _LONGEST_QUANTIFIER:
             raise self.error("a repeat's count is too large")
-        least: int
-        most: int | None
         if match[0] in "*+?":
             least, most = int(match[0] == "+"), 1 if match[0] == "?" else None
         else:
@@ -247,14 +241,12 @@ class _Parser:
         elif group := self._take(_GROUP):
             kind, opening = group.lastgroup, "(" + group[0]
         elif self.pattern.startswith("?", self.position):
-            raise self.error(
-                "Python's syntax has no such group or flag (ripgrep's (?-u) is (?a), and (?R) is needless)"
-            )
+            raise self.error("Python's syntax has no such group or flag (for ripgrep's (?-u), write (?a))")
         inner = self.choice(depth + 1)
         if not self._accept(")"):
             raise self.error("a group is not closed: ) is missing")
         self.flags = outer
-        stand_ins: dict[str | None, Node] = {
+        stand_ins: dict[str | None, Ast] = {
             "look": Loose(Repeat(inner.tree, 0, 0)),
             "atomic": Loose(inner.tree),
             "condition": Loose(Choice((inner.tree, NOTHING))),
@@ -280,9 +272,7 @@ class _Parser:
         if letter in "AZz":
             return Parsed(Anchor(r"\A"), r"\A") if letter == "A" else Parsed(Anchor(r"\z"), r"\Z")
         if letter in "pP":
-            raise self.error(
-                r"a property is written \pL, \p{Greek} or \p{sc=Greek}, and its opposite with \P"
-            )
+            raise self.error(r"a property is written \pL or \p{sc=Greek}, and its opposite with \P")
         raise self.error(f"\\{letter} is not a known escape")
 
     def _escaped_char(self) -> str | None:
@@ -314,23 +304,25 @@ class _Parser:
             if posix := self._take(_POSIX_CLASS):
                 source += self._posix(posix[2], negated=bool(posix[1]))
                 continue
-            low, single = self._member()
+            low, least = self._member()
             source += low
-            if single and not self.pattern.startswith("-]", self.position) and self._accept("-"):
-                high, single = self._member()
-                source += ("-" if single else r"\-") + high
+            if least and not self.pattern.startswith("-]", self.position) and self._accept("-"):
+                high, most = self._member()
+                if most and most < least:
+                    raise self.error("a range of characters runs backwards")
+                source += ("-" if most else r"\-") + high
         return source + "]"
 
-    def _member(self) -> tuple[str, bool]:
-        """One member of a bracket, and whether it is a single character."""
+    def _member(self) -> tuple[str, str]:
+        """One member of a bracket, and its character if it is a single one."""
         char: str | None = self._next("a character set is not closed: ] is missing")
         if char == "\\":
             if category := self._take(_CATEGORY):
-                return "\\" + category[0], False
+                return "\\" + category[0], ""
             char = "\b" if self._accept("b") else self._escaped_char()
         if char is None:
             raise self.error("this escape is not known in a character set")
-        return _escaped(char), True
+        return _escaped(char), char
 
     def _posix(self, name: str, *, negated: bool) -> str:
         if name not in _POSIX.split(", "):

@@ -26,17 +26,17 @@ class Anchor:
 
 @dataclass(frozen=True, slots=True)
 class Sequence:
-    items: tuple["Node", ...]
+    items: tuple["Ast", ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    options: tuple["Node", ...]
+    options: tuple["Ast", ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Repeat:
-    item: "Node"
+    item: "Ast"
     least: int
     most: int | None
     lazy: bool = False
@@ -46,15 +46,15 @@ class Repeat:
 class Loose:
     """Stands for a construct that RE2 lacks: `item` matches all that it does, and perhaps more."""
 
-    item: "Node"
+    item: "Ast"
 
 
 @dataclass(frozen=True, slots=True)
 class Capture:
-    item: "Node"
+    item: "Ast"
 
 
-Node = Text | CharSet | Anchor | Sequence | Choice | Repeat | Loose | Capture
+Ast = Text | CharSet | Anchor | Sequence | Choice | Repeat | Loose | Capture
 
 NOTHING = Sequence(())
 BOUNDARY = Anchor(r"\b", r"(?:\w)")

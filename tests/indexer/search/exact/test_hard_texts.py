@@ -20,10 +20,6 @@ BACKTRACKING = r"(?<!b)(a|aa|a)+(?<=a)(?!!)(?!a)"
 BAD_LINE = "a" * 40 + "!\n"
 
 
-def search_of(tools, query, seconds=10):
-    return Search(tools.new_call().snapshot(), Matcher(query, Deadline(seconds)))
-
-
 def totals(tools, query, **options):
     data = tools.data("search_in_files", query=query, output="count", **options)
     return data["total_lines"], data["total_files"]
@@ -73,11 +69,12 @@ def test_lazy_repeat_across_lines_reads_a_file_once(root, local, name, pattern):
 def test_slow_lines_are_named_and_cost_no_other(root, local, monkeypatch, multiline):
     monkeypatch.setattr(haystack, "_LAST_TRY_SECONDS", 0.1)
     write(root, {"a.txt": f"b\n{BAD_LINE}a\n{BAD_LINE}", "z.txt": "a\n"})
-    tools, query = local(root), Query(BACKTRACKING, multiline=multiline)
+    tools = local(root)
     assert tools.grep(BACKTRACKING, multiline=multiline) == [("a.txt", 3), ("z.txt", 1)]
-    search = search_of(tools, query)
-    assert count(search.varied(search.matcher, None)) == (2, 2)
-    assert search.unsearched == [("a.txt", 2), ("a.txt", 4)]
+    for output in ("lines", "files", "count"):
+        data = tools.data("search_in_files", query=BACKTRACKING, multiline=multiline, output=output)
+        assert data["results_count"] == 2
+        assert ("a.txt:2." if output == "files" else "a.txt:2, a.txt:4.") in data["incomplete"]
 
 
 def test_many_slow_lines_share_one_allowance(root, local):
@@ -95,11 +92,11 @@ def test_slow_line_is_no_empty_answer(root, local, monkeypatch, output):
 
 
 def test_huge_line_that_slows_re2_is_given_up(root, local):
-    line = random.Random(0).randbytes(8_000_000).translate(b"ab" * 128)
+    line = random.Random(0).randbytes(16_000_000).translate(b"ab" * 128)
     write(root, {"a.txt": line, "z.txt": "a" * 191 + "c\n"})
-    search = search_of(local(root), Query("a[ab]{190}[cd]"), seconds=4)
-    assert [hit.file.path for hit in search.hits()] == ["z.txt"]
-    assert search.unsearched == [("a.txt", 1)]
+    data = local(root).data("search_in_files", query="a[ab]{190}[cd]", output="files")
+    assert data["files"] == ["z.txt"]
+    assert "a.txt:1" in data["incomplete"]
 
 
 @pytest.mark.parametrize(
@@ -138,7 +135,7 @@ def test_search_goes_on_when_no_thread_can_start(root, local, monkeypatch):
 
 def test_cancelled_count_frees_the_scan_threads(root, local, monkeypatch):
     write(root, {"a.txt": BAD_LINE * 100_000})
-    search = search_of(local(root), Query(BACKTRACKING), seconds=3600)
+    search = Search(local(root).new_call().snapshot(), Matcher(Query(BACKTRACKING), Deadline()))
     monkeypatch.setattr(haystack, "_LAST_TRY_SECONDS", 0.1)
     monkeypatch.setattr(threads, "_pool", pool := ThreadPoolExecutor(2))
     with ThreadPoolExecutor(1) as caller:
