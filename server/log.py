@@ -7,8 +7,11 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
+from logging.handlers import WatchedFileHandler
 from pathlib import Path
+from typing import Any
 
+from kartoteka.system import WINDOWS
 from server.stderr import Stderr
 
 log = logging.getLogger("kartoteka")
@@ -45,29 +48,27 @@ def _escaped(match: re.Match[str]) -> str:
     return json.dumps(match[0])[1:-1]
 
 
-class _SharedFile(logging.Handler):
-    """Several servers write one log, and any of them may rotate it. Windows renames no file that is
-    open, so it is open only while a line is written."""
+class _SharedFile(WatchedFileHandler):
+    """Several servers write one log, and any of them may rotate it."""
 
-    def __init__(self, path: Path) -> None:
-        super().__init__()
-        self._path = str(path)
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._append(b"")
+    def _open(self) -> Any:
+        private = partial(os.open, mode=0o600)
+        return open(self.baseFilename, "a", encoding="utf-8", newline="\n", opener=private)
 
     def emit(self, record: logging.LogRecord) -> None:
         with suppress(OSError):  # a full disk must not fail a call
-            if self._append(self.format(record).encode() + b"\n") >= _FILE_BYTES:
+            super().emit(record)
+            assert self.stream
+            is_full, path = os.fstat(self.stream.fileno()).st_size >= _FILE_BYTES, self.baseFilename
+            if is_full or WINDOWS:  # there no file can be renamed while any server has it open
+                stream, self.stream = self.stream, None
+                stream.close()
+            if is_full:
                 # The older files move only once this one has; if it is busy, the next line tries again.
-                os.replace(self._path, f"{self._path}.0")
+                os.replace(path, f"{path}.0")
                 with suppress(FileNotFoundError):
-                    os.replace(f"{self._path}.1", f"{self._path}.2")
-                os.replace(f"{self._path}.0", f"{self._path}.1")
-
-    def _append(self, line: bytes) -> int:
-        with open(self._path, "ab", buffering=0, opener=partial(os.open, mode=0o600)) as file:
-            file.write(line)
-            return os.fstat(file.fileno()).st_size
+                    os.replace(f"{path}.1", f"{path}.2")
+                os.replace(f"{path}.0", f"{path}.1")
 
 
 def start_log(path: Path) -> None:
@@ -79,6 +80,7 @@ def start_log(path: Path) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[stderr], force=True)
     log.setLevel(logging.INFO)
     try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         file = _SharedFile(path)
         file.setFormatter(formatter)
         logging.root.addHandler(file)
@@ -88,8 +90,7 @@ def start_log(path: Path) -> None:
 
 def end_log() -> None:
     # `logging.shutdown` would hold each handler's lock, which the thread that it waits for may need.
-    for handler in logging.root.handlers:
-        handler.close()
+    logging.root.handlers[0].close()
 
 
 def params_for_log(arguments: Mapping[str, object], public: frozenset[str]) -> str:
@@ -101,7 +102,7 @@ def params_for_log(arguments: Mapping[str, object], public: frozenset[str]) -> s
 
 def _masked(value: object) -> object:
     if isinstance(value, str):
-        text = _KNOWN_FORMS.sub(_MASK, _ASSIGNED.sub(rf"\1{_MASK}", value[: 2 * _LONGEST_VALUE]))
+        text = _KNOWN_FORMS.sub(_MASK, _ASSIGNED.sub(lambda m: m[1] + _MASK, value[: 2 * _LONGEST_VALUE]))
         return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
     if isinstance(value, list):
         return [

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 MAX_WAITING_LINES = 2000
 
-_BATCH_SECONDS = 0.02  # waking a thread for each line would slow a quick call
+_BATCH_SECONDS = 0.05  # waking a thread for each line would slow a quick call
 _LAST_LINES_SECONDS = 0.5
 _LONGEST_STRAY_LINE = 2000
 

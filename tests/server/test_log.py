@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 from server.log import log, start_log
 start_log(Path(sys.argv[1]))
+log.info("start")
 print(flush=True)
 sys.stdin.read()
 for n in range(3000):
