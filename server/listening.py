@@ -5,7 +5,6 @@ All of it is settled before the index starts and fastmcp is imported, so a mista
 
 import errno
 import ipaddress
-import os
 import re
 import socket
 from collections.abc import Sequence
@@ -44,13 +43,18 @@ def listen(host: str, port: int, allowed_hosts: Sequence[str], tokens: Path | No
         )
     keyring = Keyring(tokens) if tokens else None
     try:
-        # asyncio turns Nagle's delay off only on sockets that name their protocol.
-        bound = _bind(socket.socket(family, kind, protocol), address)
+        bound = socket.create_server(
+            address, family=family, backlog=_BACKLOG, dualstack_ipv6=family == socket.AF_INET6
+        )
     except OSError as error:
-        raise _cannot_listen(host, port, error) from None
+        fault = f"Cannot listen on {host} port {port}: {error.strerror}. Choose another --host or --port."
+        if error.errno == errno.EADDRINUSE:
+            fault = f"Port {port} on {host} is already in use. Free it, or choose another --port."
+        raise KartotekaError("unavailable", fault) from None
     if tokens and not ipaddress.ip_address(address[0]).is_unspecified:
         names.add(host.strip("[]").lower())
-    return Listener(bound, frozenset(names), keyring)
+    # asyncio turns Nagle's delay off only on sockets that name their protocol.
+    return Listener(socket.socket(family, kind, protocol, bound.detach()), frozenset(names), keyring)
 
 
 def host_name(authority: str) -> str | None:
@@ -60,12 +64,10 @@ def host_name(authority: str) -> str | None:
 
 
 def is_loopback(name: str) -> bool:
-    if name in ("127.0.0.1", "localhost"):
-        return True
     try:
         return ipaddress.ip_address(name).is_loopback
     except ValueError:
-        return False
+        return name == "localhost"
 
 
 def _allowed_name(given: str) -> str:
@@ -90,28 +92,3 @@ def _resolve(host: str, port: int) -> tuple[Any, ...]:
         ) from None
     # Of a name's addresses, more clients try the IPv4 one.
     return min(found, key=lambda each: each[0] != socket.AF_INET)
-
-
-def _bind(server: socket.socket, address: Any) -> socket.socket:
-    try:
-        # It lets a restart have the port at once; on Windows it would let two servers share it.
-        if os.name != "nt":
-            server.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        server.bind(address)
-        server.listen(_BACKLOG)
-    except OSError:
-        server.close()
-        raise
-    return server
-
-
-def _cannot_listen(host: str, port: int, error: OSError) -> KartotekaError:
-    if error.errno == errno.EADDRINUSE:
-        return KartotekaError(
-            "unavailable",
-            f"Port {port} on {host} is already in use. Stop what listens there, or choose another --port.",
-        )
-    return KartotekaError(
-        "unavailable",
-        f"Cannot listen on {host} port {port}: {error.strerror}. Choose another --host or --port.",
-    )

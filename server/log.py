@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from logging.handlers import WatchedFileHandler
 from pathlib import Path
@@ -39,13 +40,10 @@ _BREAKS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         if "line" not in vars(record):  # made once for both handlers
-            line = super().format(record)
-            vars(record)["line"] = line if line.isprintable() else _BREAKS.sub(_escaped, line)
+            time = datetime.fromtimestamp(record.created).isoformat(" ", "milliseconds").replace(".", ",")
+            line = f"{time} {record.levelname} {super().format(record)}"
+            record.line = line if line.isprintable() else _BREAKS.sub(lambda m: json.dumps(m[0])[1:-1], line)
         return str(vars(record)["line"])
-
-
-def _escaped(match: re.Match[str]) -> str:
-    return json.dumps(match[0])[1:-1]
 
 
 class _SharedFile(WatchedFileHandler):
@@ -75,7 +73,7 @@ def start_log(path: Path) -> None:
     """Whoever starts it calls `end_log` before the process ends."""
     logging.raiseExceptions = logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     logging._srcfile = None  # the documented way to skip looking up each record's caller
-    formatter, stderr = _Formatter("%(asctime)s %(levelname)s %(message)s"), Stderr(log)
+    formatter, stderr = _Formatter(), Stderr(log)
     stderr.setFormatter(formatter)
     logging.basicConfig(level=logging.WARNING, handlers=[stderr], force=True)
     log.setLevel(logging.INFO)

@@ -2,7 +2,6 @@
 
 import gc
 import sys
-from collections.abc import Coroutine
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,6 @@ from server.cli.terminal import tell
 
 if TYPE_CHECKING:
     from server.listening import Listener
-    from server.mcp.service import Service
     from server.settings import Settings
 
 _HOST, _PORT = "127.0.0.1", 8000
@@ -102,22 +100,13 @@ def _run(settings: "Settings", listener: "Listener | None", transports: list[Any
         raise
     stop_on_signals(service)
     with stopping_on_failure(service):
-        serving = _transport(service, listener, transports)
+        if listener:
+            from server.mcp.http import serve_http
+        else:
+            from server.mcp.stdio import serve_stdio
         gc.freeze()
         gc.enable()
         roots, toolsets = ",".join(map(str, settings.roots)), ",".join(sorted(settings.toolsets))
         log.info("start roots=%s role=%s toolsets=%s", roots, settings.role, toolsets)
-        asyncio.run(serving)
+        asyncio.run(serve_http(service, listener, transports) if listener else serve_stdio(service))
     stop(service)
-
-
-def _transport(
-    service: "Service", listener: "Listener | None", transports: list[Any]
-) -> Coroutine[Any, Any, None]:
-    if listener:
-        from server.mcp.http import serve_http
-
-        return serve_http(service, listener, transports)
-    from server.mcp.stdio import serve_stdio
-
-    return serve_stdio(service)

@@ -65,9 +65,7 @@ class Tool:
 
     @cached_property
     def _optional(self) -> frozenset[str]:
-        return frozenset(
-            name for name, field in self._arguments.model_fields.items() if not field.is_required()
-        )
+        return frozenset(self._arguments.model_fields).difference(self.input_schema.get("required", ()))
 
     @cached_property
     def input_schema(self) -> dict[str, Any]:

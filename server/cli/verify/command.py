@@ -1,17 +1,14 @@
 """The command itself, which stays light: fastmcp is imported only when it runs."""
 
 import sys
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any
+from contextlib import ExitStack
+from typing import Any
 
 import click
 
 from indexer.api import KartotekaError
 from server.cli.options import Command, with_settings
 from server.cli.terminal import Printer, tell
-
-if TYPE_CHECKING:
-    from server.cli.verify.connection import Connection
 
 
 @click.command(cls=Command)
@@ -29,32 +26,25 @@ def verify(url: str | None, token: str | None, **flags: Any) -> None:
       kartoteka verify --role editor --toolsets all
       kartoteka verify --url http://127.0.0.1:8000/mcp --token "$TOKEN"
     """
+    from server.cli.place import find_place
+    from server.cli.verify.connection import to_new_server, to_url
     from server.cli.verify.probes import probe_all
     from server.cli.verify.trace import Trace
 
-    connecting = _connecting(url, token, flags)
+    if token and not url:
+        raise click.UsageError("--token needs --url.")
+    if url and not url.lower().startswith(("http://", "https://")):
+        raise click.UsageError("--url starts with http:// or https://, as in http://127.0.0.1:8000/mcp.")
+    if url and any(flags.values()):
+        tell("The settings have no effect with --url: a running server has its own.")
+    token = (sys.stdin.readline() if token == "-" else token or "").strip()
+    settings = None if url else find_place(flags).settings
     try:
-        with connecting as connection:
+        with ExitStack() as stack:
+            connection = to_new_server(stack, flags, settings) if settings else to_url(stack, str(url), token)
             trace = Trace(connection, Printer())
             probe_all(trace)
     except KartotekaError as error:
         tell(error.message)
         sys.exit(1)
     sys.exit(0 if trace.conclude() else 1)
-
-
-def _connecting(
-    url: str | None, token: str | None, flags: dict[str, Any]
-) -> AbstractContextManager["Connection"]:
-    from server.cli.place import find_place
-    from server.cli.verify.connection import to_new_server, to_url
-
-    if not url:
-        if token:
-            raise click.UsageError("--token needs --url.")
-        return to_new_server(flags, find_place(flags).settings)
-    if not url.lower().startswith(("http://", "https://")):
-        raise click.UsageError("--url starts with http:// or https://, as in http://127.0.0.1:8000/mcp.")
-    if any(flags.values()):
-        tell("The settings have no effect with --url: a running server has its own.")
-    return to_url(url, (sys.stdin.readline() if token == "-" else token or "").strip())

@@ -3,15 +3,17 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import server.mcp  # noqa: F401  (it keeps fastmcp from reading the project's .env)
 
 # isort: split
-from anyio.from_thread import BlockingPortal, start_blocking_portal
+from anyio.from_thread import start_blocking_portal
 from fastmcp import Client
 from fastmcp.client.transports import ClientTransport, SSETransport, StdioTransport, StreamableHttpTransport
 from mcp.types import CallToolResult
@@ -23,67 +25,50 @@ from server.settings import Flags, Settings
 _PATIENCE_SECONDS = 90  # more than a call may wait for the index and then run
 
 
-class Connection:
-    def __init__(self, portal: BlockingPortal, client: Client[ClientTransport]) -> None:
-        self._portal, self._client = portal, client
-        self.tools = [tool.name for tool in portal.call(client.list_tools)]
+class Connection(NamedTuple):
+    """It lasts as long as the stack that it was opened with."""
 
-    def call(self, tool: str, arguments: Mapping[str, object]) -> CallToolResult:
-        result: CallToolResult = self._portal.call(self._client.call_tool_mcp, tool, dict(arguments))
-        return result
+    tools: list[str]
+    call: Callable[[str, dict[str, Any]], CallToolResult]
 
 
-@contextmanager
-def to_url(url: str, token: str) -> Iterator[Connection]:
-    headers = {"Authorization": f"Bearer {token}"} if token else {}
-    with ExitStack() as stack:
-        try:
-            kind = (
-                SSETransport if urlsplit(url).path.rstrip("/").endswith("/sse") else StreamableHttpTransport
-            )
-            connection = _connect(stack, kind(url, headers=headers))
-        except Exception as error:
-            cause = cause_of(error).replace(token, "***") if token else cause_of(error)
-            raise KartotekaError(
-                "unavailable",
-                f"Cannot connect to {url}: {cause}. Check that the server runs there, that the URL ends "
-                "in /mcp or /sse, and that --token is one of its tokens.",
-            ) from error
-        yield connection
+def to_url(stack: ExitStack, url: str, token: str) -> Connection:
+    try:
+        kind = SSETransport if urlsplit(url).path.rstrip("/").endswith("/sse") else StreamableHttpTransport
+        return _connect(stack, kind(url, headers={"Authorization": f"Bearer {token}"} if token else {}))
+    except Exception as error:
+        cause = cause_of(error).replace(token, "***") if token else cause_of(error)
+        raise KartotekaError(
+            "unavailable",
+            f"Cannot connect to {url}: {cause}. Check that the server runs there, that the URL ends "
+            "in /mcp or /sse, and that --token is one of its tokens.",
+        ) from error
 
 
-@contextmanager
-def to_new_server(flags: Flags, settings: Settings) -> Iterator[Connection]:
+def to_new_server(stack: ExitStack, flags: Flags, settings: Settings) -> Connection:
     """The server is started as an installed entry would start it, but on a copy of its memory."""
-    with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        if "memory" in settings.toolsets:
-            flags = {**flags, "memory_file": _copy(settings.memory_file, scratch)}
-        program, *arguments = serve_command(flags, settings)
-        stderr = stack.enter_context(open(scratch / "stderr", "w+", encoding="utf-8", errors="replace"))
-        transport = StdioTransport(program, arguments, dict(os.environ), keep_alive=False, log_file=stderr)
-        try:
-            connection = _connect(stack, transport)
-        except Exception as error:
-            stderr.seek(0)
-            last_words = stderr.read().strip().rpartition("\n")[2].removeprefix("kartoteka: ")
-            raise KartotekaError(
-                "unavailable", f"The server did not start: {last_words or cause_of(error)}"
-            ) from error
-        yield connection
-
-
-def _copy(memory_file: Path, scratch: Path) -> str:
-    copy = scratch / "memory_data.json"
-    if memory_file.exists():
-        shutil.copyfile(memory_file, copy)
-    return str(copy)
+    scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+    if "memory" in settings.toolsets:
+        flags = {**flags, "memory_file": str(scratch / "memory_data.json")}
+        if settings.memory_file.exists():
+            shutil.copyfile(settings.memory_file, scratch / "memory_data.json")
+    program, *arguments = serve_command(flags, settings)
+    stderr = stack.enter_context((scratch / "stderr").open("w+", encoding="utf-8", errors="replace"))
+    transport = StdioTransport(program, arguments, dict(os.environ), keep_alive=False, log_file=stderr)
+    try:
+        return _connect(stack, transport)
+    except Exception as error:
+        stderr.seek(0)
+        cause = stderr.read().strip().rpartition("\n")[2].removeprefix("kartoteka: ") or cause_of(error)
+        raise KartotekaError("unavailable", f"The server did not start: {cause}") from error
 
 
 def _connect(stack: ExitStack, transport: ClientTransport) -> Connection:
     portal = stack.enter_context(start_blocking_portal())
     client = Client(transport, timeout=_PATIENCE_SECONDS, init_timeout=_PATIENCE_SECONDS)
-    return Connection(portal, stack.enter_context(portal.wrap_async_context_manager(client)))
+    stack.enter_context(portal.wrap_async_context_manager(client))
+    tools = [tool.name for tool in portal.call(client.list_tools)]
+    return Connection(tools, partial(portal.call, client.call_tool_mcp))
 
 
 def cause_of(error: BaseException) -> str:

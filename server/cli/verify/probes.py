@@ -28,14 +28,10 @@ def _has(field: str) -> Callable[[Any], bool]:
     return lambda data: field in data
 
 
-def _longest_word(line: str) -> str:
-    return str(max(_WORD.findall(line), key=len, default=line))
-
-
 def _code(trace: Trace) -> None:
     file = _first(trace.call("list_project_files", _FEW, _has("files")), "files")
     match = _first(trace.call("search_in_files", {"query": r"\w{4}", **_FEW}, _has("matches")), "matches")
-    word = _longest_word(match["content"]) if match else "kartoteka"
+    word = max(_WORD.findall(match["content"]), key=len, default=match["content"]) if match else "kartoteka"
     trace.call("search_project_files", {"query": word, **_FEW}, lambda data: data["matches"] or not match)
     if match:
         lines = {"path": match["file"], "start_line": match["line"], "end_line": match["line"]}

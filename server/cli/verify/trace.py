@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from typing import Any
 
 from server.cli.terminal import Printer, harmless
@@ -10,10 +10,6 @@ from server.cli.verify.connection import Connection, cause_of
 from server.tools.wording import counted
 
 _SHOWN_CHARS = 100
-
-
-class _WrongAnswerError(Exception):
-    pass
 
 
 class Trace:
@@ -27,7 +23,7 @@ class Trace:
     def call(
         self,
         tool: str,
-        arguments: Mapping[str, object],
+        arguments: dict[str, Any],
         holds: Callable[[Any], object] | None = None,
         *,
         refusals: Collection[str] = (),
@@ -37,43 +33,26 @@ class Trace:
             return None
         self.called.add(tool)
         self._calls += 1
-        began, data = time.monotonic(), None
+        began = time.monotonic()
         try:
-            data, shown = self._judged(tool, arguments, holds, refusals)
+            envelope = self._envelope(tool, arguments)
+            data, shown = envelope["data"], _judged(envelope, holds, refusals)
             verdict = self._printer.paint("number", "ok  ")
         except Exception as error:  # whatever a broken server causes, the other tools are still tried
             self._failures += 1
-            verdict, shown = self._printer.paint("fault", "FAIL"), cause_of(error)
+            data, verdict, shown = None, self._printer.paint("fault", "FAIL"), cause_of(error)
         request = harmless(f"{tool} {_short(arguments)} ({(time.monotonic() - began) * 1000:.0f} ms)")
         self._printer.print([f"{verdict} {request}", f"     {self._printer.paint('faint', shown)}"])
         return data
 
-    def _judged(
-        self,
-        tool: str,
-        arguments: Mapping[str, object],
-        holds: Callable[[Any], object] | None,
-        refusals: Collection[str],
-    ) -> tuple[Any, str]:
-        envelope = self._envelope(tool, arguments)
-        if error := envelope["error"]:
-            if error["code"] not in refusals:
-                raise _WrongAnswerError(f"{error['code']}: {error['message']}")
-            return None, f"refused, rightly: {error['code']}"
-        if holds and not holds(envelope["data"]):
-            raise _WrongAnswerError(f"a wrong answer: {_short(envelope['data'])}")
-        return envelope["data"], _short(envelope["data"])
-
-    def _envelope(self, tool: str, arguments: Mapping[str, object]) -> dict[str, Any]:
+    def _envelope(self, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
         result = self._connection.call(tool, arguments)
-        envelope, text = (
-            result.structured_content,
-            "".join(getattr(part, "text", "") for part in result.content),
-        )
+        envelope = result.structured_content
+        text = "".join(getattr(part, "text", "") for part in result.content)
         if not isinstance(envelope, dict) or envelope.keys() != {"status", "data", "error"}:
-            raise _WrongAnswerError(f"not an envelope: {_short(text)}")
+            raise ValueError(f"not an envelope: {_short(text)}")
         if json.loads(text) != envelope or result.is_error != (envelope["status"] == "error"):
-            raise _WrongAnswerError("the text, the structured content and isError do not agree")
+            raise ValueError("the text, the structured content and isError do not agree")
         return envelope
 
     def note(self, text: str) -> None:
@@ -91,6 +70,19 @@ class Trace:
             verdict = f"Passed: {counted(self._calls, 'call')} to {counted(len(self.called), 'tool')}."
         self._printer.print([verdict])
         return bool(self._calls) and not self._failures
+
+
+def _judged(
+    envelope: dict[str, Any], holds: Callable[[Any], object] | None, refusals: Collection[str]
+) -> str:
+    """What to show of a right answer. A wrong one raises."""
+    if error := envelope["error"]:
+        if error["code"] not in refusals:
+            raise ValueError(f"{error['code']}: {error['message']}")
+        return f"refused, rightly: {error['code']}"
+    if holds and not holds(envelope["data"]):
+        raise ValueError(f"a wrong answer: {_short(envelope['data'])}")
+    return _short(envelope["data"])
 
 
 def _short(value: object) -> str:
