@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,8 @@ PRIVATE_NOTE = "corpus/notes.md"
 def server_for(role: str) -> Iterator[Connection]:
     show(f"\n=== kartoteka serve --role {role} ===")
     flags = {"root": [str(CHECKOUT)], "index_dir": str(INDEX_DIR), "role": role, "toolsets": "code,docs"}
-    with to_new_server(flags, load_settings(flags)) as connection:
+    with ExitStack() as stack:
+        connection = to_new_server(stack, flags, load_settings(flags))
         show(f"Tools: {', '.join(connection.tools)}")
         yield connection
 

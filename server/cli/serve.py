@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import threading
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 _HOST, _PORT = "127.0.0.1", 8000
 # Indexing threads make many short system calls, and each waits this long for the GIL.
 _SWITCH_SECONDS = 0.001
+# A limit on memory counts each thread's whole stack, and Linux gives twice this by default.
+_STACK_BYTES = 4 * 2**20
 
 
 @click.command(cls=Command)
@@ -88,6 +91,7 @@ def _run(settings: "Settings", listener: "Listener | None", transports: list[Any
         from server.ops.allowlist import load_allowlist
 
         load_allowlist(settings.commands)
+    threading.stack_size(_STACK_BYTES)
     start_log(settings.log_file)
     sys.setswitchinterval(_SWITCH_SECONDS)
     # Indexing starts before fastmcp's slow import, which makes no garbage worth collecting.

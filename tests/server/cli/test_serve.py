@@ -110,3 +110,10 @@ def test_sigterm_stops_stdio_cleanly_while_stdin_is_open(root):
         process.terminate()
         assert process.wait(30) == 0
         assert process.stderr.read().endswith("INFO stop\n")
+
+
+def test_lines_of_output_end_in_lf_on_every_system(root):
+    write(root, {"a.txt": "needle\n"})
+    for args in (["--help"], ["search", "needle"], ["status", "--json"]):
+        output = subprocess.run([*COMMAND, *args], cwd=root, capture_output=True, timeout=120).stdout
+        assert output.endswith(b"\n") and b"\r" not in output
