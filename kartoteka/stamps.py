@@ -3,14 +3,14 @@
 import os
 import time
 
-from kartoteka.system import WINDOWS, file_identity, read_regular_file
+from kartoteka.system import WINDOWS, file_identity, file_status, read_regular_file
 
 # Git refuses larger ignore files too.
 MAX_CONTROL_FILE = 100 * 2**20
 
 # How long two edits can share one timestamp: FAT counts in 2 s, finer file systems in clock ticks.
 _COARSE_TICK_NS, _FINE_TICK_NS = 2 * 10**9, 30 * 10**6
-# A stamp on Windows lacks the change time, which no program can set back. So small files are always compared.
+# Only the change time is not set back by copying, and FAT keeps none. So on Windows small files are compared.
 _ALWAYS_COMPARED_BYTES = 2**18
 
 
@@ -46,7 +46,7 @@ class Watched:
             # Most control files never exist, and this says so without the cost of an exception.
             if not self._stamp and not os.access(self.path, os.F_OK):
                 return False
-            st = os.stat(self.path)
+            st = file_status(self.path)
         except (OSError, ValueError):
             self._stamp = 0
             return before[0] != 0

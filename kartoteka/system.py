@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from operator import attrgetter
 from subprocess import Popen
+from typing import Any
 
 WINDOWS = sys.platform == "win32"
 # Whether the usual file system opens a file under any case of its name.
@@ -22,34 +23,22 @@ _NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
 _READ_AT_ONCE: int = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 if sys.platform == "win32":
+    from kartoteka import windows
+
+    file_status: Callable[..., Any] = windows.file_status
+    listing: Callable[[str], Any] = windows.listing
 
     def file_identity(st: os.stat_result) -> tuple[int, ...]:
-        """The fields that tell versions of a file apart, and that every kind of stat agrees on."""
-        # A folder listing has no inode, and `st_ctime` means creation in some calls and change in others.
+        # A listing has no inode. Python's own `stat` and `fstat` agree only on the creation time.
         return st.st_size, st.st_mtime_ns, getattr(st, "st_birthtime_ns", st.st_ctime_ns)
 
-    def is_folder_entry(entry: os.DirEntry[str]) -> bool:
-        """Whether this is a folder itself, not a link to one."""
-        return entry.is_dir(follow_symlinks=False) and not is_link(entry.stat(follow_symlinks=False))
-
-    @contextmanager
-    def listing(folder: str) -> Iterator[list[os.DirEntry[str]]]:
-        """A folder's entries. Their `stat` works until the block ends."""
-        with os.scandir(folder) as entries:
-            yield list(entries)
-
 else:
-    # The same as above, with more to go by. It runs for every file of a walk, so it is not Python code.
+    # Whatever is compared with a listing's `stat` comes from `file_status`, never from `os`.
+    file_status = os.stat
+    # What tells versions of a file apart. It runs for every file of a walk, so it is not Python code.
     file_identity: Callable[[os.stat_result], tuple[int, ...]] = attrgetter(
         "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino"
     )
-
-    def is_folder_entry(entry: os.DirEntry[str]) -> bool:
-        """Whether this is a folder itself, not a link to one."""
-        try:
-            return entry.is_dir(follow_symlinks=False)
-        except OSError:
-            return False
 
     @contextmanager
     def listing(folder: str) -> Iterator[list[os.DirEntry[str]]]:
@@ -61,6 +50,16 @@ else:
                 yield list(entries)
         finally:
             os.close(descriptor)
+
+
+def is_folder_entry(entry: os.DirEntry[str]) -> bool:
+    """Whether this is a folder itself, not a link to one."""
+    try:
+        return entry.is_dir(follow_symlinks=False) and not (
+            WINDOWS and is_link(entry.stat(follow_symlinks=False))
+        )
+    except OSError:
+        return False
 
 
 def is_link(st: os.stat_result) -> bool:

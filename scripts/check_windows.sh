@@ -73,7 +73,8 @@ shift
 cd "$(dirname "$0")/.."
 
 python=$work/venv/Scripts/python.exe
-export WINEPREFIX=$work/prefix WINEDEBUG=-all WINEDLLOVERRIDES="mscoree=;mshtml=;ucrtbase=n,b"
+# Nothing may open a dialog: neither Mono's and Gecko's installers nor the debugger of a crashed worker.
+export WINEPREFIX=$work/prefix WINEDEBUG=-all WINEDLLOVERRIDES="mscoree=;mshtml=;winedbg.exe=;ucrtbase=n,b"
 unset PYTHONDONTWRITEBYTECODE
 
 [[ -x .venv/bin/uv ]] || make .venv/has-dev

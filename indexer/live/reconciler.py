@@ -15,6 +15,7 @@ from indexer.sources.worktree.tree import Selection, Tree
 from indexer.store.folder import IndexFolder
 from indexer.store.segment import MAX_BYTES, LiveSegment, Segment
 from kartoteka.stamps import stamp_of
+from kartoteka.system import file_status
 
 # Up to here, reading changed files on the spot takes less time than starting the workers.
 _INLINE_FILES = 2000
@@ -161,7 +162,7 @@ class Reconciler:
 
     def _stamp_on_disk(self, path: str) -> int | None:
         try:
-            return stamp_of(os.lstat(f"{self.root}/{path}"))
+            return stamp_of(file_status(f"{self.root}/{path}", follow_symlinks=False))
         except (OSError, ValueError):
             return None
 

@@ -11,6 +11,7 @@ from indexer.sources.worktree.found import Found
 from indexer.sources.worktree.tree import Selection
 from indexer.text.decoding import stored_form
 from kartoteka.stamps import has_settled, stamp_of
+from kartoteka.system import file_status
 
 UNSETTLED = 0
 """The stamp of a file read so soon after a write that a second write could leave its times the same."""
@@ -46,7 +47,7 @@ def read_record(root: str, path: str, found: Found, selection: Selection) -> Fil
 
 def _read(descriptor: int, path: str, selection: Selection) -> FileRecord:
     # The stamp is taken before the bytes, so it can be older than they are but never newer.
-    status = os.fstat(descriptor)
+    status = file_status(descriptor)
     stamp = stamp_of(status) if has_settled(status) else UNSETTLED
     if not stat.S_ISREG(status.st_mode):
         return FileRecord(path, stamp, "special")

@@ -13,6 +13,7 @@ from indexer.sources.worktree.pathset import PathSet
 from indexer.sources.worktree.secrets import is_secret, may_hold_secret
 from kartoteka.stamps import stamp_of
 from kartoteka.system import (
+    file_status,
     is_folder_entry,
     is_link,
     is_real_folder,
@@ -81,7 +82,7 @@ class Tree:
         """What `walk` would say of this file, by the cached rules."""
         name = path.rpartition("/")[2]
         try:
-            st = os.lstat(self._base + path)
+            st = file_status(self._base + path, follow_symlinks=False)
         except PermissionError:
             st = None
         except (OSError, ValueError):
