@@ -1,3 +1,6 @@
+import shutil
+import subprocess
+
 import pytest
 
 from server.options import OPTIONS
@@ -21,6 +24,19 @@ def private_home(tmp_path_factory, monkeypatch):
     for name in filter(None, ["CLAUDE_PROJECT_DIR", *(option.variable for option in OPTIONS)]):
         monkeypatch.delenv(name, raising=False)
     return home
+
+
+@pytest.fixture(autouse=not shutil.which("git"))
+def skip_without_git(monkeypatch):
+    """Where git is absent, as under Wine, a test is skipped at the point where it would run git itself."""
+    run = subprocess.run
+
+    def run_or_skip(command, **options):
+        if command[0] == "git":
+            pytest.skip("git is not installed")
+        return run(command, **options)
+
+    monkeypatch.setattr(subprocess, "run", run_or_skip)
 
 
 @pytest.fixture
