@@ -4,10 +4,10 @@ ifeq ($(OS),Windows_NT)
 PYTHON ?= python
 VENV_PYTHON := .venv/Scripts/python.exe
 else
-RECENT := import sys; sys.exit(sys.version_info < (3, 11))
+SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))
 # The system's python3 is often older than one installed beside it.
 PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python3.14 python; do \
-	$$name -c '$(RECENT)' 2>/dev/null && echo $$name && break; done)
+	$$name -c '$(SUPPORTED)' 2>/dev/null && echo $$name && break; done)
 VENV_PYTHON := .venv/bin/python
 endif
 INSTALL := $(VENV_PYTHON) -m pip install --quiet --disable-pip-version-check --editable
@@ -33,7 +33,7 @@ install: .venv/has-runtime
 
 # A marker is written last, so a step that was interrupted runs again.
 .venv/has-pip:
-	$(if $(PYTHON),,$(error Python 3.11 or later was not found. Install it, or run make PYTHON=/path/to/python))
+	$(if $(PYTHON),,$(error No Python from 3.11 to 3.14 was found. Install one, or run make PYTHON=/path/to/python))
 	$(PYTHON) -m venv .venv
 	@$(TOUCH) $@
 

@@ -14,7 +14,7 @@ concurrency:
 
 jobs:
   full:
-    name: Lint, tests, wheel and conformance
+    name: Tests, lint, wheel and conformance
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
@@ -26,6 +26,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: "22"
+      - run: sudo apt-get update && sudo apt-get install --yes ripgrep
       - run: .ci/run
 
   platforms:
@@ -45,6 +46,12 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
           cache: pip
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes ripgrep
+      - if: runner.os == 'macOS'
+        run: brew install ripgrep
+      - if: runner.os == 'Windows'
+        run: choco install ripgrep
       - run: python -m pip install --editable ".[test]" uv
       - run: python -m pytest --quiet --numprocesses auto
       - run: python scripts/check_wheel.py

@@ -1,0 +1,39 @@
+"""Checks that on each platform and Python, an ordinary install picks only versions that have a wheel."""
+
+import itertools
+import subprocess
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[1] / "pyproject.toml"
+PYTHONS = ("3.11", "3.12", "3.13", "3.14")
+# By these names uv means glibc 2.28 and macOS 13.
+PLATFORMS = (
+    "x86_64-manylinux_2_28",
+    "aarch64-manylinux_2_28",
+    "x86_64-pc-windows-msvc",
+    "x86_64-apple-darwin",
+    "aarch64-apple-darwin",
+)
+
+
+def resolve(platform: str, python: str, *options: str) -> set[str]:
+    command = [sys.executable, "-m", "uv", "pip", "compile", str(PROJECT), "--no-annotate", "--no-header"]
+    target = ["--python-platform", platform, "--python-version", python]
+    done = subprocess.run([*command, *target, *options], capture_output=True, encoding="utf-8")
+    if done.returncode:
+        sys.exit(f"Nothing resolves on {platform} with Python {python}:\n{done.stderr}")
+    return set(done.stdout.split())
+
+
+def main() -> None:
+    for platform, python in itertools.product(PLATFORMS, PYTHONS):
+        # Held to wheels, uv goes back to an older version where a user's installer would compile.
+        chosen = resolve(platform, python)
+        if compiled := sorted(chosen - resolve(platform, python, "--only-binary", ":all:")):
+            sys.exit(f"On {platform} with Python {python}, these need a compiler: {', '.join(compiled)}.")
+        print(f"ok  {platform}, Python {python}: {len(chosen)} wheels")
+
+
+if __name__ == "__main__":
+    main()
