@@ -1,5 +1,6 @@
 """What differs between Linux, macOS and Windows."""
 
+import ctypes
 import os
 import signal
 import stat
@@ -16,6 +17,10 @@ WINDOWS = sys.platform == "win32"
 FOLDS_CASE = sys.platform in ("win32", "darwin")
 # `creationflags` for a child process, so that no console window flashes up.
 NO_WINDOW = 0x08000000 if WINDOWS else 0
+# Where a virtual environment keeps its programs.
+SCRIPTS_FOLDER = "Scripts" if WINDOWS else "bin"
+# On Windows `python3` is often only a link to the app store.
+PYTHON_NAMES = ("python", "python3") if WINDOWS else ("python3", "python")
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
 _JUNCTION_TAG = 0xA0000003
@@ -33,6 +38,9 @@ if sys.platform == "win32":
         return st.st_size, st.st_mtime_ns, getattr(st, "st_birthtime_ns", st.st_ctime_ns)
 
 else:
+    import fcntl
+    import resource
+
     # Whatever is compared with a listing's `stat` comes from `file_status`, never from `os`.
     file_status = os.stat
     # What tells versions of a file apart. It runs for every file of a walk, so it is not Python code.
@@ -110,11 +118,14 @@ def read_regular_file(path: str | os.PathLike[str], limit: int, follow: bool = T
 
 def find_program(name: str) -> str | None:
     """A program on PATH. Unlike `shutil.which`, never one from the current folder, nor a batch file."""
-    for folder in os.get_exec_path():
-        path = os.path.join(folder, name + ".exe" if WINDOWS else name)
-        if os.path.isabs(folder) and os.path.isfile(path) and os.access(path, os.X_OK):
-            return path
-    return None
+    found = (program_in(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
+    return next(filter(None, found), None)
+
+
+def program_in(folder: str, name: str) -> str | None:
+    """The program of this name in a folder. Never a batch file, whose arguments a shell would read."""
+    path = os.path.join(folder, name.removesuffix(".exe") + ".exe" if WINDOWS else name)
+    return path if os.path.isfile(path) and os.access(path, os.X_OK) else None
 
 
 def cores() -> int:
@@ -125,8 +136,6 @@ def cores() -> int:
 def widen_pipe(descriptor: int) -> None:
     """Gives a pipe a buffer of 1 MiB, where that can be set."""
     if sys.platform == "linux":
-        import fcntl
-
         with suppress(OSError):
             fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 2**20)
 
@@ -134,8 +143,6 @@ def widen_pipe(descriptor: int) -> None:
 def keep_freed_memory() -> None:
     """Stops glibc from handing back each freed array, only to fault the next one in page by page."""
     if sys.platform == "linux":
-        import ctypes
-
         with suppress(AttributeError):  # musl has no mallopt
             mallopt = ctypes.CDLL(None).mallopt
             mallopt(_MMAP_THRESHOLD, 16 * 2**20)
@@ -146,8 +153,6 @@ def keep_freed_memory() -> None:
 def release_freed_memory() -> None:
     """Hands back the free pages that large work has left between blocks still in use."""
     if sys.platform == "linux":
-        import ctypes
-
         with suppress(AttributeError):
             ctypes.CDLL(None).malloc_trim(0)
 
@@ -155,20 +160,15 @@ def release_freed_memory() -> None:
 def allow_many_open_files() -> None:
     """Each mapped index file holds a descriptor, and macOS allows only 256 unless asked."""
     if sys.platform != "win32":
-        import resource
-
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 4096 if hard < 0 else min(hard, 4096)
         with suppress(OSError, ValueError):
-            resource.setrlimit(
-                resource.RLIMIT_NOFILE, (max(soft, 4096 if hard < 0 else min(hard, 4096)), hard)
-            )
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 def flush_file(descriptor: int) -> None:
     """Returns once the file's content is on the disk."""
     if sys.platform == "darwin":
-        import fcntl
-
         # There `fsync` stops at the drive's cache. Some file systems offer nothing more.
         with suppress(OSError):
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
@@ -196,22 +196,12 @@ def replace_file(source: str | os.PathLike[str], target: str | os.PathLike[str])
     return os.replace(source, target)
 
 
-# Where a virtual environment keeps its programs.
-SCRIPTS_FOLDER = "Scripts" if WINDOWS else "bin"
-# On Windows `python3` is often only a link to the app store.
-PYTHON_NAMES = ("python", "python3") if WINDOWS else ("python3", "python")
-
-
 def adopt_descendants() -> None:
     """Keeps hold of every process started from this one, for `end_descendants`. macOS has no way to."""
     if sys.platform == "linux":
-        import ctypes
-
         set_child_subreaper = 36
         ctypes.CDLL(None).prctl(set_child_subreaper, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     elif sys.platform == "win32":
-        import ctypes
-
         # A job that kills its members when its last handle closes, which is when this process ends.
         kernel = ctypes.WinDLL("kernel32")
         kernel.CreateJobObjectW.restype = ctypes.c_void_p
@@ -260,9 +250,3 @@ def _own_children() -> list[int]:
             if int(file.read().rpartition(b")")[2].split()[1]) == os.getpid():
                 children.append(int(name))
     return children
-
-
-def program_in(folder: str, name: str) -> str | None:
-    """The program of this name in a folder. Never a batch file, whose arguments a shell would read."""
-    path = os.path.join(folder, name.removesuffix(".exe") + ".exe" if WINDOWS else name)
-    return path if os.path.isfile(path) and os.access(path, os.X_OK) else None
