@@ -1,13 +1,16 @@
 """Ways to reach the product from a test, all with the same `call`, `data` and `error`."""
 
 import contextlib
+import ctypes
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import pytest
 from anyio.from_thread import start_blocking_portal
 
 from indexer.api.requests import Request
@@ -19,6 +22,7 @@ from server.tools.registry import tools_of
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 COMMAND = [sys.executable, "-m", "kartoteka"]
+WINE = sys.platform == "win32" and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
 
 
 def write(root, files):
@@ -34,6 +38,12 @@ def wait_until(condition, seconds=30):
         assert time.monotonic() < end, "the condition never came true"
         time.sleep(0.02)
     return value
+
+
+def remove_watched_folder(folder):
+    if WINE:
+        pytest.skip("Wine keeps a deleted folder while it is watched, and does not tell the watcher")
+    shutil.rmtree(folder)
 
 
 def run(*args, **options):

@@ -1,6 +1,7 @@
 """Real servers: their start and end, their protocol stream, and several of them on one index."""
 
 import asyncio
+import contextlib
 import json
 import re
 import subprocess
@@ -44,6 +45,16 @@ def send(process, message):
     process.stdin.flush()
 
 
+def workers_of(process):
+    """On Windows a virtual environment's Python is a launcher, so they are not its own children."""
+    found = []
+    for child in psutil.Process(process.pid).children(recursive=True):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if "workers" in " ".join(child.cmdline()):
+                found.append(child)
+    return found
+
+
 def gone(processes):
     return not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in processes)
 
@@ -51,9 +62,7 @@ def gone(processes):
 @pytest.mark.parametrize("ending", ["stdin closes", "killed"])
 def test_no_process_outlives_a_server_that_ends_during_its_first_build(large, ending):
     with start(large) as process:
-        workers = wait_until(
-            lambda: [p for p in psutil.Process(process.pid).children() if "python" in p.name().lower()]
-        )
+        workers = wait_until(lambda: workers_of(process))
         process.kill() if ending == "killed" else process.stdin.close()
         assert process.wait(30) == 0 or ending == "killed"
         wait_until(lambda: gone(workers))

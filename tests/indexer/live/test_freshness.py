@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from indexer.live import reconciler, watcher, workspace
-from tests.support import wait_until, write
+from tests.support import remove_watched_folder, wait_until, write
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="inotify")
 
@@ -134,7 +134,7 @@ def test_write_through_a_hard_link(root, live):
 
 
 def test_root_that_disappears_and_returns(root, live):
-    shutil.rmtree(root)
+    remove_watched_folder(root)
     assert found(live) == []
     assert live.data("index_status")["state"] == "degraded"
     write(root, {"c.txt": "needle"})

@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from indexer.errors import KartotekaError
-from tests.support import wait_until, write
+from tests.support import remove_watched_folder, wait_until, write
 
 
 def library(word):
@@ -137,7 +137,7 @@ def test_root_that_disappears_leaves_the_others_and_is_served_when_back(local, r
         roots[0].rename(away)
     else:
         shutil.copytree(roots[0], away)
-        shutil.rmtree(roots[0])
+        remove_watched_folder(roots[0])
     assert tools.grep("needle") == BOTH[:1]
     status = tools.data("index_status")
     assert (status["state"], "api is gone" in status["problems"][0]) == ("degraded", True)

@@ -2,14 +2,13 @@
 
 import os
 import queue
-import shutil
 import sys
 import types
 
 import pytest
 
 from indexer.live import watcher
-from tests.support import run, wait_until, write
+from tests.support import remove_watched_folder, run, wait_until, write
 
 windows_only = pytest.mark.skipif(sys.platform != "win32", reason="ReadDirectoryChangesW")
 
@@ -42,7 +41,7 @@ def hints_up_to(watching, root, name):
 @pytest.mark.parametrize("way", ["removed", "renamed"])
 def test_replaced_root_is_watched_again(watching, root, tmp_path, way):
     for n in range(3):
-        shutil.rmtree(root) if way == "removed" else root.rename(tmp_path / f"old{n}")
+        remove_watched_folder(root) if way == "removed" else root.rename(tmp_path / f"old{n}")
         root.mkdir()
         watching.enter("")
         assert f"{n}.txt" in hints_up_to(watching, root, f"{n}.txt")
