@@ -205,10 +205,15 @@ def test_repository_runs_no_program_and_is_not_written(repo: Path, monkeypatch: 
 
 
 @posix_only
-def test_partial_clone_fetches_nothing(repo: Path) -> None:
+@pytest.mark.parametrize(
+    ("mode", "lacking"), [(["--cone", "--sparse-index"], "src"), (["--no-cone"], ".gitignore")]
+)
+def test_partial_clone_fetches_nothing(repo: Path, mode: list[str], lacking: str) -> None:
     marker = repo.parent / "ran"
-    git(repo, "sparse-checkout", "set", "--cone", "--sparse-index", "elsewhere")
-    missing = git(repo, "rev-parse", "HEAD:src").decode().strip()
+    git(repo, "add", "-f", ".gitignore")
+    git(repo, "commit", "-qm", "Ignore")
+    git(repo, "sparse-checkout", "set", *mode, "elsewhere")
+    missing = git(repo, "rev-parse", f"HEAD:{lacking}").decode().strip()
     (repo / ".git/objects" / missing[:2] / missing[2:]).unlink()
     git(repo, "config", "remote.origin.url", str(repo.parent))
     git(repo, "config", "remote.origin.promisor", "true")
