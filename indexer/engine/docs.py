@@ -9,7 +9,7 @@ from indexer.api.sizes import LINE_CHARS, clipped, json_chars
 from indexer.engine.citations import SEPARATOR, citation_of, id_of, name_of
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.packing import Packer
-from indexer.engine.probes import why_no_documents, why_not_indexed
+from indexer.engine.probes import note_library_fault, why_not_indexed
 from indexer.search.ranking.docs.extracts import Extract
 from indexer.search.ranking.docs.pages import PageTable
 from indexer.search.ranking.docs.ranking import Ranking, ScoredSection
@@ -31,6 +31,7 @@ def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
         inquiry.note("not_covered")
         _note_unknown(inquiry, ranking)
         _note_nearest(inquiry, ranking)
+        note_library_fault(inquiry, snapshot)
         return context
     context["matched_file"] = name_of(ranking.chunk(ranking.hits[0]).file)
     _note_corrections(inquiry, ranking)
@@ -63,6 +64,7 @@ def search_docs(inquiry: Inquiry, request: SearchDocs) -> DocResults:
             inquiry.note("documents_outside_glob")
         else:
             _note_nearest(inquiry, ranking)
+            note_library_fault(inquiry, snapshot)
     return {"results": results}
 
 
@@ -92,7 +94,7 @@ def _note_unknown(inquiry: Inquiry, ranking: Ranking) -> None:
 def _note_nearest(inquiry: Inquiry, ranking: Ranking) -> None:
     table = ranking.table
     if not table.visible_pages:
-        why_no_documents(inquiry, "no_documents")
+        inquiry.note("no_documents")
         return
     pages = list(dict.fromkeys(hit.page for hit in ranking.hits))[:_MOST_NAMED]
     names = [_page_name(table, page) for page in pages or table.front_pages(_MOST_NAMED)]

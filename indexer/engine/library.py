@@ -12,7 +12,7 @@ from indexer.api.sizes import clipped, json_chars
 from indexer.engine.bookmarks import Bookmark
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.paging import Pager
-from indexer.engine.probes import library_fault, why_no_documents
+from indexer.engine.probes import library_fault, note_library_fault
 from indexer.search.ranking.docs.reading import find_section, page_end
 from indexer.sources.library.manifest import Row
 from indexer.store.snapshot import File, Snapshot
@@ -26,7 +26,8 @@ _UTF8_BYTES = 4
 def list_documents(inquiry: Inquiry, request: ListDocuments) -> DocumentList:
     pager, snapshot = Pager(inquiry, request), inquiry.snapshot()
     if not (every := _rows(snapshot)):
-        why_no_documents(inquiry, "empty_library")
+        inquiry.note("empty_library")
+        note_library_fault(inquiry, snapshot)
     rows = [
         DocumentRow(id=id, title=clipped(row.title), url=row.url, public=row.public, featured=row.featured)
         for id, row in every.items()
@@ -87,7 +88,7 @@ def _unknown(inquiry: Inquiry, snapshot: Snapshot, id: str) -> KartotekaError:
     ]
     near = by_path or get_close_matches(id.lower(), sorted(snapshot.documents), 1)
     guess = f" Did you mean {clipped(near[0])!r}?" if near else ""
-    remedy = (not snapshot.documents and library_fault(inquiry)) or "See the ids with list_documents."
+    remedy = library_fault(inquiry, snapshot) or "See the ids with list_documents."
     return KartotekaError("not_found", f"There is no document {clipped(id)!r}.{guess} {remedy}")
 
 

@@ -122,16 +122,17 @@ def _exists(inquiry: Inquiry, path: str) -> bool:
     )
 
 
-def why_no_documents(inquiry: Inquiry, finding: str) -> None:
-    inquiry.note(finding)
-    if cause := library_fault(inquiry):
+def note_library_fault(inquiry: Inquiry, snapshot: Snapshot) -> None:
+    if cause := library_fault(inquiry, snapshot):
         inquiry.note("library_fault", cause)
 
 
-def library_fault(inquiry: Inquiry) -> str:
-    """What may have closed the library. Only an editor is told."""
-    workspaces = inquiry.roots.workspaces if inquiry.request.role == "editor" else []
-    return cut_line(shown(next((text for each in workspaces for text in each.access.problems("editor")), "")))
+def library_fault(inquiry: Inquiry, snapshot: Snapshot) -> str:
+    """Why the library has no documents, if it is closed. Only an editor is told."""
+    if inquiry.request.role != "editor" or snapshot.documents:
+        return ""
+    problems = (text for each in inquiry.roots.workspaces for text in each.access.problems("editor"))
+    return cut_line(shown(" ".join(islice(problems, 2))))
 
 
 def _near_miss(inquiry: Inquiry, search: Search) -> None:

@@ -14,7 +14,7 @@ HINTS = {
     "nothing_indexed": "No file is indexed. index_status tells the root and what was skipped.",
     "glob_matches_nothing": "The glob matches no file. *.py matches at any depth; "
     "a glob with a slash starts at the root: **/app/*.py.",
-    "not_indexed": "{!r} is not indexed. {}",
+    "not_indexed": "{!r} is left out. {}",
     "too_large": "Skipped as too large: {:file}; --max-file-size (KARTOTEKA_MAX_FILE_SIZE) admits them.",
     "no_such_extension": "No such file has this extension.",
     "encoding_guessed": f"It is not UTF-8, and its encoding was guessed: {{}}. {_NAME_ENCODING}",
