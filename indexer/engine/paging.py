@@ -7,9 +7,10 @@ from itertools import chain, pairwise
 from typing import Any, TypeVar
 from zlib import crc32
 
+from pydantic_core import to_json
+
 from indexer.api import KartotekaError
 from indexer.api.requests import Paged
-from indexer.api.sizes import json_chars
 from indexer.engine.bookmarks import Bookmark
 from indexer.engine.inquiry import Inquiry
 from indexer.search.exact.search import PAST_ANY_LINE, LineKey
@@ -80,7 +81,7 @@ class Pager:
         taken: list[tuple[State, T]] = []
         try:
             for entry in entries:
-                size = json_chars(entry[1]) + 1
+                size = _size(entry[1])
                 if len(taken) == self._request.limit or (taken and size > chars):
                     break
                 taken.append(entry)
@@ -94,7 +95,7 @@ class Pager:
                 error, "Time ran out, so the page ends early. Pass next_cursor for the rest."
             )
         while len(cursor := self.cursor(_marked(snapshot, taken[-1][0]))) > chars and len(taken) > 1:
-            chars += json_chars(taken.pop()[1]) + 1
+            chars += _size(taken.pop()[1])
         self.last = taken[-1][0]
         return [item for _, item in taken], cursor
 
@@ -109,6 +110,11 @@ class Pager:
             given = given + 1 if later and later[0] == this[0] else 0
             if number >= skip:
                 yield ((key, line - bool(given)), given), item
+
+
+def _size(item: object) -> int:
+    """`json_chars` and a comma. This encoder saves a fifth of a full page's time."""
+    return len(to_json(item).decode()) + 1
 
 
 def _ended_text(file: File) -> bytes:

@@ -1,6 +1,7 @@
 """Finding out why a result is empty, and what lies beyond a page. Each probe notes what it finds."""
 
 import os
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ _MOST_ENCODINGS = 5
 _SECONDS = 0.25
 _REGEX_SIGNS = frozenset("|*+?^$\\[(")
 _WILDCARD = re.compile(r"[*?[{]")
+_KIND_OF_FILE = re.compile(r"\*+(?:\.[\w.]+)?")
 _CHOICES = re.compile(r"([^{]*)\{([^{}]*)\}(.*)", re.DOTALL)
 
 
@@ -101,10 +103,9 @@ def _paths_meant(inquiry: Inquiry, snapshot: Snapshot, glob: str) -> Iterator[tu
                 deadline.check()
                 if leading.naming(path, True) and _exists(inquiry, path):
                     yield path, False
-    if "*" in names[-1] and not _WILDCARD.search(
-        example := "/".join(names).replace("**/", "").replace("*", "x")
-    ):
-        yield example, True
+    folder = "/".join(name for name in names[:-1] if name != "**")
+    if _KIND_OF_FILE.fullmatch(names[-1]) and (not folder or _exists(inquiry, folder)):
+        yield posixpath.join(folder, names[-1].replace("*", "x")), True
 
 
 def _folders(snapshot: Snapshot) -> list[str]:

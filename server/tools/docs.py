@@ -1,14 +1,13 @@
-"""Ranked answers from the documents: `get_doc_context` and `search_docs`."""
+"""The documents: ranked sections, and the library's pages."""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from indexer.api.requests import GatherContext, SearchDocs
-from indexer.api.results import DocContext, DocResults
+from indexer.api import requests, results
 from server.call import Call
-from server.tools.answers import room
-from server.tools.arguments import FileGlob, MaxResults
+from server.tools.answers import ROOM, room
+from server.tools.arguments import Cursor, FileGlob, MaxResults
 from server.tools.registry import tool
 
 DEFAULT_CHARS = 5000
@@ -16,6 +15,8 @@ LEAST_CHARS = 100
 MOST_CHARS = 40_000
 LONGEST_QUESTION = 4000
 _DEFAULT_RESULTS = 8
+_DEFAULT_DOCUMENTS = 50
+_LONGEST_NAME = 1000
 
 
 @tool("docs")
@@ -26,10 +27,10 @@ def get_doc_context(
         Field(min_length=1, max_length=LONGEST_QUESTION, description="A question, or a document's name"),
     ],
     max_chars: Annotated[int, Field(ge=LEAST_CHARS, le=MOST_CHARS)] = DEFAULT_CHARS,
-) -> DocContext:
+) -> results.DocContext:
     """Get the sections of the project's documentation that answer a question, as Markdown with their
     sources. Use it first for how and why questions. If found is false, the docs do not say."""
-    return call.ask(GatherContext(topic, max_chars, room(max_chars, DEFAULT_CHARS)))
+    return call.ask(requests.GatherContext(topic, max_chars, room(max_chars, DEFAULT_CHARS)))
 
 
 @tool("docs")
@@ -40,7 +41,35 @@ def search_docs(
     ],
     file_glob: FileGlob = None,
     max_results: MaxResults = _DEFAULT_RESULTS,
-) -> DocResults:
+) -> results.DocResults:
     """Rank the documentation's sections for a query and return short excerpts, best first. Use it to see
     where a subject is covered; get_doc_context returns the text itself."""
-    return call.ask(SearchDocs(query, file_glob, max_results, room(max_results, _DEFAULT_RESULTS)))
+    return call.ask(requests.SearchDocs(query, file_glob, max_results, room(max_results, _DEFAULT_RESULTS)))
+
+
+@tool("docs")
+def list_documents(
+    call: Call,
+    featured: Annotated[bool | None, Field(description="Only the featured ones, or only the others")] = None,
+    max_results: MaxResults = _DEFAULT_DOCUMENTS,
+    cursor: Cursor = None,
+) -> results.DocumentList:
+    """List the documents of the library (corpus/ and its manifest) with their ids, titles and urls."""
+    chars = room(max_results, _DEFAULT_DOCUMENTS)
+    return call.ask(requests.ListDocuments(featured, limit=max_results, chars=chars, cursor=cursor))
+
+
+@tool("docs")
+def read_document(
+    call: Call,
+    id: Annotated[
+        str, Field(min_length=1, max_length=_LONGEST_NAME, description="From list_documents or a source")
+    ],
+    section: Annotated[
+        str | None,
+        Field(max_length=_LONGEST_NAME, description="A heading: only that section and its subsections"),
+    ] = None,
+    cursor: Cursor = None,
+) -> results.DocumentPage:
+    """Read a library document, or one section of it, by id."""
+    return call.ask(requests.ReadDocument(id, section, chars=ROOM, cursor=cursor))

@@ -19,8 +19,8 @@ Lane = Literal["read", "regex", "write"]
 """Calls take turns in lanes. A regex can keep a core busy for seconds, and a write can wait as long."""
 
 _MODULES = {
-    "code": ("search", "files", "symbols", "outline", "questions", "status"),
-    "docs": ("docs", "library", "status"),
+    "code": ("search", "files", "code", "status"),
+    "docs": ("docs", "status"),
     "memory": ("memory",),
     "ops": ("ops",),
 }

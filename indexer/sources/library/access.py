@@ -58,7 +58,7 @@ class Access:
     def libraries(self) -> list[Library]:
         """Those that hide something. Two names of one folder must not disagree, so the first one counts."""
         by_folder: dict[Path, Library] = {}
-        for library in self._libraries.values():
+        for library in list(self._libraries.values()):  # calls read it while the writer adds to it
             if library.guarded:
                 by_folder.setdefault(library.folder, library)
         return list(by_folder.values())
