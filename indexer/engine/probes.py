@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import compress, islice
 
 from indexer.api import KartotekaError
 from indexer.api.sizes import clipped, cut_line
@@ -15,7 +15,7 @@ from indexer.search.exact.matcher import Matcher, Query
 from indexer.search.exact.pattern.plan import ANYTHING
 from indexer.search.exact.search import PAST_ANY_LINE, Search
 from indexer.sources.worktree.sandbox import shown
-from indexer.store.snapshot import File, Snapshot
+from indexer.store.snapshot import File, SegmentView, Snapshot
 from indexer.text.globs import Globs
 
 # A hint is worth only a small part of the search itself.
@@ -96,7 +96,8 @@ def _paths_meant(inquiry: Inquiry, snapshot: Snapshot, glob: str) -> Iterator[tu
     for depth, name in enumerate(names, 1):
         start = "/".join(names[:depth])
         if "/" in glob.rstrip("/") and not _WILDCARD.search(start):
-            yield from [(start, False)] * (not snapshot.has_folder(start))
+            if not snapshot.has_folder(start):
+                yield start, False
         elif not _WILDCARD.search(name):
             leading = Globs([start])
             for path in (folder + name for folder in snapshot.derived(_folders)):
@@ -110,9 +111,13 @@ def _paths_meant(inquiry: Inquiry, snapshot: Snapshot, glob: str) -> Iterator[tu
 
 def _folders(snapshot: Snapshot) -> list[str]:
     """Those with a visible file at any depth, the outermost first, each with its final slash."""
-    inner = {path[: path.rfind("/") + 1] for file in snapshot.files() for path in [file.path]}
-    every = {folder[: end + 1] for folder in inner for end in range(len(folder)) if folder[end] == "/"}
-    return sorted(every | {""}, key=lambda folder: (folder.count("/"), folder))
+    every = {""}.union(*(view.derived(_folders_of) for view in snapshot.views))
+    return sorted(every, key=lambda folder: (folder.count("/"), folder))
+
+
+def _folders_of(view: SegmentView) -> set[str]:
+    inner = {path[: path.rfind("/") + 1] for path in compress(view.paths, view.visible.tolist())}
+    return {folder[: slash.end()] for folder in inner for slash in re.finditer("/", folder)}
 
 
 def _exists(inquiry: Inquiry, path: str) -> bool:
@@ -173,8 +178,7 @@ def beyond_page(inquiry: Inquiry, search: Search, last: tuple[int, str]) -> None
             files = sum(1 for _ in islice(hits, _MOST_FILES_COUNTED + 1))
     if not files:
         inquiry.note("more_matches" if files is None else "more_in_last_file")
+    elif files > _MOST_FILES_COUNTED:
+        inquiry.note("many_more_files", _MOST_FILES_COUNTED)
     else:
-        inquiry.note(
-            "many_more_files" if files > _MOST_FILES_COUNTED else "more_files",
-            min(files, _MOST_FILES_COUNTED),
-        )
+        inquiry.note("more_files", files)
