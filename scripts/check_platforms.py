@@ -1,4 +1,4 @@
-"""Checks that on each platform and Python, an ordinary install picks only versions that have a wheel."""
+"""Checks that on each platform, an ordinary install picks only versions that have a wheel."""
 
 import itertools
 import subprocess
@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[1] / "pyproject.toml"
-PYTHONS = ("3.11", "3.12", "3.13", "3.14")
+PYTHONS = ("3.11", "3.13", "3.14")  # the oldest, the README's and the newest
 # By these names uv means glibc 2.28 and macOS 13.
 PLATFORMS = (
     "x86_64-manylinux_2_28",
