@@ -78,6 +78,7 @@ def test_next_start_repairs_damage_once(root, local, reads, damage):
         repairing = local(root, watch=False)
         assert answers(repairing) == expected
         repairing.project.save()
+        repairing.close()
     reads.clear()
     assert answers(local(root, watch=False)) == expected
     assert reads == []

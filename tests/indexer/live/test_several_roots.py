@@ -139,6 +139,7 @@ def test_root_that_disappears_leaves_the_others_and_is_served_when_back(local, r
         shutil.copytree(roots[0], away)
         remove_watched_folder(roots[0])
     assert tools.grep("needle") == BOTH[:1]
+    tools.wait_ready()
     status = tools.data("index_status")
     assert (status["state"], "api is gone" in status["problems"][0]) == ("degraded", True)
     assert "is gone" in tools.error("read_file_snippet", path="api/src/main.py")["message"]
