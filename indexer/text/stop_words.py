@@ -6,7 +6,7 @@ _INTERROGATIVES = """how what when where which who whom whose why
 _OTHERS = """a about also am an and any are as at be been being but by can could did do does doing done for
     from had has have having he her here him his i if in into is it its many may me might much must my of
     on or our please shall she should so some such than that the their them then there these they this
-    those to us was we were will with would you your
+    those to us was we were will with would you your yours ours hers theirs ins ons dos tos ifs
     а бы был была были было быть в вам вас ваш во вот все вы да для до его ее ей если есть же за и из или
     им их к ко меня мне мной можно мой мы на над надо нам нас наш него нее них но нужно о об обо он она они
     оно от по под пожалуйста при про с свой со та так там те тем то того тоже той том ты у уже чтобы этот я

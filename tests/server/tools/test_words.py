@@ -48,6 +48,12 @@ def test_a_word_whose_stem_is_a_stop_word_keeps_its_own_forms(root, local):
     ]
 
 
+def test_the_plural_of_a_compound_finds_its_singular(root, local):
+    write(root, {"docs/a.md": "# A\n\nInstall an add-on or a plug-in.\n"})
+    tools = local(root)
+    assert all(tools.data("get_doc_context", topic=topic)["found"] for topic in ("add-ons", "plug-ins"))
+
+
 def test_a_misspelt_stop_word_or_short_word_does_not_lose_the_answer(root, local):
     write(root, {"docs/a.md": "# A\n\nYou should stop running servers.\n"})
     tools = local(root)
