@@ -1,7 +1,7 @@
 """The visible chunks of one kind across a snapshot, numbered as one collection for ranking."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -83,16 +83,9 @@ class Corpus:
             file, line, end_line, start, end, chunks.labels[own].decode(), int(chunks.tags[own])
         )
 
-    def by_view(self, numbers: Array) -> Iterator[tuple[SegmentView, slice, Array]]:
-        """For sorted chunk numbers: each view that has some, their places, and their files' numbers in it."""
-        cuts = numbers.searchsorted(self.bases).tolist()
-        for view, base, start, end in zip(self.views, self.file_bases, cuts, cuts[1:], strict=False):
-            if start < end:
-                yield view, slice(start, end), self.owners.take(numbers[start:end]) - base
-
     def selected(self, numbers: Array, globs: Globs) -> Mask:
-        """For sorted chunk numbers, whether the globs select each one's file."""
-        return joined((view.matching(globs)[files] for view, _, files in self.by_view(numbers)), np.bool_)
+        """Whether the globs select each chunk's file."""
+        return joined((view.matching(globs) for view in self.views), np.bool_)[self.owners[numbers]]
 
     def terms_among(self, terms: set[str]) -> set[str]:
         """Those that some segment has. Some are not visible: `postings` tells which."""

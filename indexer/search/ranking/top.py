@@ -16,17 +16,19 @@ def contenders(scores: Array, count: int) -> Array:
 
 
 def top(corpus: Corpus, numbers: Array, scores: Array, count: int) -> Array:
-    """The best of these sorted chunk numbers, as places in them, best first. Ties go by file and line."""
+    """The best of these ascending chunk numbers, as places in them, best first. Ties go by file and line."""
     places = contenders(scores, count)
+    # A view's files are numbered in the fixed order, and a file's chunks in the order of their lines.
+    best: Array = places[np.lexsort((corpus.owners.take(numbers[places]), -scores[places]))]
+    views = np.searchsorted(corpus.bases, numbers[best], "right") - 1
+    if not np.diff(views)[np.diff(scores[best]) == 0].any():
+        return best[:count]
+    # Only paths can settle a tie between views.
     leaders: list[tuple[float, object, bool, int]] = []
-    for view, own, files in corpus.by_view(numbers[places]):
-        # A view's files are in the fixed order, and a file's chunks are in the order of their lines.
-        losses = -scores[places[own]]
-        first = np.lexsort((files, losses))[:count]
-        keys = map(view.key, files[first].tolist())
-        leaders += zip(
-            losses[first].tolist(), keys, repeat(view.origin.external), places[own][first].tolist()
-        )
+    for place in np.unique(views).tolist():
+        view, own = corpus.views[place], best[views == place][:count]
+        keys = map(view.key, (corpus.owners[numbers[own]] - corpus.file_bases[place]).tolist())
+        leaders += zip((-scores[own]).tolist(), keys, repeat(view.origin.external), own.tolist())
     return np.array([leader[-1] for leader in sorted(leaders)[:count]], np.intp)
 
 

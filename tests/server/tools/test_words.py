@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import write
+from tests.support import wait_until, write
 
 
 @pytest.mark.parametrize(
@@ -59,3 +59,14 @@ def test_a_misspelt_stop_word_or_short_word_does_not_lose_the_answer(root, local
     tools = local(root)
     assert tools.data("get_doc_context", topic="shuold servers stop")["found"]
     assert '"running" instead of "runnning"' in tools.data("get_doc_context", topic="runnning")["hint"]
+
+
+@pytest.mark.parametrize("filler", ["-\n" * 500_001, "- " * 2**22], ids=["many lines", "one line"])
+def test_a_document_too_large_to_parse_is_still_answered_from(root, local, filler):
+    write(root, {"docs/a.md": f"# A\n\n{filler} Feed the walrus.\n"})
+    tools = local(root)
+    wait_until(lambda: "incomplete" not in tools.data("search_docs", query="walrus"))
+    [result] = tools.data("search_docs", query="walrus")["results"]
+    assert result["end_line"] == 3 + filler.count("\n")
+    assert "Feed the walrus." in result["excerpt"]
+    assert "Feed the walrus." in tools.data("get_doc_context", topic="feed walrus")["content"]
