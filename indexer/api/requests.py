@@ -1,7 +1,7 @@
 """What can be asked. Each request names the type of its result. Paths and globs are as users write them."""
 
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeVar, dataclass_transform
 
 from indexer.api import Role, results
 
@@ -14,8 +14,16 @@ Output = Literal["lines", "files", "count"]
 UsageFilter = Literal["call", "import", "reference", "comment", "string", "text", "definition"]
 
 
-@dataclass(kw_only=True)
-class Request(Generic[R]):
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
+class _Fields:
+    """Each subclass is a dataclass with only `__init__`, since every command pays for making them all."""
+
+    def __init_subclass__(cls, kw_only: bool = False) -> None:
+        super().__init_subclass__()
+        dataclass(eq=False, repr=False, kw_only=kw_only)(cls)
+
+
+class Request(_Fields, Generic[R], kw_only=True):
     role: Role = "reader"
     folder: str = ""  # nothing outside it is looked at
     paths: list[str] = field(default_factory=list)  # the same, but one that is not indexed is an error
@@ -23,15 +31,13 @@ class Request(Generic[R]):
     patience: float | None = None  # if set, the wait for the index has these seconds to itself
 
 
-@dataclass(kw_only=True)
-class Paged(Request[R]):
+class Paged(Request[R], kw_only=True):
     limit: int = 1  # of items
     chars: int  # of the result as JSON
     cursor: str | None = None
 
 
-@dataclass
-class ExactQuery:
+class ExactQuery(_Fields):
     query: str
     literal: bool
     ignore_case: bool
@@ -41,12 +47,10 @@ class ExactQuery:
     output: Output
 
 
-@dataclass
 class SearchText(Paged[results.Matches], ExactQuery):
     context: int
 
 
-@dataclass
 class StreamLines(Request[results.FileLines], ExactQuery):
     """Every match, uncut, for `Engine.stream`."""
 
@@ -56,13 +60,11 @@ class StreamLines(Request[results.FileLines], ExactQuery):
     spans: bool  # whether to tell where in a line the matches are
 
 
-@dataclass
 class ListFiles(Paged[results.FileList]):
     globs: GlobList
     extensions: str | None
 
 
-@dataclass
 class ReadSnippet(Request[results.Snippet]):
     path: str
     start_line: int
@@ -72,19 +74,16 @@ class ReadSnippet(Request[results.Snippet]):
     range_chars: int  # in place of `chars` when the last line is named, be it in the path
 
 
-@dataclass
 class FindUsages(Paged[results.SymbolUsages]):
     symbol: str
     globs: GlobList
     kind: UsageFilter | None
 
 
-@dataclass
 class ListSymbols(Paged[results.SymbolList]):
     path: str
 
 
-@dataclass
 class SearchCode(Request[results.CodeResults]):
     query: str
     globs: GlobList
@@ -92,7 +91,6 @@ class SearchCode(Request[results.CodeResults]):
     chars: int
 
 
-@dataclass
 class SearchDocs(Request[results.DocResults]):
     query: str
     globs: GlobList
@@ -100,49 +98,41 @@ class SearchDocs(Request[results.DocResults]):
     chars: int
 
 
-@dataclass
 class GatherContext(Request[results.DocContext]):
     topic: str
     content_chars: int
     chars: int
 
 
-@dataclass
 class ListDocuments(Paged[results.DocumentList]):
     featured: bool | None
 
 
-@dataclass
 class ReadDocument(Paged[results.DocumentPage]):
     id: str
     section: str | None
 
 
-@dataclass
 class ListTitles(Request[dict[str, str]]):
     """Of all library documents whose ids start so, in either case."""
 
     id_start: str = ""
 
 
-@dataclass
 class FetchDocument(Request[results.DocumentPage | None]):
     """Whole, however long."""
 
     id: str
 
 
-@dataclass
 class ReportStatus(Request[results.IndexStatus]):
     path: str | None
 
 
-@dataclass
 class MeasureIndex(Request[results.IndexSize]):
     ranked: bool = False  # wait for documents and symbols too
 
 
-@dataclass
 class RankTexts(Request[list[str]]):
     """The keys of the caller's own texts that match a query, best first."""
 

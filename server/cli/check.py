@@ -7,7 +7,6 @@ import click
 
 from server.cli.options import Command, with_settings
 from server.cli.terminal import Printer, harmless, tell
-from server.tools.wording import counted
 
 
 @click.command(cls=Command)
@@ -24,6 +23,7 @@ def check(**flags: Any) -> None:
     """
     from indexer.api.maintenance import check_libraries
     from server.cli.place import find_place
+    from server.tools.wording import counted
 
     settings = find_place(flags).settings
     stores = settings.data_dir / "libraries", settings.index_dir / "libraries"

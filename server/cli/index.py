@@ -8,7 +8,6 @@ import click
 from indexer.api import KartotekaError
 from server.cli.options import Command, with_settings
 from server.cli.terminal import Printer, harmless, tell
-from server.tools.wording import counted
 
 
 @click.command(cls=Command)
@@ -39,6 +38,7 @@ def _build(flags: dict[str, Any], rebuild: bool) -> None:
     from server.cli.calling import data_of, opened
     from server.cli.place import find_place
     from server.cli.report import index_rows, status_rows, table
+    from server.tools.wording import counted
 
     began, printer = time.monotonic(), Printer()
     with opened(find_place(flags), rebuild=rebuild) as call:

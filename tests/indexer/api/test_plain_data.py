@@ -82,7 +82,7 @@ def test_every_request_and_result_survives_json(tools, tmp_path):
     got = list(check_libraries(tools.settings.roots, None, [tmp_path / "notes"], 2**20))
     for request in REQUESTS:
         received = type(request)(**through_json(asdict(request)))
-        assert received == request
+        assert vars(received) == vars(request)
         for reply in replies_to(tools.project, received):
             assert Reply(*through_json(reply)) == reply
             got.append(reply.result)
