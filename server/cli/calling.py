@@ -1,5 +1,6 @@
 """Opening the project for one command, and calling its tools."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from server.cli.progress import ProgressBar
 from server.cli.terminal import print_json, tell
 
 _TOOLSETS = frozenset({"code", "docs"})
+_YOUNG_OBJECTS = 100_000  # a command is mostly imports, which make no garbage worth collecting
 
 
 @dataclass
@@ -68,6 +70,7 @@ def data_of(envelope: dict[str, Any]) -> dict[str, Any]:
 @contextmanager
 def opened(place: Whereabouts, *, rebuild: bool = False) -> Iterator[CommandCall]:
     """The project, brought up to date by the first snapshot and saved for the next command."""
+    gc.set_threshold(_YOUNG_OBJECTS)
     settings = place.settings
     project = open_project(settings, watch=False, rebuild=rebuild)
     try:
