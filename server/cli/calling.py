@@ -7,10 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+import click
+
 from indexer.api import Deadline, KartotekaError
 from indexer.api.requests import Request, StreamLines
 from indexer.api.results import FileLines
 from server.call import Call, Caller, R, open_project
+from server.cli.options import OWN_PROCESS
 from server.cli.place import Whereabouts
 from server.cli.progress import ProgressBar
 from server.cli.terminal import print_json, tell
@@ -79,6 +82,8 @@ def opened(place: Whereabouts, *, rebuild: bool = False) -> Iterator[CommandCall
         project.save()
         tell(call.incomplete)
     finally:
+        if click.get_current_context().obj is OWN_PROCESS:
+            gc.freeze()  # closing and exiting would each search the whole heap for garbage
         project.close()
 
 

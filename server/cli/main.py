@@ -14,6 +14,7 @@ from server.cli.check import check
 from server.cli.completion import completion
 from server.cli.index import index
 from server.cli.install import install
+from server.cli.options import OWN_PROCESS
 from server.cli.queries import docs, find, outline, symbol
 from server.cli.search import search
 from server.cli.serve import serve
@@ -84,4 +85,4 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     # On Windows click would expand a pattern or a glob into file names.
-    cli(prog_name="kartoteka", windows_expand_args=False)
+    cli(prog_name="kartoteka", windows_expand_args=False, obj=OWN_PROCESS)

@@ -10,6 +10,8 @@ from server.options import OPTIONS, Setting
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+OWN_PROCESS = object()  # the context's `obj` when the process ends with the command
+
 _SETTINGS = {option.name for option in OPTIONS}
 _PATH_KINDS = {"DIR": "dir", "FILE": "file", "FILE|none": "file"}
 
