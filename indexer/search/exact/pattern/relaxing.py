@@ -5,6 +5,7 @@ lacks lookarounds and references. So the `regex` module is asked which character
 holds, and what RE2 cannot say is left out. On ASCII text the result is usually exact.
 """
 
+import re
 from collections.abc import Callable
 from functools import cache, cached_property, lru_cache, partial
 
@@ -29,10 +30,11 @@ Ranges = tuple[tuple[int, int], ...]
 Scan = Callable[[Buffer, int, int], list[tuple[int, int]]]
 """Takes text, start and end. The first pair is the first match, or (-1, -1). It releases the GIL."""
 
-ASCII_END, _TWO_BYTE_END, PLANE_END, _CASED_END, UNICODE_END = 0x80, 0x800, 0x10000, 0x20000, 0x110000
+ASCII_END, _TWO_BYTE_END, PLANE_END, _TWO_PLANES_END, _UNICODE_END = 0x80, 0x800, 0x10000, 0x20000, 0x110000
 _MOST_RANGES = 64  # past this, RE2 takes longer to compile a class than it saves
 _MOST_COUNT = 200  # RE2 refuses nested counts whose product passes 1,000
 _MEMORY_BYTES = 16 * 1024 * 1024
+_BEYOND_TWO_PLANES = re.compile(rb"\xf0[\xa0-\xbf]|[\xf1-\xf4]")
 _NEWLINE = ord("\n")
 
 
@@ -47,9 +49,10 @@ def compile_scan(source: str, *, anchored: bool = False) -> Scan | None:
 
 
 def alphabet_end(text: Buffer, start: int, end: int) -> int:
-    """A bound on the characters of this UTF-8. The basic plane's classes are 17 times quicker to list."""
-    beyond = any(text.find(bytes([lead]), start, end) >= 0 for lead in range(0xF0, 0xF5))
-    return UNICODE_END if beyond else PLANE_END
+    """A bound on the characters of this UTF-8. Listing a class takes time in proportion to it."""
+    if all(text.find(bytes([lead]), start, end) < 0 for lead in range(0xF0, 0xF5)):
+        return PLANE_END
+    return _UNICODE_END if _BEYOND_TWO_PLANES.search(text, start, end) else _TWO_PLANES_END
 
 
 class Relaxed:
@@ -104,7 +107,7 @@ class Relaxed:
         if len(ranges) > _MOST_RANGES:
             self.exact = False
             ranges, beyond = tuple(part for part in ranges if part[0] < _TWO_BYTE_END), _TWO_BYTE_END
-        return self._one_of(ranges if beyond == ASCII_END else (*ranges, (beyond, UNICODE_END - 1)))
+        return self._one_of(ranges if beyond == ASCII_END else (*ranges, (beyond, _UNICODE_END - 1)))
 
     def _repeat(self, node: Repeat, copies: int) -> str:
         least, most = node.least, node.most
@@ -139,7 +142,7 @@ def _characters(end: int) -> str:
 
 @cache
 def _cased() -> str:
-    return "".join(regex.findall(r"[\p{Cased}\p{Changes_When_Casemapped}]+", _characters(_CASED_END)))
+    return "".join(regex.findall(r"[\p{Cased}\p{Changes_When_Casemapped}]+", _characters(_TWO_PLANES_END)))
 
 
 @lru_cache(maxsize=1024)

@@ -25,7 +25,7 @@ def totals(tools, query, **options):
     return data["total_lines"], data["total_files"]
 
 
-@pytest.mark.parametrize("sign", ["©", "я", "😀"])
+@pytest.mark.parametrize("sign", ["©", "😀", "𠀀"])
 @pytest.mark.parametrize(
     "pattern",
     [

@@ -6,7 +6,7 @@ import random
 import pytest
 import regex
 
-from indexer.search.exact import counting, threads
+from indexer.search.exact import counting, matcher, threads
 from indexer.sources.worktree.tiers import order_key
 from indexer.store import files
 from tests.support import write
@@ -72,6 +72,7 @@ def test_index_answers_as_a_plain_scan(seed, root, local, monkeypatch):
     # Tiny thresholds put block edges and every fast path within reach of small files.
     monkeypatch.setattr(files, "BLOCK_BYTES", 64)
     monkeypatch.setattr(threads, "GROUP_BYTES", 512)
+    monkeypatch.setattr(matcher, "_WINDOW_BYTES", 24)
     monkeypatch.setattr(counting, "_DENSE_BYTES", 40)
     monkeypatch.setattr(counting, "_STRIDES", (1, 2, 5))
     rng = random.Random(seed)
