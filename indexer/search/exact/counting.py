@@ -12,7 +12,7 @@ from indexer.search.exact.boundaries import BEYOND_ASCII, BYTE_KINDS, stands_alo
 from indexer.search.exact.candidates import Run, runs_of
 from indexer.search.exact.multiline import files_of, line_ranges
 from indexer.search.exact.pattern.needles import Needles, needles_of
-from indexer.search.exact.pattern.relaxing import PLANE_END, Relaxed, Scan, alphabet_end, compile_scan
+from indexer.search.exact.pattern.relaxing import Relaxed, Scan, compile_scan, within_plane
 from indexer.search.exact.search import Search
 from indexer.search.exact.threads import ahead
 from indexer.store.arrays import Array, Mask, run_starts
@@ -72,20 +72,23 @@ class _Counter:
             alike = [run for run in runs if run.ascii == ascii_only]
             if alike and needles and needles.exact and not alike[-1].is_huge:  # a huge run ends its group
                 tallies.append(_count_needles(view.files, alike, needles, alone=word is not None))
-            else:
-                tallies += [self._in_run(view, run) for run in alike]
+            elif alike:
+                tallies += self._scanned(view, alike)
         return tallies
 
-    def _in_run(self, view: SegmentView, run: Run) -> Tally:
-        self._matcher.deadline.check()
-        files, form = view.files, self._matcher.engines.form(run.ascii)
-        lines = self._matcher.lines(files.text, run, partial(self._search.give_up_at, view))
-        scans = [] if run.is_huge else self._strides(form)
-        if scans and (run.ascii or alphabet_end(files.text, run.start, run.end) == PLANE_END):
-            first = next(lines, None)  # a needle may rule the run out quickly
-            return _stride(scans, files, run._replace(start=first[0])) if first else (0, [])
-        ends = [end for _, end in lines]
-        return len(ends), [bisect_right(files.offsets, end) - 1 for end in ends]
+    def _scanned(self, view: SegmentView, alike: list[Run]) -> Iterator[Tally]:
+        matcher, files, give_up = self._matcher, view.files, partial(self._search.give_up_at, view)
+        scans = self._strides(matcher.engines.form(alike[0].ascii))
+        for run in alike:
+            matcher.deadline.check()
+            lines = matcher.lines(files.text, run, give_up)
+            if not (first := next(lines, None)):  # a needle may rule the run out quickly
+                continue
+            if scans and not run.is_huge and (run.ascii or within_plane(files.text, run.start, run.end)):
+                yield _stride(scans, files, run._replace(start=first[0]))
+            else:
+                ends = [first[1], *(end for _, end in lines)]
+                yield len(ends), [bisect_right(files.offsets, end) - 1 for end in ends]
 
 
 def _strides(form: Relaxed) -> list[Scan]:

@@ -66,7 +66,7 @@ class Haystack:
         if text.isascii():
             self._form, self.coded = engines.form(True), text
         else:
-            alphabet = engines.alphabet(alphabet_end(text, 0, len(text)))
+            alphabet = engines.alphabet(alphabet_end(text))
             self._form, self.coded = alphabet, alphabet.encode(text)
         if len(self.coded) > HUGE_BYTES and self._form.scan:
             self._rehearse(self._form.scan)
@@ -97,13 +97,15 @@ class Haystack:
             deadline.seconds * _RESERVE if _LAST_TRY_SECONDS < deadline.seconds < math.inf else -math.inf
         )
         while True:
+            began = time.monotonic()
             with suppress(TimeoutError):
                 timeout = min(allowance, deadline.remaining())
                 match = pattern.search(self._decoded, position, timeout=timeout, concurrent=True)
                 return match.span() if match else None
             deadline.check()
             allowance *= _GROWTH
-            if allowance > min(_LAST_TRY_SECONDS + linear, deadline.remaining() - reserve):
+            foreseen = (time.monotonic() - began) * _GROWTH  # a slice is processor time, longer under load
+            if allowance > _LAST_TRY_SECONDS + linear or foreseen > deadline.remaining() - reserve:
                 raise TooSlowError(position)
 
     def _rehearse(self, scan: Scan) -> None:

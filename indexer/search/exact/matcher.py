@@ -88,13 +88,15 @@ class Matcher:
                 if exact or self._confirm(text, start, position - 1, give_up):
                     yield start, position - 1
 
-    def narrowed(self, text: Buffer, run: Run) -> Run | None:
-        """The run from its first line that RE2 passes."""
-        if run.is_huge or not (scan := self.engines.form(run.ascii).scan):
-            return run
-        if (found := scan(text, run.start, run.end - 1)[0][0]) < 0:
-            return None
-        return run._replace(start=text.rfind(b"\n", run.start, found) + 1 or run.start)
+    def narrowed(self, text: Buffer, runs: list[Run]) -> list[Run]:
+        """Each run from its first line that RE2 passes, if it has one."""
+        self.deadline.check()
+        kept = []
+        for start, end, ascii_only in runs:
+            scan = self.engines.form(ascii_only).scan if end - start <= HUGE_BYTES else None
+            if (found := scan(text, start, end - 1)[0][0] if scan else start) >= 0:
+                kept.append(Run(text.rfind(b"\n", start, found) + 1 or start, end, ascii_only))
+        return kept
 
     def _scanned(
         self, text: Buffer, position: int, end: int, ascii_only: bool, give_up: GiveUp
@@ -118,11 +120,11 @@ class Matcher:
                 return form.scan(line, 0, len(line))[0][0] >= 0
         # On a short line `regex` is done before RE2 is ready, unless the pattern backtracks.
         if len(line) <= _WINDOW_BYTES and not self._backtracks:
-            with suppress(TimeoutError):
-                return bool(
-                    self.engines.pattern.search(line.decode(), timeout=FIRST_TRY_SECONDS, concurrent=True)
-                )
-            self._backtracks = True
+            try:
+                match = self.engines.pattern.search(line.decode(), timeout=FIRST_TRY_SECONDS, concurrent=True)
+                return match is not None
+            except TimeoutError:
+                self._backtracks = True
         try:
             return Haystack(line, self.engines, self.deadline).find(0) is not None
         except TooSlowError:

@@ -161,17 +161,11 @@ class Search:
 
     def _promising(self, view: SegmentView, runs: Iterator[Run]) -> Iterator[Run]:
         """Once a scan proves long, all cores look ahead for the first line of each run that RE2 passes."""
-        matcher, text = self.matcher, view.files.text
-        scanned = 0
+        matcher, scanned = self.matcher, 0
         for run in runs:
             yield run
             scanned += run.end - run.start
             if scanned > threads.GROUP_BYTES and not matcher.needles(True):
                 break
-
-        def narrow(group: list[Run]) -> list[Run]:
-            matcher.deadline.check()
-            return [kept for run in group if (kept := matcher.narrowed(text, run))]
-
-        for group in threads.ahead(narrow, runs):
+        for group in threads.ahead(partial(matcher.narrowed, view.files.text), runs):
             yield from group

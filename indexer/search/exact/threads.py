@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -48,9 +49,11 @@ def _submitted(job: Callable[[], T]) -> Future[T] | None:
 
 def _result(future: Future[T] | None, job: Callable[[], T]) -> T:
     """The consumer does a job that no thread takes up, so it is never held up by another search."""
-    if future is None or (not wait([future], _PATIENCE_SECONDS).done and future.cancel()):
+    if future is None:
         return job()
-    return future.result()
+    with suppress(TimeoutError):
+        return future.result(_PATIENCE_SECONDS)
+    return job() if future.cancel() else future.result()
 
 
 def _next_group(runs: Iterator[Run]) -> list[Run]:

@@ -28,7 +28,7 @@ _MOST_COPIES = 3  # of a repeated item: more add no new trigram
 # In these scripts Python's case folding is known to be as wide as the `regex` module's, whose
 # Unicode tables may be newer and give other letters, ß among them, new partners.
 _FOLDED_ALIKE = re.compile("[\0-\xde\xe0-\u017f\u0370-\u052f\u3000-\u9fff\uac00-\ud7af]+")
-_PLAIN_SET = re.compile(r"\[([0-9A-Za-z]{1,4})\]\)$")
+_PLAIN_SET = re.compile(r"\[([0-9A-Za-z]{1,4})\]\)+$")
 
 
 class Clause(NamedTuple):

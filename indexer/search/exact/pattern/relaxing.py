@@ -34,6 +34,7 @@ ASCII_END, _TWO_BYTE_END, PLANE_END, _TWO_PLANES_END, _UNICODE_END = 0x80, 0x800
 _MOST_RANGES = 64  # past this, RE2 takes longer to compile a class than it saves
 _MOST_COUNT = 200  # RE2 refuses nested counts whose product passes 1,000
 _MEMORY_BYTES = 16 * 1024 * 1024
+_FOUR_BYTE_LEADS = [bytes([lead]) for lead in range(0xF0, 0xF5)]
 _BEYOND_TWO_PLANES = re.compile(rb"\xf0[\xa0-\xbf]|[\xf1-\xf4]")
 _NEWLINE = ord("\n")
 
@@ -48,11 +49,15 @@ def compile_scan(source: str, *, anchored: bool = False) -> Scan | None:
     return partial(compiled.Match, anchor) if compiled.ok() else None
 
 
-def alphabet_end(text: Buffer, start: int, end: int) -> int:
+def within_plane(text: Buffer, start: int, end: int) -> bool:
+    return all(text.find(lead, start, end) < 0 for lead in _FOUR_BYTE_LEADS)
+
+
+def alphabet_end(text: bytes) -> int:
     """A bound on the characters of this UTF-8. Listing a class takes time in proportion to it."""
-    if all(text.find(bytes([lead]), start, end) < 0 for lead in range(0xF0, 0xF5)):
+    if within_plane(text, 0, len(text)):
         return PLANE_END
-    return _UNICODE_END if _BEYOND_TWO_PLANES.search(text, start, end) else _TWO_PLANES_END
+    return _UNICODE_END if _BEYOND_TWO_PLANES.search(text) else _TWO_PLANES_END
 
 
 class Relaxed:

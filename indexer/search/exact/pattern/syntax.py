@@ -56,6 +56,7 @@ _PLAIN = re.compile(r"(?:(?:[^\\()\[\]{}.^$|*+?]|\\[^\w<>])(?![*+?{]|\(\?#))+")
 _BACKSLASH = re.compile(r"\\(.)", re.DOTALL)
 _SPECIAL = re.compile(r"\W")
 _TURKISH = re.compile("([İı]+)")
+_ASCII_SET = re.compile(r"\[(?:[0-9A-Za-z-]|\\U000000[0-7].)+\]")
 _LETTER_I = re.compile("[iI]")
 _VERBOSE_SPACE = re.compile(r"(?:[ \t\n\r\f\v]|#[^\n]*)+")
 
@@ -225,7 +226,9 @@ class _Parser:
     def _set(self, source: str) -> Parsed:
         flagged = f"(?{self._char_flags}:{source})"
         if self._char_flags == "i" and source.startswith("["):
-            flagged = f"(?:(?![İı]){flagged}|(?=[İı]){source})"
+            # `regex` folds İ and ı to i, so they are taken only where the set names them.
+            named = "" if _ASCII_SET.fullmatch(source) else f"|(?=[İı]){source}"
+            flagged = f"(?:(?![İı]){flagged}{named})"
         return Parsed(CharSet(flagged), flagged)
 
     def _group(self, depth: int) -> Parsed | None:

@@ -118,3 +118,12 @@ def test_files_are_ripgreps(seed, root, local):
         expected = searched.intersection(ripgrep(root, "-l", "word", *(f"--glob={glob}" for glob in globs)))
         found = tools.pages("search_in_files", "files", query="word", output="files", file_glob=globs)
         assert set(found) == expected, globs
+    for path in rng.sample(sorted(searched), min(4, len(searched))):
+        # ripgrep needs a path's brackets escaped; we take it as an answer gave it.
+        for sign in ("", "!"):
+            escaped = sign + path.replace("[id]", "[[]id[]]")
+            expected = searched.intersection(ripgrep(root, "-l", "word", f"--glob={escaped}"))
+            found = tools.pages(
+                "search_in_files", "files", query="word", output="files", file_glob=sign + path
+            )
+            assert set(found) == expected, sign + path
