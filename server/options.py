@@ -59,8 +59,8 @@ OPTIONS = (
         "--encoding",
         "KARTOTEKA_ENCODING",
         "NAME",
-        "For files that are not Unicode and declare nothing",
-        "detected",
+        "For files that are not UTF-8 or UTF-16",
+        "guessed",
     ),
     Setting(
         "--memory-file",

@@ -12,6 +12,19 @@ _LEGACY = [
     *("cp1251", "koi8_r", "cp866", "iso8859_5", "mac_cyrillic", "cp1252", "latin_1", "cp1253", "cp1255"),
     *("cp932", "euc_jp", "gb18030", "cp949", "big5"),
 ]
+# For `--encoding`: names that Python lacks, and sets whose files are in practice in a vendor's superset.
+_MEANT = {
+    "win-1251": "cp1251",
+    "cp-1251": "cp1251",
+    "koi8": "koi8-r",
+    "cyrillic-koi8": "koi8-r",
+    "windows-31j": "cp932",
+    "shift_jis": "cp932",
+    "iso8859-1": "cp1252",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "euc_kr": "cp949",
+}
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _WIDE_BLANK = re.compile(rb"\0[\n ]|[\n ]\0")
@@ -31,9 +44,11 @@ _CRS_BEFORE_LF = re.compile(rb"(?<!\r)\r+\n")
 
 def check_encoding(setting: str) -> str:
     """The codec for the user's `--encoding`."""
+    label = re.sub(r"^x-|-(?:unix|dos|mac)$", "", setting.strip().lower())  # as browsers and Emacs write it
     with suppress(LookupError, ValueError):
-        if b"a\\n+.\xff".decode(setting, "replace").startswith("a\\n+."):
-            return codecs.lookup(setting).name
+        name = codecs.lookup(_MEANT.get(label, label)).name
+        if b"a\\n+.\xff".decode(name, "replace").startswith("a\\n+."):
+            return _MEANT.get(name, name)
     raise KartotekaError(
         "invalid_argument",
         f"{setting!r} is not a text encoding that extends ASCII. Set --encoding (KARTOTEKA_ENCODING) to a "

@@ -74,6 +74,14 @@ def test_utf8_with_a_stray_byte_is_a_named_guess_that_the_setting_mends():
     assert stored_form(raw, check_encoding("UTF8")) == (f"{source(RUSSIAN)}\ufffd\n".encode(), "")
 
 
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [("win-1251", "cp1251"), ("KOI8", "koi8-r"), ("x-mac-cyrillic", "mac-cyrillic"), ("latin1", "cp1252")],
+)
+def test_setting_takes_the_names_that_people_use(name, codec):
+    assert check_encoding(name) == codec
+
+
 @pytest.mark.parametrize("name", ["bogus", "hex", "rot13", "idna", "unicode_escape", "utf-7", "utf-16", "\0"])
 def test_unusable_setting_names_the_option(name):
     with pytest.raises(KartotekaError, match="--encoding"):
