@@ -14,6 +14,8 @@ from indexer.sources.library.access import Role
 from indexer.sources.worktree.sandbox import shown
 from indexer.sources.worktree.tree import Selection
 from indexer.store.snapshot import File, SegmentView, Snapshot
+from kartoteka.stamps import stamp_of
+from kartoteka.system import file_status
 
 
 class Roots:
@@ -76,12 +78,15 @@ class Roots:
 
     def recheck(self, files: Sequence[File]) -> bool:
         """Looks at an answer's files on disk, where a watcher may lag. True if any had changed."""
-        changed = [
-            workspace.recheck({file.view.files.paths[file.number] for file in files if _in(workspace, file)})
-            for workspace in self.all_workspaces
-            if not workspace.has_barrier
-        ]
-        return any(changed)
+        changed = False
+        for workspace in (each for each in self.all_workspaces if not each.has_barrier):
+            own = (file for file in files if _in(workspace, file))
+            stamps = {view.files.paths[number]: view.files.stamps[number] for view, number in own}
+            # The answer's own versions count: the writer may have applied a change since the snapshot.
+            if stale := [path for path, stamp in stamps.items() if _stamp(workspace.root / path) != stamp]:
+                workspace.recheck(stale)
+                changed = True
+        return changed
 
     def named(self, name: str) -> Workspace | None:
         prefix = _composed(f"{name}/")
@@ -97,6 +102,13 @@ class Roots:
         self._workers.close()
         self._snapshots.clear()
         gc.collect()  # unmaps the index's files, which Windows could not remove otherwise
+
+
+def _stamp(path: Path) -> int | None:
+    try:
+        return stamp_of(file_status(str(path), follow_symlinks=False))
+    except OSError:
+        return None
 
 
 def _in(workspace: Workspace, file: File) -> bool:

@@ -49,7 +49,7 @@ def workers_of(process):
     """On Windows a virtual environment's Python is a launcher, so they are not its own children."""
     found = []
     for child in psutil.Process(process.pid).children(recursive=True):
-        with contextlib.suppress(psutil.NoSuchProcess):
+        with contextlib.suppress(psutil.Error):  # it is just starting or ending
             if "workers" in " ".join(child.cmdline()):
                 found.append(child)
     return found

@@ -7,7 +7,8 @@ import types
 
 import pytest
 
-from indexer.live import watcher
+from indexer.engine.roots import Roots
+from indexer.live import reconciler, watcher, workspace
 from tests.support import remove_watched_folder, run, wait_until, write
 
 windows_only = pytest.mark.skipif(sys.platform != "win32", reason="ReadDirectoryChangesW")
@@ -117,6 +118,24 @@ def test_edit_that_keeps_size_and_time_is_seen_after_a_restart(root):
         os.utime(root / "a.txt", (1e9 + 0.123, 1e9 + 0.123))
         assert run("index", "--root", root).returncode == 0
         assert run("search", word, "--root", root).stdout.endswith(f"a.txt:1:{word}\n")
+
+
+def test_event_that_comes_during_a_call_leaves_no_stale_answer(root, local, monkeypatch):
+    late = watcher.Watcher()
+    late.reports = True
+    monkeypatch.setattr(workspace, "start_watcher", lambda *_: late)
+    monkeypatch.setattr(reconciler, "SWEPT_WITH_EVENTS", 0)
+    write(root, {"a.txt": "needle"})
+    tools, recheck = local(root), Roots.recheck
+    assert tools.grep("needle") == [("a.txt", 1)]
+
+    def after_the_event(roots, files):
+        roots.workspaces[0].recheck(["a.txt"])
+        return recheck(roots, files)
+
+    monkeypatch.setattr(Roots, "recheck", after_the_event)
+    (root / "a.txt").unlink()
+    assert tools.grep("needle") == []
 
 
 def test_project_of_3000_files_stays_indexed_and_fresh(root, serve, private_home):
