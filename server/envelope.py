@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from indexer.api import KartotekaError
 from indexer.api.sizes import CUT
 from server.call import Call
+from server.exhaustion import unavailable_when_exhausted
 from server.log import log, params_for_log
 from server.tools.answers import ENGINE_TOOLSETS, Answer, lacking_tools
 from server.tools.registry import Tool
@@ -44,7 +45,8 @@ def invoke(tool: Tool, call: Call, arguments: Mapping[str, object]) -> Envelope:
     token = f" token={call.caller.name}" if call.caller.name else ""
     log.info("tool_call name=%s params=%s%s", tool.name, params_for_log(arguments, tool.logged), token)
     try:
-        envelope = {"status": "success", "data": _run(tool, call, arguments), "error": None}
+        with unavailable_when_exhausted():
+            envelope = {"status": "success", "data": _run(tool, call, arguments), "error": None}
         outcome = "success"
     except Exception as error:
         if not isinstance(error, KartotekaError):
@@ -73,6 +75,8 @@ def _run(tool: Tool, call: Call, arguments: Mapping[str, object]) -> object:
     values = tool.validate(arguments)
     result = tool.function(call, **values)
     if tool.toolsets & ENGINE_TOOLSETS:
+        if not (call.findings or call.incomplete):
+            return result
         hint = hint_of(call.findings, lacking_tools(call.caller.toolsets))
         return result | Answer(hint=hint, incomplete=call.incomplete).model_dump(exclude_none=True)
     return _plain(result)

@@ -23,7 +23,6 @@ from indexer.text.globs import Globs, split_globs
 T = TypeVar("T")
 
 _WAITING_SHARE = 0.8  # of the time limit; the rest is for answering from what is there
-_PARSING_SHARE = 0.05  # after the wait, for a parse that has begun
 _UNPARSED = (
     "Some files could not be parsed in time, so they are not covered yet. Asking again goes on from there."
 )
@@ -55,17 +54,9 @@ class Inquiry:
 
     def snapshot(self, *kinds: ChunkKind, reads: Reads = lambda path: False) -> Snapshot:
         """The index now, within the request's scope. Name the kinds of chunks that will be ranked."""
-        role, apart = self.request.role, self.request.patience is not None
-        within = self._scope_reads(reads)
-        grace = self.deadline.seconds * (1 if apart else _PARSING_SHARE)
-        parsing = Deadline(self.wait.remaining() + grace, self.deadline.cancellation)
-        try:
-            with parsing.applied():
-                snapshot, self.incomplete = self.roots.snapshot(role, kinds, self._waiting, within)
-        except KartotekaError as error:
-            self.ran_out(error)
-            snapshot, _ = self.roots.snapshot(role, (), lambda *_: False, lambda path: False)
-        if apart:
+        role, within = self.request.role, self._scope_reads(reads)
+        snapshot, self.incomplete = self.roots.snapshot(role, kinds, self._waiting, within)
+        if self.request.patience is not None:
             self.deadline.restart()
         self.deadline.check()
         self.resolver.complete = self.incomplete is None
@@ -73,13 +64,15 @@ class Inquiry:
 
     def globs(self, given: GlobList) -> Globs | None:
         """A path that the role can see stands for itself, even one like `app/[id]`."""
+        if not given:
+            return None
         current = cache(lambda: self.roots.snapshot(self.request.role, (), self._waiting, lambda _: False)[0])
 
         def exists(path: str) -> bool:
             self.deadline.check()
             return bool(current().file(path)) or current().has_folder(path)
 
-        patterns = split_globs(given if isinstance(given, str) else ",".join(given or ()), exists)
+        patterns = split_globs(given if isinstance(given, str) else ",".join(given), exists)
         return Globs(patterns) if patterns else None
 
     def ran_out(self, error: KartotekaError, gap: str = _UNPARSED) -> None:

@@ -67,7 +67,7 @@ def _row(outline: FileOutline, definition: Definition, chars: int) -> SymbolRow:
 
 def _why_empty(snapshot: Snapshot, file: File) -> str:
     if is_document(file.path):
-        return "no_headings"
+        return "unparsed" if file.size and not snapshot.structures("docs", [file])[0] else "no_headings"
     if language_of(file.path) is None:
         return "no_grammar"
     return "unparsed" if file.size and not outline_of(snapshot, file) else "defines_nothing"

@@ -137,7 +137,7 @@ def library_fault(inquiry: Inquiry, snapshot: Snapshot) -> str:
     """Why the library has no documents, if it is closed. Only an editor is told."""
     if inquiry.request.role != "editor" or snapshot.documents:
         return ""
-    problems = (text for each in inquiry.roots.workspaces for text in each.access.problems("editor"))
+    problems = (text for each in inquiry.roots.workspaces for text in each.library_problems())
     return cut_line(shown(" ".join(islice(problems, 2))))
 
 

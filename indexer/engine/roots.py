@@ -39,14 +39,16 @@ class Roots:
         if isinstance(manifest := options.manifest, Path):
             owner = next((other for other in roots if manifest.is_relative_to(other)), roots[0])
             options = options if root == owner else replace(options, manifest=None)
-        workspace = Workspace(root, options, self._workers, prefix)
+        workspace = Workspace(root, options, self._workers, self._snapshots.clear, prefix)
         self.workspaces.append(workspace)
         if (folder := workspace.access.outside_folder()) and workspace.access.served:
             selection = Selection(
                 max_file_size=options.selection.max_file_size, encoding=options.selection.encoding
             )
             options = replace(options, selection=selection, manifest=workspace.access.served.manifest_path)
-            self.outside_libraries.append(Workspace(folder, options, self._workers, prefix, external=True))
+            self.outside_libraries.append(
+                Workspace(folder, options, self._workers, self._snapshots.clear, prefix, external=True)
+            )
 
     @property
     def all_workspaces(self) -> list[Workspace]:

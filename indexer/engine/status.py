@@ -4,13 +4,14 @@ from indexer.analysis.model import CHUNK_KINDS
 from indexer.api import KartotekaError
 from indexer.api.requests import MeasureIndex, ReportStatus
 from indexer.api.results import IndexSize, IndexStatus, PathStatus
-from indexer.api.sizes import cut_line
+from indexer.api.sizes import clipped, cut_line
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.probes import note_guess, note_guesses
 from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import Snapshot
 
 _MOST_PROBLEMS = 12
+_MOST_NAMED = 3
 # Long enough for a small project to be ready; a large one is reported as building.
 _PATIENCE_SECONDS = 1.0
 
@@ -35,6 +36,8 @@ def report_status(inquiry: Inquiry, request: ReportStatus) -> IndexStatus:
     )
     if request.path is None:
         note_guesses(inquiry, snapshot, None)
+        if oversized := snapshot.oversized():
+            inquiry.note("oversized", len(oversized), list(map(clipped, oversized[:_MOST_NAMED])))
     else:
         status["path"] = _path_status(inquiry, snapshot, request.path)
     return status
@@ -42,11 +45,14 @@ def report_status(inquiry: Inquiry, request: ReportStatus) -> IndexStatus:
 
 def _path_status(inquiry: Inquiry, snapshot: Snapshot, path: str) -> PathStatus:
     try:
-        note_guess(inquiry, inquiry.resolver.target(snapshot, path).file)
+        file = inquiry.resolver.target(snapshot, path).file
     except KartotekaError as error:
         if error.code == "path_outside_project":
             raise
         return PathStatus(indexed=False, reason=shown(error.message))
+    note_guess(inquiry, file)
+    if file.path in snapshot.oversized():
+        inquiry.note("oversized", 1, [clipped(file.path)])
     return PathStatus(indexed=True, reason=None)
 
 

@@ -15,7 +15,7 @@ from indexer.store.chunks import Chunks, build_chunks, merge_chunks
 from indexer.store.segment import Segment, file_name
 from indexer.store.snapshot import File
 
-Text = tuple[int, str, bytes]  # a file's number, path and text
+FileText = tuple[int, str, bytes]  # a file's number, path and text
 
 # Work is counted in bytes of text, and each file costs as much as this many more.
 _FILE_WORK = 1024
@@ -70,7 +70,7 @@ class Analyst:
             pass
         return [view.segment.derived(_parsed, kind).get(number, b"") for view, number in files]
 
-    def _parse_early(self, kind: ChunkKind, segment: Segment, batch: list[Text]) -> None:
+    def _parse_early(self, kind: ChunkKind, segment: Segment, batch: list[FileText]) -> None:
         """Its result is kept even if the call has stopped waiting, so the next call goes on from there."""
         job = partial(_build, "", kind, len(segment.files))
         for own, table in self._parse(job, _work(batch) <= QUICK_WORK, batch):
@@ -78,8 +78,8 @@ class Analyst:
             segment.derived(_parsed, kind).update((number, structures[number]) for number, _, _ in own)
 
     def _parse(
-        self, job: Callable[..., bytes], urgent: bool, batch: list[Text]
-    ) -> list[tuple[list[Text], bytes]]:
+        self, job: Callable[..., bytes], urgent: bool, batch: list[FileText]
+    ) -> list[tuple[list[FileText], bytes]]:
         """The job's result for each piece of the batch. A file that fails its worker is marked as failed."""
         run = partial(self._workers.run, job, timeout=_BASE_SECONDS + _SECONDS_PER_BYTE * _work(batch))
         try:
@@ -109,13 +109,13 @@ def _parsed(segment: Segment, kind: ChunkKind) -> dict[int, bytes]:
     return {}
 
 
-def _work(batch: list[Text]) -> int:
+def _work(batch: list[FileText]) -> int:
     return sum(len(text) + _FILE_WORK for _, _, text in batch)
 
 
-def _batches(segment: Segment, numbers: Iterable[int]) -> Iterator[list[Text]]:
+def _batches(segment: Segment, numbers: Iterable[int]) -> Iterator[list[FileText]]:
     files = segment.files
-    batch: list[Text] = []
+    batch: list[FileText] = []
     work = 0
     for number in numbers:
         batch.append((number, files.paths[number], files.text_of(number)))
@@ -127,6 +127,6 @@ def _batches(segment: Segment, numbers: Iterable[int]) -> Iterator[list[Text]]:
         yield batch
 
 
-def _build(name: str, kind: ChunkKind, count: int, batch: list[Text], parse: bool) -> bytes:
+def _build(name: str, kind: ChunkKind, count: int, batch: list[FileText], parse: bool) -> bytes:
     analyses = {number: analyse(kind, path, text, parse=parse) for number, path, text in batch}
     return build_chunks(name, {n: each._replace(failed=not parse) for n, each in analyses.items()}, count)

@@ -28,7 +28,6 @@ from indexer.sources.worktree.reading import read_record
 from indexer.store.chunks import Chunks
 from indexer.store.folder import BusyError
 from indexer.store.segment import LiveSegment, Segment
-from kartoteka.system import release_freed_memory
 
 log = logging.getLogger(__name__)
 
@@ -57,10 +56,15 @@ class Scheduler:
     """Its methods run on the writer's turn. Only the bodies of tasks do not."""
 
     def __init__(
-        self, disk: Reconciler, workers: Workers, post: Callable[[Job], None], kinds: Iterable[ChunkKind]
+        self,
+        disk: Reconciler,
+        workers: Workers,
+        post: Callable[[Job], None],
+        release: Job,
+        kinds: Iterable[ChunkKind],
     ) -> None:
         self._disk, self._catalog, self._backlog, self._folder = disk, disk.catalog, disk.backlog, disk.folder
-        self._workers, self._post = workers, post
+        self._workers, self._post, self._release = workers, post, release
         self.kinds = set(kinds)  # the chunks that are built without being waited for
         self.demands: list[Demand] = []
         self.loaded = False  # whether the saved index has covered what it can
@@ -309,4 +313,6 @@ class Scheduler:
         else:
             if mapped is not None:  # else another process came first, and its commit is loaded before ours
                 yield partial(note, mapped, None)
-                yield release_freed_memory
+            if mapped:
+                segments.clear()
+                yield self._release

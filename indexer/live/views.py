@@ -26,6 +26,10 @@ class RoleViews:
         self._views: dict[str, SegmentView] = {}
         self._hidden_paths: dict[str, Mask] = {}
 
+    def drop_replaced(self) -> None:
+        current = {each.segment for each in self._catalog.segments.values()}
+        self._views = {key: view for key, view in self._views.items() if view.segment in current}
+
     def current(self) -> list[SegmentView]:
         versions = self._catalog.version, self._access.version
         if versions[1] != self._versions[1]:

@@ -41,7 +41,14 @@ class Workspace:
     """Indexing starts in the background as soon as it is made."""
 
     def __init__(
-        self, root: Path, options: IndexOptions, workers: Workers, prefix: str = "", *, external: bool = False
+        self,
+        root: Path,
+        options: IndexOptions,
+        workers: Workers,
+        drop_snapshots: Callable[[], None],
+        prefix: str = "",
+        *,
+        external: bool = False,
     ) -> None:
         self.root, self.prefix, self.external = root, prefix, external
         self._watch = options.watch
@@ -64,6 +71,7 @@ class Workspace:
             workers,
             CHUNK_KINDS if options.watch else (),
             partial(start_watcher, root, self.folder.path) if options.watch else None,
+            drop_snapshots,
         )
 
     def views(
@@ -121,6 +129,9 @@ class Workspace:
 
     def problems(self, role: Role) -> list[str]:
         return [self.prefix + problem for problem in self._writer.health.problems[role]]
+
+    def library_problems(self) -> list[str]:
+        return self._writer.call(partial(self.access.problems, "editor")) if self._writer.begun else []
 
     @property
     def freshness(self) -> str:

@@ -25,6 +25,7 @@ from indexer.live.views import RoleViews
 from indexer.live.workers import Workers
 from indexer.sources.library.access import Role
 from indexer.store.folder import BusyError
+from kartoteka.system import release_freed_memory
 
 log = logging.getLogger(__name__)
 
@@ -56,10 +57,12 @@ class Writer:
         workers: Workers,
         kinds: Iterable[ChunkKind],
         start_watcher: Callable[[Callable[[], None]], Watcher] | None,
+        drop_snapshots: Callable[[], None],
     ) -> None:
         """Without `start_watcher` the disk is looked at once, as a command needs."""
         self._disk, self._views, self._start_watcher = disk, views, start_watcher
-        self._scheduler = Scheduler(disk, workers, self._post, kinds)
+        self._drop_snapshots = drop_snapshots
+        self._scheduler = Scheduler(disk, workers, self._post, self._release, kinds)
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()  # None only says that there are hints
         self._turn = threading.Lock()  # held while jobs run
         self._new: list[Demand] = []
@@ -251,6 +254,13 @@ class Writer:
             else:
                 gap = f"The {demand.missing} are still being indexed, {_UNCOVERED}"
                 demand.answer.set_result((demand.views, gap))
+
+    def _release(self) -> None:
+        """Segments have moved from the heap to mappings. Older views must not keep them there."""
+        for views in self._views.values():
+            views.drop_replaced()
+        self._drop_snapshots()
+        release_freed_memory()
 
     def _end_flushes(self) -> None:
         while self._flushes:

@@ -136,7 +136,9 @@ class IndexFolder:
         if held is not None and self._maps(held):
             return held
         buffer = None if segment_id in self._ignored else self._open(index, segment_id)
-        return None if buffer is None else kind(buffer)
+        with contextlib.suppress(KeyError):  # it lacks an array, so other code wrote it
+            return None if buffer is None else kind(buffer)
+        return None
 
     def _maps(self, table: Files | Chunks) -> bool:
         arrays = table.arrays

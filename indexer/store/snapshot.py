@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from heapq import merge
 from typing import NamedTuple
 
@@ -26,7 +26,6 @@ from indexer.text.globs import Globs
 
 _SMALL_BYTES = 2 * 1024 * 1024
 _CACHED_GLOBS = 16
-_FEW = 4  # under a quarter of the files are matched one by one, not all at once and cached
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +43,7 @@ class SegmentView(Immutable):
     def __init__(self, segment: Segment, known: Mask, origin: Origin) -> None:
         self.segment, self.known, self.origin = segment, known, origin
         self.visible: Mask = self.known & (self.files.skips == 0)
-        self._selected: dict[Globs, Mask] = {}
-        self._chunks: dict[ChunkKind, tuple[Mask, int, Array]] = {}
+        self._verdicts = lru_cache(_CACHED_GLOBS)(lambda globs: np.full(len(known), -1, np.int8))
 
     @property
     def files(self) -> Files:
@@ -85,18 +83,15 @@ class SegmentView(Immutable):
 
     def matching(self, globs: Globs) -> Mask:
         """The files that the globs select, visible or not."""
-        if (mask := self._selected.get(globs)) is None:
-            if len(self._selected) >= _CACHED_GLOBS:
-                self._selected.clear()
-            mask = self._selected[globs] = np.array(globs.select(self.paths), np.bool_)
-        return mask
+        return self.chosen(globs, np.arange(len(self.files)))
 
     def chosen(self, globs: Globs, numbers: Array) -> Mask:
-        """Whether the globs select each of these files."""
-        if globs in self._selected or len(numbers) * _FEW > len(self.files):
-            mask: Mask = self.matching(globs)[numbers]
-            return mask
-        return np.array(globs.select([self.paths[number] for number in numbers.tolist()]), np.bool_)
+        """Whether the globs select each of these files. Only the files that are asked about are matched."""
+        verdicts, paths = self._verdicts(globs), self.paths
+        if len(unknown := numbers[verdicts[numbers] < 0]):
+            verdicts[unknown] = globs.select([paths[number] for number in unknown.tolist()])
+        mask: Mask = verdicts[numbers] > 0
+        return mask
 
     def select(self, *filters: Globs | None) -> Mask:
         """The visible files that every filter selects."""
@@ -104,15 +99,6 @@ class SegmentView(Immutable):
         for globs in filter(None, filters):
             mask = mask & self.matching(globs)
         return mask
-
-    def visible_chunks(self, kind: ChunkKind) -> tuple[Mask, int, Array]:
-        """The mask of the chunks of visible files, their count, and their total length in each field."""
-        if kind not in self._chunks:
-            chunks = self.segment.chunks[kind]
-            mask = self.visible[chunks.files]
-            lengths = chunks.lengths.compress(mask, axis=0).sum(axis=0, dtype=np.int64)
-            self._chunks[kind] = mask, int(np.count_nonzero(mask)), lengths
-        return self._chunks[kind]
 
 
 class File(NamedTuple):
@@ -190,6 +176,15 @@ class Snapshot(Immutable):
     def is_small(self) -> bool:
         """Whether scanning all of its text takes only milliseconds."""
         return sum(view.visible_bytes for view in self.views) <= _SMALL_BYTES
+
+    def oversized(self) -> list[str]:
+        """The paths of the visible files that are past a limit of analysis."""
+        return sorted(
+            view.paths[number]
+            for view in self.views
+            for chunks in view.segment.chunks.values()
+            for number in np.flatnonzero(view.visible & chunks.oversized).tolist()
+        )
 
     def has_folder(self, path: str) -> bool:
         """Whether any visible file lies below a path."""

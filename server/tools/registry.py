@@ -12,7 +12,6 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from indexer.api import KartotekaError
-from server.exhaustion import unavailable_when_exhausted
 
 F = TypeVar("F", bound=Callable[..., Any])
 Lane = Literal["read", "regex", "write"]
@@ -128,9 +127,8 @@ def tool(
     unlogged: Iterable[str] = (),
 ) -> Callable[[F], F]:
     def register(function: F) -> F:
-        guarded = unavailable_when_exhausted()(function)
         _tools[function.__name__] = Tool(
-            guarded, frozenset(toolsets), read_only, destructive, open_world, frozenset(unlogged)
+            function, frozenset(toolsets), read_only, destructive, open_world, frozenset(unlogged)
         )
         return function
 

@@ -16,6 +16,8 @@ HINTS = {
     "a glob with a slash starts at the root: **/app/*.py.",
     "not_indexed": "{!r} is left out. {}",
     "too_large": "Skipped as too large: {:file}; --max-file-size (KARTOTEKA_MAX_FILE_SIZE) admits them.",
+    "oversized": "Too large to analyse whole, so symbols and ranking may miss parts of {:file}: {}. "
+    "Exact search covers every line.",
     "no_such_extension": "No such file has this extension.",
     "encoding_guessed": f"It is not UTF-8, and its encoding was guessed: {{}}. {_NAME_ENCODING}",
     "encodings_guessed": f"The encoding of {{:file}} was guessed: {{}}. {_NAME_ENCODING}",
@@ -49,7 +51,7 @@ HINTS = {
     "no_usage_of_kind": "No usage is of kind {}; leave kind out to see any others.",
     "no_headings": "The document has no headings.",
     "no_grammar": "There is no grammar for this kind of file. Read it with read_file_snippet.",
-    "unparsed": "The file could not be parsed in time. Read it with read_file_snippet.",
+    "unparsed": "The file is too large to parse, or its parser failed. Read it with read_file_snippet.",
     "defines_nothing": "The file defines nothing.",
     "empty_map": "No file here defines a function or a type. List them with list_project_files.",
     "partial_map": "The most referenced {} of {:definition}. Ask for a subfolder or a file to see more.",

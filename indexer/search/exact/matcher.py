@@ -77,6 +77,15 @@ class Matcher:
             yield from self._scanned(text, *run, give_up)
             return
         alone = self.word is not None and not needles.folded and not run.is_huge
+        if needles.exact and not (alone or needles.folded) and len(needles.texts) == 1:
+            # Plain text, the commonest query, costs no further call for each candidate.
+            while (found := text.find(needles.texts[0], position, end)) >= 0:
+                start, position = (
+                    text.rfind(b"\n", position, found) + 1 or position,
+                    text.find(b"\n", found) + 1,
+                )
+                yield start, position - 1
+            return
         find, exact = needles.finder(text, position, end, alone=alone), alone or needles.exact
         while (found := find(position)) >= 0:
             start = text.rfind(b"\n", position, found) + 1 or position

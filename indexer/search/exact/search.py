@@ -138,7 +138,8 @@ class Search:
         text, block_offsets = files.text, files.block_offsets
         block_end = file_start = file_end = counted = line = done = 0
         file, give_up = File(view, 0), partial(self.give_up_at, view)
-        for run in self._promising(view, runs_of(files, blocks)):
+        runs = runs_of(files, blocks)
+        for run in runs if matcher.needles(True) else self._promising(view, runs):
             matcher.deadline.check()
             while done < run.end:
                 rest = run if done <= run.start else run._replace(start=done)
@@ -165,7 +166,7 @@ class Search:
         for run in runs:
             yield run
             scanned += run.end - run.start
-            if scanned > threads.GROUP_BYTES and not matcher.needles(True):
+            if scanned > threads.GROUP_BYTES:
                 break
         for group in threads.ahead(partial(matcher.narrowed, view.files.text), runs):
             yield from group

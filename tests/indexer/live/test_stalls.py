@@ -216,3 +216,13 @@ def test_closing_leaves_no_file_mapped(root, local, private_home, monkeypatch):
     assert len(maps) == 3
     tools.close()
     wait_until(lambda: not maps, 5)
+
+
+def test_file_past_a_limit_of_analysis_is_named(root, local):
+    write(root, {"huge.md": "\n" * 500_001 + "# Refunds\n", "small.md": "# Guide\n"})
+    tools = local(root)
+    tools.data("search_docs", query="guide")
+    assert "parts of 1 file: huge.md." in tools.data("index_status")["hint"]
+    assert "huge.md" in tools.data("index_status", path="huge.md")["hint"]
+    assert "hint" not in tools.data("index_status", path="small.md")
+    assert "too large to parse" in tools.data("get_file_outline", path="huge.md")["hint"]
