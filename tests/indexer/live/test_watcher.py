@@ -63,8 +63,9 @@ def test_closed_watcher_can_still_be_called(watching, root):
 
 
 @windows_only
-def test_windows_holds_events_back_only_briefly(watching):
-    assert [emitter.timeout <= 0.05 for emitter in watching._observer.emitters] == [True]
+def test_windows_is_asked_for_prompt_events_and_for_none_on_reads(watching):
+    [emitter], last_access = watching._observer.emitters, 0x20
+    assert (emitter.timeout <= 0.05, emitter.notify_filter & last_access) == (True, 0)
 
 
 @pytest.fixture
