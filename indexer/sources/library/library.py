@@ -132,7 +132,7 @@ class Library:
             record.erase()  # it was caught while being saved
             known = self.unsaved = None
         is_corpus = name.name.lower() == CORPUS
-        usual = [name / MANIFEST, name.parent / MANIFEST] if is_corpus and self.exists else []
+        usual = self._usual(name) if is_corpus else []
         drafts = self._read_copies([*usual, *filter(None, [self._given, known and known.manifest])])
         path = self._given or self._choose(usual, known, drafts)
         self.manifest_path = path or next(filter(traces.is_in_git, usual), None)
@@ -143,9 +143,16 @@ class Library:
             self.manifest = _MISSING if self.manifest_path else None
         self.rows = {self._path_of(row): row for row in (self.manifest.rows if self.manifest else ())}
         self._bystanders -= {Path(os.path.realpath(path)).as_posix()} if path else set()
+        is_meant = is_corpus and (self.exists or self._given or known)
         # A named manifest's own folder is recorded only with a document in it: its corpus/ may yet come.
-        if path and (is_corpus or any(map(os.path.exists, self.rows))):
+        if path and (is_meant or any(map(os.path.exists, self.rows))):
             self._remember(record, known, path, raw)
+
+    def _usual(self, corpus: Path) -> list[Path]:
+        """Without the folder only a sound manifest counts: it may come first, and names private documents."""
+        beside = corpus.parent / MANIFEST
+        counts = self.exists or self._parse(self._read(beside) or b"", inner_corpus=False).rows
+        return [corpus / MANIFEST, beside] if counts else []
 
     def _choose(self, usual: list[Path], known: Sighting | None, drafts: list[Path]) -> Path | None:
         # A damaged manifest closes the library; another one that happens to lie near must not reopen it.

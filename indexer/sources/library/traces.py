@@ -14,8 +14,11 @@ from kartoteka.stamps import stamp_of
 # Keys that the manifests of web apps and of browser extensions have, and no library's.
 _APP_KEYS = {"manifest_version", "short_name", "start_url", "icons", "display", "theme_color"}
 _PLAIN_APP_KEYS = {"name", "version", "description"}
+_BUILT_FILE = re.compile(r'\.(?:[cm]?js|css)["?]')
+# Browsers allow comments in an extension's manifest, and site generators put front matter before an app's.
+_NOT_JSON = re.compile(r'(?s)("(?:[^"\\]++|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|\A---.*?\n---')
 _PUBLIC_KEY = re.compile(rb"""(?i)\bpublic["']?\s*+:""")
-_FILE_KEY = re.compile(rb"""(?i)\bfile\W{1,9}[^"'\n]{0,300}\.md\b""")
+_FILE_KEY = re.compile(rb"""(?i)\bfile(?!://)\W{1,9}[^"'\n]{0,300}\.md\b(?![.-][\w.-]*js")""")
 _BACKUP = r"~|\.(?:bak|backup|orig|old|new|rej|save|te?mp|sw[a-p])\b"
 
 
@@ -28,15 +31,21 @@ def has_rows(raw: bytes) -> bool:
 def object_keys(raw: bytes | None) -> set[str]:
     """The keys of a whole JSON object that holds no rows. Anything else has none."""
     with contextlib.suppress(ValueError, RecursionError):
-        if raw and not has_rows(raw) and isinstance(value := json.loads(to_text(raw) or ""), dict):
-            return set(value)
+        if raw and not has_rows(raw):
+            value = json.loads(_NOT_JSON.sub(r"\1", to_text(raw) or ""))
+            return set(value) if isinstance(value, dict) else set()
     return set()
 
 
 def is_web_apps(raw: bytes | None) -> bool:
-    """The one kind of manifest.json that leaves a folder ordinary."""
-    keys = object_keys(raw)
-    return bool(keys & _APP_KEYS) or ("name" in keys and keys <= _PLAIN_APP_KEYS)
+    """The one kind of manifest.json that leaves a folder ordinary: an app's, a plugin's or a bundler's."""
+    if not raw or not (keys := object_keys(raw)):
+        return False
+    if keys & _APP_KEYS or ("name" in keys and keys <= _PLAIN_APP_KEYS) or b'"isEntry"' in raw:  # Vite's
+        return True
+    # These signs are weaker, so any Markdown file that is named leaves a doubt.
+    text = (to_text(raw) or "").lower()
+    return bool(keys >= {"name", "version"} or _BUILT_FILE.search(text)) and ".md" not in text
 
 
 def copy_names(manifest: Path) -> re.Pattern[str]:

@@ -41,6 +41,23 @@ DAMAGE = {
     "half a web app's": lambda path: path.write_text(WEB_APP[:-3]),
     "folder": Path.mkdir,
 }
+OTHER_PROGRAMS = {
+    "pwa": '\ufeff{"short_name": "App", "start_url": ".", "file_handlers": [{"accept": {"a/b": [".md"]}}]}',
+    "jekyll": '---\nlayout: null\n---\n{"name": "{{ site.title }}", "display": "standalone"}',
+    "extension": '{"manifest_version": 3, "content_scripts": [{"matches": ["file:///*.md", "*://*/*"]}]}',
+    "commented": '{\n  // Required\n  "manifest_version": 3, /* for now */ "homepage_url": "https://a.b"\n}',
+    "webpack": '{"main.js": "/static/main.4f2a.js", "main.css": "/static/main.css?id=77"}',
+    "vite": '{"docs/a.md": {"file": "assets/a.md.B3x.js", "src": "docs/a.md", "isEntry": true}}',
+    "sprockets": '{"files": {"app-1f.css": {"size": 9}}, "assets": {"app.css": "app-1f.css"}}',
+    "plugin": '{"id": "dice", "name": "Dice", "version": "1.0.0", "minAppVersion": "0.15.0"}',
+}
+DOUBTFUL = [
+    '{"documents": []}',
+    '{"error": "Not found"}',
+    '{"name": "Docs", "version": 2, "private": ["wombat-path.md"]}',
+    '{"script": "a.js", "private": ["wombat-path.md"]}',
+    '{"name": "App", "icons": []} // {"file": "wombat-path.md"}',
+]
 if sys.platform != "win32":
     DAMAGE |= {"dangling link": lambda path: path.symlink_to("nowhere"), "pipe": os.mkfifo}
 
@@ -119,6 +136,25 @@ def test_an_ordinary_corpus_is_searchable_and_fresh(root, local):
     assert found(reader) == []
     write(root, {"manifest.json": WEB_APP})
     assert len(found(reader)) == 2
+
+
+def test_only_another_programs_manifest_leaves_a_corpus_ordinary(root, local):
+    for name, manifest in [*OTHER_PROGRAMS.items(), *enumerate(DOUBTFUL)]:
+        write(root / str(name), NOTE | {"manifest.json": manifest})
+    reader = local(root)
+    assert found(reader) == sorted(f"{name}/corpus/wombat-path.md" for name in OTHER_PROGRAMS)
+    write(root, {"vite/corpus/wombat-path.md": "otters"})
+    assert found(reader, "otters") == ["vite/corpus/wombat-path.md"]
+
+
+def test_a_manifest_that_comes_before_its_folder_is_hidden(root, local):
+    reader = local(root)
+    assert found(reader) == []
+    write(root, {"manifest.json": VALID, "manifest.json~": VALID})
+    assert found(reader) == found(local(root)) == []
+    (root / "manifest.json~").unlink()
+    write(root, {"manifest.json": '["wombat"]'})
+    assert (found(reader), problems(reader)) == (["manifest.json"], "")
 
 
 @pytest.mark.parametrize("folder", ["docs", "."])
