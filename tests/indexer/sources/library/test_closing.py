@@ -200,17 +200,20 @@ def test_a_backup_alone_closes_the_folder(root, local, backup):
     assert found(local(root)) == []
 
 
-def test_a_manifest_that_follows_its_pages_in_a_copy_is_waited_for(root, local):
+def test_a_manifest_that_follows_its_pages_in_a_copy_is_waited_for(root, local, tmp_path):
     reader = local(root)
     assert found(reader) == []
     copied = threading.Event()
 
     def copy():
+        write(root, PAGES)
         for number in range(10):
-            write(root, NOTE | {f"corpus/deep/{number}.md": "wombat"})
+            write(root, {f"corpus/deep/{number}.md": "wombat"})
             copied.set()
             time.sleep(0.03)  # a slow disk
-        write(root, PAGES | {"manifest.json": VALID})
+        # Whole at once: a call that caught it empty would rightly find the library closed.
+        write(tmp_path, {"manifest.json": VALID})
+        (tmp_path / "manifest.json").replace(root / "manifest.json")
 
     copier = threading.Thread(target=copy)
     copier.start()
