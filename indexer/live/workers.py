@@ -27,6 +27,7 @@ R = TypeVar("R")
 _MOST_WORKERS = 4
 _IDLE_SECONDS = 2.0
 _CHECK_SECONDS = 0.1
+_START_SECONDS = 120.0  # a virus scanner or a busy machine can make a first call's imports that slow
 _LAST_IDLE_SECONDS = 300.0  # one worker stays ready to parse the next edit
 
 # -I keeps the current folder and PYTHONPATH off the path; the parent's own path replaces it.
@@ -137,7 +138,7 @@ class Workers:
 
     def _call(self, request: object, timeout: float) -> tuple[bool, Any]:
         worker = self._take()
-        limit = _timer(timeout, worker.kill)
+        limit = _timer(timeout if worker.started else timeout + _START_SECONDS, worker.kill)
         try:
             reply = worker.call(request)
         except (OSError, EOFError, ValueError, MemoryError, pickle.UnpicklingError) as error:

@@ -167,6 +167,7 @@ def test_worker_that_dies_or_hangs_fails_one_call():
     workers = Workers()
     with pytest.raises(WorkerError):
         workers.run(sys.exit, 3, timeout=5)
+    assert workers.run(abs, -1) == 1
     with pytest.raises(WorkerError):
         workers.run(time.sleep, 600, timeout=0.5)
     assert workers.run(abs, -2) == 2
