@@ -11,10 +11,10 @@ from indexer.errors import KartotekaError
 from indexer.search.exact.candidates import HUGE_BYTES, Run
 from indexer.search.exact.haystack import FIRST_TRY_SECONDS, Engines, Extent, Haystack, TooSlowError
 from indexer.search.exact.pattern import syntax
+from indexer.search.exact.pattern.ast import Node
 from indexer.search.exact.pattern.needles import Needles, needles_of, word_of
 from indexer.search.exact.pattern.plan import plan_of
 from indexer.search.exact.pattern.relaxing import ASCII_END, Relaxed
-from indexer.search.exact.pattern.tree import Ast
 from indexer.store.arrays import Buffer
 from indexer.text.decoding import compose
 
@@ -153,7 +153,7 @@ class Matcher:
         return next(self.spans(line), (0, 0))
 
 
-def _sees_line_ends(tree: Ast) -> bool:
+def _sees_line_ends(tree: Node) -> bool:
     """Any other pattern is matched line by line even with `multiline`, which is much faster."""
     across, within = Relaxed(tree, True, ASCII_END), Relaxed(tree, False, ASCII_END)
     return not across.exact or across.source != within.source

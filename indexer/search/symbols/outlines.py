@@ -54,19 +54,10 @@ class FileOutline:
 
     def _definition(self, page: OutlinePage, row: int) -> Definition:
         offset, line, above, below, before, after, length, qualifier, kind = page.table[:, row].tolist()
-        name = (
-            page.strings[qualifier] + self._text[self._base + offset : self._base + offset + length].decode()
-        )
-        return Definition(
-            name,
-            page.strings[kind],
-            line,
-            line - above,
-            line + below,
-            offset,
-            offset - before,
-            offset + after,
-        )
+        at = self._base + offset
+        name = page.strings[qualifier] + self._text[at : at + length].decode()
+        lines = line, line - above, line + below
+        return Definition(name, page.strings[kind], *lines, offset, offset - before, offset + after)
 
     def definitions(self, from_line: int = 1) -> Iterator[Definition]:
         """In the order of their names in the file."""

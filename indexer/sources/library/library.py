@@ -151,7 +151,7 @@ class Library:
     def _usual(self, corpus: Path) -> list[Path]:
         """Without the folder only a sound manifest counts: it may come first, and names private documents."""
         beside = corpus.parent / MANIFEST
-        counts = self.exists or self._parse(self._read(beside) or b"", inner_corpus=False).rows
+        counts = self.exists or self._parse(self._read(beside) or b"").rows
         return [corpus / MANIFEST, beside] if counts else []
 
     def _choose(self, usual: list[Path], known: Sighting | None, drafts: list[Path]) -> Path | None:

@@ -49,26 +49,24 @@ class Manifest:
     broken: bool = False  # nothing in the file can be used
 
 
-def parse_manifest(raw: bytes, *, inner_corpus: bool | None = None) -> Manifest:
+def parse_manifest(raw: bytes, *, inner_corpus: bool = False) -> Manifest:
     """Read a manifest. A faulty row is withheld and the rest are served; this never raises.
 
     `inner_corpus` says whether corpus/ holds another folder named corpus, which settles what a `corpus/`
-    prefix means. When that is unknown, the prefix is dropped only if all the public rows have it.
+    prefix means.
     """
     items = _load(raw)
     if isinstance(items, str):
         return Manifest(faults=(Fault(None, None, items),), broken=True)
-    raw_rows = [item for item in items if isinstance(item, RawRow)]
-    drop_prefix = _all_have_prefix(raw_rows) if inner_corpus is None else not inner_corpus
     rows: list[Row] = []
     faults: list[Fault] = []
     for number, item in enumerate(items, 1):
-        file = _file_of(item, drop_prefix)
+        file = _file_of(item, inner_corpus)
         messages = field_faults(item)
         faults += [Fault(number, file, message) for message in messages]
         if file and isinstance(item, RawRow) and not messages:
             rows.append(_row(item, file, number))
-    rows = _close_disputed(rows, _closed_files(items, bool(inner_corpus)), faults)
+    rows = _close_disputed(rows, _closed_files(items, inner_corpus), faults)
     rows = _drop_repeated_ids(rows, faults)
     return Manifest(tuple(rows), tuple(sorted(faults, key=lambda fault: fault.row or 0)))
 
@@ -119,17 +117,9 @@ def _syntax_fault(text: str, error: json.JSONDecodeError) -> str:
     return f"line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}. {remedy}."
 
 
-def _all_have_prefix(rows: list[RawRow]) -> bool:
-    deciding = [row for row in rows if row.is_public()] or rows
-    files = (normal_path(file) for row in deciding for file in row.files())
-    return all(file.startswith(_PREFIX) for file in files)
-
-
-def _file_of(item: object, drop_prefix: bool) -> str | None:
+def _file_of(item: object, inner_corpus: bool) -> str | None:
     files = item.files() if isinstance(item, RawRow) else []
-    if not files:
-        return None
-    return normal_path(files[0]).removeprefix(_PREFIX if drop_prefix else "")
+    return normal_path(files[0]).removeprefix("" if inner_corpus else _PREFIX) if files else None
 
 
 def _row(item: RawRow, file: str, number: int) -> Row:

@@ -69,11 +69,10 @@ class Admission:
                 f"It is ignored by the rule '{verdict.rule.text}' on line {verdict.rule.line} of "
                 f"{verdict.source}, so it is not indexed. An ignored folder can be given as a --root."
             )
-        if include := self._include:
-            return (
-                None if (include.may_choose_below if is_folder else include.matches)(path) else _NOT_INCLUDED
-            )
-        return None
+        if self._include is None:
+            return None
+        chosen = self._include.may_choose_below(path) if is_folder else self._include.matches(path)
+        return None if chosen else _NOT_INCLUDED
 
     def _is_own(self, prefix: str, name: str) -> bool:
         name = _fold(name)

@@ -11,8 +11,8 @@ from operator import xor
 
 import numpy as np
 
+from indexer.search.exact.pattern.ast import Node
 from indexer.search.exact.pattern.relaxing import Ranges, Relaxed, class_of, members
-from indexer.search.exact.pattern.tree import Ast
 
 _WORD_CODES = bytes(code for code in range(128) if chr(code).isalnum() or chr(code) == "_")
 _OTHER_CODES = bytes(range(128)).translate(None, _WORD_CODES + b"\n")
@@ -21,7 +21,7 @@ _PIECE_BYTES = 256 * 1024  # encoding takes twelve times as much memory
 
 
 class Alphabet(Relaxed):
-    def __init__(self, tree: Ast, multiline: bool, end: int) -> None:
+    def __init__(self, tree: Node, multiline: bool, end: int) -> None:
         self._sets: list[Ranges] = []
         self._word = ""
         super().__init__(tree, multiline, end)

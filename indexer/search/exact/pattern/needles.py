@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from indexer.search.exact.boundaries import WORD, find_word
+from indexer.search.exact.pattern.ast import BOUNDARY, Choice, Node, Sequence, Text
 from indexer.search.exact.pattern.plan import flattened
-from indexer.search.exact.pattern.tree import BOUNDARY, Ast, Choice, Sequence, Text
 from indexer.store.arrays import Buffer
 
 _SHORTEST = 3  # bytes; a shorter text is on too many lines to save time, unless it is the whole pattern
@@ -40,7 +40,7 @@ class Needles(NamedTuple):
         return find
 
 
-def needles_of(node: Ast, ascii_only: bool) -> Needles | None:
+def needles_of(node: Node, ascii_only: bool) -> Needles | None:
     found = _best(node, ascii_only)
     options = node.options if isinstance(node, Choice) else (node,)
     exact = options == found and len({text.ignore_case for text in found}) == 1
@@ -51,7 +51,7 @@ def needles_of(node: Ast, ascii_only: bool) -> Needles | None:
     return Needles(tuple(text.lower() if folded else text for text in texts), folded, exact)
 
 
-def word_of(node: Ast, *, whole_word: bool) -> Text | None:
+def word_of(node: Node, *, whole_word: bool) -> Text | None:
     """For a pattern that is one text which no word character may touch, that text."""
     match node:
         case Sequence((left, Text() as text, right)) if left == right == BOUNDARY:
@@ -59,7 +59,7 @@ def word_of(node: Ast, *, whole_word: bool) -> Text | None:
     return node if whole_word and isinstance(node, Text) else None
 
 
-def _best(node: Ast, ascii_only: bool) -> tuple[Text, ...]:
+def _best(node: Node, ascii_only: bool) -> tuple[Text, ...]:
     if isinstance(node, Text):
         pieces = _FOLDABLE[ascii_only].findall(node.text) if node.ignore_case else [node.text]
         longest = max(pieces, key=len, default="")

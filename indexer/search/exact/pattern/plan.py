@@ -9,17 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from indexer.search.exact.pattern.tree import (
-    Anchor,
-    Ast,
-    Capture,
-    CharSet,
-    Choice,
-    Loose,
-    Repeat,
-    Sequence,
-    Text,
-)
+from indexer.search.exact.pattern import ast
 
 GRAM_BYTES = 3
 _MOST_SPELLINGS = 16  # each is one look-up in each segment
@@ -43,11 +33,11 @@ Plan = str | Clause
 ANYTHING = Clause("AND", ())
 
 
-def plan_of(node: Ast) -> Plan:
+def plan_of(node: ast.Node) -> Plan:
     """Its literals are to be compared with case folded."""
-    if isinstance(node, Text) and not node.ignore_case:
+    if isinstance(node, ast.Text) and not node.ignore_case:
         return _literal(node.text)
-    if isinstance(node, Choice):
+    if isinstance(node, ast.Choice):
         return _clause("OR", map(plan_of, node.options))
     required: list[Plan] = []
     run = [""]
@@ -58,29 +48,29 @@ def plan_of(node: Ast) -> Plan:
             continue
         required.append(_clause("OR", map(_literal, run)))
         run = spellings or [""]
-        if spellings is None and isinstance(item, Choice):
+        if spellings is None and isinstance(item, ast.Choice):
             required.append(plan_of(item))
     return _clause("AND", [*required, _clause("OR", map(_literal, run))])
 
 
-def flattened(node: Ast) -> Iterator[Ast | None]:
+def flattened(node: ast.Node) -> Iterator[ast.Node | None]:
     """The items that follow one another in every match. None is a gap of unknown text."""
     match node:
-        case Sequence(items):
+        case ast.Sequence(items):
             for item in items:
                 yield from flattened(item)
-        case Loose(item) | Capture(item):
+        case ast.Loose(item) | ast.Capture(item):
             yield from flattened(item)
-        case Text(text, True) if not _FOLDED_ALIKE.fullmatch(text):
-            yield from (Text(char, True) if _FOLDED_ALIKE.match(char) else None for char in text)
-        case Anchor() | Repeat(_, _, 0):
+        case ast.Text(text, True) if not _FOLDED_ALIKE.fullmatch(text):
+            yield from (ast.Text(char, True) if _FOLDED_ALIKE.match(char) else None for char in text)
+        case ast.Anchor() | ast.Repeat(_, _, 0):
             pass
-        case Repeat(item, 0, 1):
-            yield Choice((item, Sequence(())))
-        case Repeat(item, least, most):
+        case ast.Repeat(item, 0, 1):
+            yield ast.Choice((item, ast.Sequence(())))
+        case ast.Repeat(item, least, most):
             once = list(flattened(item)) if least else []
             # Copying anything but plain characters would double the work with each level of nesting.
-            plain = all(isinstance(each, Text | CharSet) for each in once)
+            plain = all(isinstance(each, ast.Text | ast.CharSet) for each in once)
             if least == most and least <= (_MOST_COPIES if plain else 1):
                 yield from once * least
             elif plain:
@@ -92,15 +82,15 @@ def flattened(node: Ast) -> Iterator[Ast | None]:
             yield node
 
 
-def _spellings(node: Ast | None) -> list[str] | None:
+def _spellings(node: ast.Node | None) -> list[str] | None:
     """Every text that the node can match, up to case, if they are few."""
     match node:
-        case Text(text, _):
+        case ast.Text(text, _):
             return [text]
-        case CharSet(source):
+        case ast.CharSet(source):
             plain = _PLAIN_SET.search(source)
             return sorted(set(plain[1].lower())) if plain else None
-        case Choice(options):
+        case ast.Choice(options):
             found: list[str] = []
             for option in options:
                 run = [""]

@@ -13,17 +13,7 @@ import numpy as np
 import re2
 import regex
 
-from indexer.search.exact.pattern.tree import (
-    Anchor,
-    Ast,
-    Capture,
-    CharSet,
-    Choice,
-    Loose,
-    Repeat,
-    Sequence,
-    Text,
-)
+from indexer.search.exact.pattern import ast
 from indexer.store.arrays import Buffer
 
 Ranges = tuple[tuple[int, int], ...]
@@ -63,7 +53,7 @@ def alphabet_end(text: bytes) -> int:
 class Relaxed:
     """For UTF-8. It can be `exact` only on text whose characters are all below `end`."""
 
-    def __init__(self, tree: Ast, multiline: bool, end: int) -> None:
+    def __init__(self, tree: ast.Node, multiline: bool, end: int) -> None:
         self._multiline, self._end = multiline, end
         self.exact = True
         source = self._emit(tree, 1)
@@ -74,29 +64,29 @@ class Relaxed:
     def scan(self) -> Scan | None:
         return compile_scan(self.source)
 
-    def _emit(self, node: Ast, copies: int) -> str:
+    def _emit(self, node: ast.Node, copies: int) -> str:
         match node:
-            case Text(text, ignore_case):
+            case ast.Text(text, ignore_case):
                 return "".join(self._one_of(_cases(char, ignore_case, self._end)) for char in text)
-            case CharSet(source):
+            case ast.CharSet(source):
                 return self._set(source)
-            case Anchor(kind, word) if word:
+            case ast.Anchor(kind, word) if word:
                 exact = self._knows_words(word)
                 self.exact &= exact
                 return kind if exact else ""
-            case Anchor(kind) if self._multiline:
+            case ast.Anchor(kind) if self._multiline:
                 return kind
-            case Anchor(kind):
+            case ast.Anchor(kind):
                 return "^" if kind in ("^", r"\A") else "$"
-            case Sequence(items):
+            case ast.Sequence(items):
                 return "".join(self._emit(item, copies) for item in items)
-            case Choice(options):
+            case ast.Choice(options):
                 return "(?:" + "|".join(self._emit(option, copies) for option in options) + ")"
-            case Repeat():
+            case ast.Repeat():
                 return self._repeat(node, copies)
-            case Capture(item):
+            case ast.Capture(item):
                 return f"({self._emit(item, copies)})"
-            case Loose(item):
+            case ast.Loose(item):
                 self.exact = False
                 return self._emit(item, copies)
 
@@ -114,7 +104,7 @@ class Relaxed:
             ranges, beyond = tuple(part for part in ranges if part[0] < _TWO_BYTE_END), _TWO_BYTE_END
         return self._one_of(ranges if beyond == ASCII_END else (*ranges, (beyond, _UNICODE_END - 1)))
 
-    def _repeat(self, node: Repeat, copies: int) -> str:
+    def _repeat(self, node: ast.Repeat, copies: int) -> str:
         least, most = node.least, node.most
         if most == 0:
             return ""

@@ -8,26 +8,12 @@ matching, POSIX classes are ASCII, and `i` does not match the Turkish dotted and
 
 import re
 import unicodedata
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import regex
 
 from indexer.errors import KartotekaError
-from indexer.search.exact.pattern import ambiguity
-from indexer.search.exact.pattern.tree import (
-    ANY_CHAR,
-    ANY_TEXT,
-    NOTHING,
-    Anchor,
-    Ast,
-    Capture,
-    CharSet,
-    Choice,
-    Loose,
-    Repeat,
-    Sequence,
-    Text,
-)
+from indexer.search.exact.pattern import ambiguity, ast
 
 MAX_DEPTH = 50
 # The `regex` module copies a repeated item for each required turn and once for the rest, so the
@@ -62,7 +48,7 @@ _VERBOSE_SPACE = re.compile(r"(?:[ \t\n\r\f\v]|#[^\n]*)+")
 
 
 class Parsed(NamedTuple):
-    tree: Ast
+    tree: ast.Node
     source: str  # for the `regex` module, with every flag spelt out where it applies
 
 
@@ -90,15 +76,16 @@ def literal(text: str, ignore_case: bool) -> Parsed:
 
 def whole_word(parsed: Parsed, multiline: bool) -> Parsed:
     """For RE2 a match takes in its neighbours. Capturing it is slow, and needed only across lines."""
-    edge = CharSet(r"\W")
-    start, inner = (r"\A", Capture(parsed.tree)) if multiline else ("^", parsed.tree)
-    tree = Sequence((Choice((Anchor(start), edge)), inner, Choice((edge, Anchor("$")))))
+    edge = ast.CharSet(r"\W")
+    start, inner = (r"\A", ast.Capture(parsed.tree)) if multiline else ("^", parsed.tree)
+    tree = ast.Sequence((ast.Choice((ast.Anchor(start), edge)), inner, ast.Choice((edge, ast.Anchor("$")))))
     return Parsed(tree, rf"(?<!\w)(?:{parsed.source})(?!\w)")
 
 
-def _joined(items: list[Parsed], kind: type[Sequence | Choice] = Sequence, sign: str = "") -> Parsed:
+def _joined(items: list[Parsed], sign: Literal["", "|"] = "") -> Parsed:
     if len(items) == 1:
         return items[0]
+    kind = ast.Choice if sign else ast.Sequence
     return Parsed(kind(tuple(item.tree for item in items)), sign.join(item.source for item in items))
 
 
@@ -109,22 +96,23 @@ def _escaped(char: str) -> str:
 def _text(text: str, flags: str) -> Parsed:
     source = _SPECIAL.sub(lambda match: _escaped(match[0]), text)
     if "i" not in flags or (text.isascii() and text.lower() == text.upper()):
-        return Parsed(Text(text, False), source)
+        return Parsed(ast.Text(text, False), source)
     if len(pieces := _TURKISH.split(text)) > 1:
         return _joined([_text(piece, "" if n % 2 else flags) for n, piece in enumerate(pieces) if piece])
-    tree = Text(text, True)  # it folds beyond ASCII
-    return Parsed(Loose(tree) if "a" in flags else tree, f"(?{flags}:{_LETTER_I.sub('(?-i:[iI])', source)})")
+    tree = ast.Text(text, True)  # it folds beyond ASCII
+    source = _LETTER_I.sub("(?-i:[iI])", source)
+    return Parsed(ast.Loose(tree) if "a" in flags else tree, f"(?{flags}:{source})")
 
 
-def _unrolled(node: Ast) -> int:
+def _unrolled(node: ast.Node) -> int:
     match node:
-        case Sequence(items) | Choice(items):
+        case ast.Sequence(items) | ast.Choice(items):
             return sum(map(_unrolled, items)) or 1
-        case Repeat(item, least, most):
+        case ast.Repeat(item, least, most):
             return _unrolled(item) * max(1, least + (most != least))
-        case Loose(item):
+        case ast.Loose(item):
             return _unrolled(item)
-        case Text(text, _):
+        case ast.Text(text, _):
             return len(text)
     return 1
 
@@ -171,7 +159,7 @@ class _Parser:
         options = [self._sequence(depth)]
         while self._accept("|"):
             options.append(self._sequence(depth))
-        return _joined(options, Choice, "|")
+        return _joined(options, "|")
 
     def _sequence(self, depth: int) -> Parsed:
         items = []
@@ -201,9 +189,9 @@ class _Parser:
         manner = "?" if self._accept("?") else "+" if self._accept("+") else ""
         if "U" in self.flags and manner != "+":
             manner = "" if manner else "?"
-        tree = Repeat(atom.tree, least, most, lazy=manner == "?")
+        tree = ast.Repeat(atom.tree, least, most, lazy=manner == "?")
         source = f"(?:{atom.source}){{{least},{'' if most is None else most}}}{manner}"
-        return Parsed(Loose(tree) if manner == "+" else tree, source)
+        return Parsed(ast.Loose(tree) if manner == "+" else tree, source)
 
     def _atom(self, depth: int) -> Parsed | None:
         if "x" not in self.flags and (plain := self._take(_PLAIN)):
@@ -216,11 +204,11 @@ class _Parser:
         if char == "\\":
             return self._escape()
         if char == ".":
-            return Parsed(ANY_CHAR, "(?s:.)") if "s" in self.flags else Parsed(CharSet("."), ".")
+            return Parsed(ast.ANY_CHAR, "(?s:.)") if "s" in self.flags else Parsed(ast.CharSet("."), ".")
         if char in "^$" and "m" in self.flags:
-            return Parsed(Anchor(char), f"(?m:{char})")
+            return Parsed(ast.Anchor(char), f"(?m:{char})")
         if char in "^$":
-            return Parsed(Anchor(r"\A") if char == "^" else Loose(Anchor(char)), char)
+            return Parsed(ast.Anchor(r"\A") if char == "^" else ast.Loose(ast.Anchor(char)), char)
         return _text(char, self._char_flags)
 
     def _set(self, source: str) -> Parsed:
@@ -229,12 +217,12 @@ class _Parser:
             # `regex` folds İ and ı to i, so they are taken only where the set names them.
             named = "" if _ASCII_SET.fullmatch(source) else f"|(?=[İı]){source}"
             flagged = f"(?:(?![İı]){flagged}{named})"
-        return Parsed(CharSet(flagged), flagged)
+        return Parsed(ast.CharSet(flagged), flagged)
 
     def _group(self, depth: int) -> Parsed | None:
-        start, outer = self.position - 1, self.flags
-        if self._take(_NAMED_REFERENCE):
-            return Parsed(Loose(ANY_TEXT), f"(?{self._char_flags}:{self.pattern[start : self.position]})")
+        if reference := self._take(_NAMED_REFERENCE):
+            return Parsed(ast.Loose(ast.ANY_TEXT), f"(?{self._char_flags}:({reference[0]})")
+        outer = self.flags
         kind, opening = None, "("
         if flags := self._take(_FLAGS):
             self.flags = (outer | set(flags[1])) - set(flags[2] or "") - ({"a"} if "u" in flags[1] else set())
@@ -249,10 +237,10 @@ class _Parser:
         if not self._accept(")"):
             raise self.error("a group is not closed: ) is missing")
         self.flags = outer
-        stand_ins: dict[str | None, Ast] = {
-            "look": Loose(Repeat(inner.tree, 0, 0)),
-            "atomic": Loose(inner.tree),
-            "condition": Loose(Choice((inner.tree, NOTHING))),
+        stand_ins: dict[str | None, ast.Node] = {
+            "look": ast.Loose(ast.Repeat(inner.tree, 0, 0)),
+            "atomic": ast.Loose(inner.tree),
+            "condition": ast.Loose(ast.Choice((inner.tree, ast.NOTHING))),
         }
         return Parsed(stand_ins.get(kind, inner.tree), f"{opening}{inner.source})")
 
@@ -264,16 +252,16 @@ class _Parser:
                 self._refuse(ambiguity.of_angles(self.pattern, verbose="x" in self.flags))
             return _text(char, self._char_flags)
         if reference := self._take(_REFERENCE):
-            return Parsed(Loose(ANY_TEXT), f"(?{self._char_flags}:\\{reference[0]})")
+            return Parsed(ast.Loose(ast.ANY_TEXT), f"(?{self._char_flags}:\\{reference[0]})")
         flags = "a" * ("a" in self.flags)
         if edge := self._take(_WORD_EDGE):
-            tree = NOTHING if edge[1].endswith("half") else Anchor(r"\b", rf"(?{flags}:\w)")
-            return Parsed(Loose(tree), f"(?{flags}:{_WORD_EDGES[edge[1]]})")
+            tree = ast.NOTHING if edge[1].endswith("half") else ast.Anchor(r"\b", rf"(?{flags}:\w)")
+            return Parsed(ast.Loose(tree), f"(?{flags}:{_WORD_EDGES[edge[1]]})")
         letter = self._next("")
         if letter in "bB":
-            return Parsed(Anchor("\\" + letter, rf"(?{flags}:\w)"), f"(?{flags}:\\{letter})")
+            return Parsed(ast.Anchor("\\" + letter, rf"(?{flags}:\w)"), f"(?{flags}:\\{letter})")
         if letter in "AZz":
-            return Parsed(Anchor(r"\A"), r"\A") if letter == "A" else Parsed(Anchor(r"\z"), r"\Z")
+            return Parsed(ast.Anchor(r"\A"), r"\A") if letter == "A" else Parsed(ast.Anchor(r"\z"), r"\Z")
         if letter in "pP":
             raise self.error(r"a property is written \pL or \p{sc=Greek}, and its opposite with \P")
         raise self.error(f"\\{letter} is not a known escape")

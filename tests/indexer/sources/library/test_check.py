@@ -12,7 +12,8 @@ BUNDLED = Path(__file__).parents[4] / "corpus"
 
 def faults(folder, *files):
     rows = [{"id": file, "title": "T", "file": file, "public": True} for file in files]
-    return [str(fault) for fault in disk_faults(parse_manifest(json.dumps(rows).encode()), folder, 100)]
+    manifest = parse_manifest(json.dumps(rows).encode(), inner_corpus=True)
+    return [str(fault) for fault in disk_faults(manifest, folder, 100)]
 
 
 def test_bundled_library_is_sound():

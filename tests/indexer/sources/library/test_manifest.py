@@ -50,7 +50,7 @@ def test_paths_are_normalised(file):
 
 def test_corpus_prefix_stays_where_it_may_name_a_subfolder():
     rows = row("a", file="corpus/a.md"), row("b")
-    assert parse(*rows).rows[0].file == "corpus/a.md"
+    assert parse(*rows, inner_corpus=True).rows[0].file == "corpus/a.md"
     assert parse(rows[0], inner_corpus=True).rows[0].file == "corpus/a.md"
     assert parse(*rows, inner_corpus=False).rows[0].file == "a.md"
 

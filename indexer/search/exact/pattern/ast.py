@@ -26,17 +26,17 @@ class Anchor:
 
 @dataclass(frozen=True, slots=True)
 class Sequence:
-    items: tuple["Ast", ...]
+    items: tuple["Node", ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    options: tuple["Ast", ...]
+    options: tuple["Node", ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Repeat:
-    item: "Ast"
+    item: "Node"
     least: int
     most: int | None
     lazy: bool = False
@@ -46,15 +46,15 @@ class Repeat:
 class Loose:
     """Stands for a construct that RE2 lacks: `item` matches all that it does, and perhaps more."""
 
-    item: "Ast"
+    item: "Node"
 
 
 @dataclass(frozen=True, slots=True)
 class Capture:
-    item: "Ast"
+    item: "Node"
 
 
-Ast = Text | CharSet | Anchor | Sequence | Choice | Repeat | Loose | Capture
+Node = Text | CharSet | Anchor | Sequence | Choice | Repeat | Loose | Capture
 
 NOTHING = Sequence(())
 BOUNDARY = Anchor(r"\b", r"(?:\w)")
