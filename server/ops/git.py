@@ -5,7 +5,7 @@ import re
 from functools import partial
 
 from indexer.api import KartotekaError
-from indexer.api.worktree import SAFE_ENVIRONMENT, USER_CONFIG, top_of
+from indexer.api.worktree import SAFE_ENVIRONMENT, top_of
 from server.call import Call
 from server.ops.allowlist import CommandRule, Words
 from server.ops.arguments import Checked
@@ -35,8 +35,10 @@ _HASH = re.compile(r"(?:\A|-g)[0-9a-fA-F]{4,}(?![\w/-])")
 
 
 def git_launch(call: Call, words: Words, rule: CommandRule, checked: Checked, paths: Paths) -> Launch:
+    # These are the user's own settings, which `-c` overrides. Any other GIT_ variable may aim git elsewhere.
+    user_config = [name for name in os.environ if name.startswith("GIT_CONFIG_")]
     # Git never comes from the project's virtual environment.
-    environment = plain_environment([*USER_CONFIG, *rule.inherit]) | rule.environment | SAFE_ENVIRONMENT
+    environment = plain_environment([*user_config, *rule.inherit]) | rule.environment | SAFE_ENVIRONMENT
     start = [locate(paths.root, "git", environment), "--no-pager", *_as_options(_SETTINGS)]
     git = Launch(start, environment, _QUESTION_SECONDS)
     for revision in checked.revisions:

@@ -11,8 +11,6 @@ from kartoteka.system import NO_WINDOW, find_program, read_regular_file
 TIME_LIMIT = 10.0
 
 _MAX_POINTER_FILE = 2**16
-# These say where the user's own settings are. Any other GIT_ variable may aim git at another repository.
-USER_CONFIG = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 SAFE_ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",

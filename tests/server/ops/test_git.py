@@ -126,3 +126,16 @@ def test_no_program_from_the_config_runs(ops, root, tmp_path):
         assert not ran.exists(), line
     git(root, "log")
     assert ran.exists()
+
+
+def test_settings_in_the_environment_apply_but_lift_no_guard(ops, root, monkeypatch):
+    commit(root, "first", {".env": "A=1\n\nB=swordfish\n"})
+    write(root, {".env": "A=2\n\nB=swordfish2\n"})
+    settings = {"core.abbrev": "20", "diff.suppressBlankEmpty": "true"}
+    monkeypatch.setenv("GIT_CONFIG_COUNT", str(len(settings)))
+    for number, (key, value) in enumerate(settings.items()):
+        monkeypatch.setenv(f"GIT_CONFIG_KEY_{number}", key)
+        monkeypatch.setenv(f"GIT_CONFIG_VALUE_{number}", value)
+    tools = ops()
+    assert stdout(tools, "git log --oneline") == git(root, "rev-parse", "HEAD")[:20] + " first\n"
+    assert "swordfish" not in stdout(tools, "git diff")
