@@ -35,7 +35,7 @@ def serve_command(flags: Flags, settings: Settings) -> list[str]:
     command, sources = [*_launcher(), "serve"], Sources(flags)
     for option in OPTIONS:
         given = list(map(str, settings.roots)) if option.name == "root" else flags.get(option.name)
-        if isinstance(given, str):
+        if given and isinstance(given, str):
             is_word = option.name == "manifest" and settings.manifest == "none"
             given = [str(sources.path(option.name)) if option.is_path and not is_word else given]
         if given is True:

@@ -25,7 +25,7 @@ class Member(NamedTuple):
 
 def parse(text: str) -> Node:
     """Raises `json.JSONDecodeError`, which has the line and the column."""
-    parser = _Parser(text)
+    parser = _JsoncParser(text)
     node = parser.node()
     if parser.peek():
         raise parser.expected("the end of the file")
@@ -38,7 +38,7 @@ def skip_gap(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-class _Parser:
+class _JsoncParser:
     def __init__(self, text: str) -> None:
         self._text, self._at = text, 0
 

@@ -156,3 +156,8 @@ def test_codex_shares_the_memory_without_the_xdg_variables(kartoteka, local, ser
         monkeypatch.delenv(name)
     server = serve(root, command=[entry["command"], *entry["args"]], cwd=root)
     assert server.data("get", key="colour")["value"] == "green"
+
+
+def test_an_empty_flag_stays_out_of_the_entry(kartoteka, root):
+    printed = kartoteka("install", "cursor", "--print", "--memory-file", "", "--role", "").stdout
+    assert json.loads(printed)["mcpServers"]["kartoteka"]["args"][-3:] == ["serve", "--root", str(root)]
