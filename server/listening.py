@@ -42,10 +42,9 @@ def listen(host: str, port: int, allowed_hosts: Sequence[str], tokens: Path | No
             "Create one with `kartoteka token add NAME --role reader --tokens FILE`.",
         )
     keyring = Keyring(tokens) if tokens else None
+    dualstack = family == socket.AF_INET6 and socket.has_dualstack_ipv6()
     try:
-        bound = socket.create_server(
-            address, family=family, backlog=_BACKLOG, dualstack_ipv6=family == socket.AF_INET6
-        )
+        bound = socket.create_server(address, family=family, backlog=_BACKLOG, dualstack_ipv6=dualstack)
     except OSError as error:
         fault = f"Cannot listen on {host} port {port}: {error.strerror}. Choose another --host or --port."
         if error.errno == errno.EADDRINUSE:

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import socket
@@ -52,6 +53,14 @@ def test_port_in_use_is_named(refusal):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert f"Port {port} on 127.0.0.1 is already in use" in refusal("--http", "--port", port)
+
+
+def test_a_system_without_ipv6_says_so(refusal, monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.EAFNOSUPPORT, "Address family not supported by protocol")
+
+    monkeypatch.setattr(socket, "socket", unsupported)
+    assert "Cannot listen on ::1 port 0: Address family" in refusal("--http", "--host", "::1", "--port=0")
 
 
 def test_missing_or_broken_tokens_file_stops_the_start(refusal, tmp_path):
