@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import sys
+import traceback
 from typing import Any
 
 import click
@@ -46,6 +47,11 @@ class _Commands(click.Group):
                 os._exit(0)  # an ordinary exit would try to flush stdout again, and complain
             tell(str(error))
             os._exit(2)
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception:
+            traceback.print_exc()
+            sys.exit(2)
 
 
 @click.group(

@@ -73,6 +73,15 @@ def test_search_is_utf_8_in_any_locale_and_imports_nothing_heavy(root):
     assert imported & {"numpy", "fastmcp", "pydantic", "rich"} == {"numpy"}
 
 
+def test_an_unforeseen_failure_does_not_exit_as_if_nothing_was_found(kartoteka, monkeypatch):
+    def exhausted(*_, **__):
+        raise MemoryError
+
+    monkeypatch.setattr("indexer.engine.open_engine", exhausted)
+    result = kartoteka("search", "needle")
+    assert (result.exit_code, "MemoryError" in result.stderr) == (2, True)
+
+
 def test_version(kartoteka):
     assert kartoteka("--version").stdout == f"kartoteka {__version__}\n"
 
