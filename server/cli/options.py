@@ -54,6 +54,11 @@ def with_settings(command: F) -> F:
     return command
 
 
+def as_text(word: str) -> str:
+    """An argument's type. Under an ASCII locale Python leaves its bytes undecoded, and they mean UTF-8."""
+    return word.encode(errors="surrogateescape").decode(errors="surrogateescape")
+
+
 def complete_path(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
     return [CompletionItem(typed, type="file")]
 

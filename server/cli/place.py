@@ -17,16 +17,17 @@ class Whereabouts:
 
     def from_root(self, typed: str) -> str:
         """A path that the user typed, as a tool takes it."""
-        if not self.folder or os.path.isabs(typed) or typed.startswith("file:"):
+        if os.path.isabs(typed) or typed.startswith("file:"):
             return typed
-        return posixpath.normpath(f"{self.folder}/{typed.replace(os.sep, '/')}")
+        path = shown(typed)
+        return posixpath.normpath(f"{self.folder}/{path.replace(os.sep, '/')}") if self.folder else path
 
     def from_here(self, path: str) -> str:
         """A path that a tool returned, as the user would type it."""
         return posixpath.relpath(f"/{path}", f"/{self.folder}") if self.folder else path
 
     def globs(self, typed: Sequence[str]) -> list[str]:
-        return list(check_globs(typed, self.folder))
+        return list(check_globs(map(shown, typed), self.folder))
 
 
 def find_place(flags: Flags) -> Whereabouts:

@@ -6,7 +6,15 @@ from typing import Any
 import click
 
 from server.cli import layouts
-from server.cli.options import Command, colour_option, complete_path, glob_option, json_option, with_settings
+from server.cli.options import (
+    Command,
+    as_text,
+    colour_option,
+    complete_path,
+    glob_option,
+    json_option,
+    with_settings,
+)
 from server.cli.terminal import Printer, print_json, tell
 
 # Without --json every page is printed, so the pages are as large as they come.
@@ -16,7 +24,7 @@ _cursor_option = click.option("--cursor", help="next_cursor of a page that --jso
 
 
 @click.command(cls=Command)
-@click.argument("question", nargs=-1, required=True)
+@click.argument("question", type=as_text, nargs=-1, required=True)
 @glob_option
 @click.option("-m", "--max-results", type=int, metavar="N", help="How many results. Default: 10.")
 @json_option
@@ -34,7 +42,7 @@ def find(question: tuple[str, ...], max_results: int | None, **flags: Any) -> No
 
 
 @click.command(cls=Command)
-@click.argument("topic", nargs=-1, required=True)
+@click.argument("topic", type=as_text, nargs=-1, required=True)
 @click.option("--max-chars", type=int, metavar="N", help="The longest answer. Default: 5000.")
 @json_option
 @colour_option
@@ -51,7 +59,7 @@ def docs(topic: tuple[str, ...], max_chars: int | None, **flags: Any) -> None:
 
 
 @click.command(cls=Command)
-@click.argument("name")
+@click.argument("name", type=as_text)
 @glob_option
 @click.option("--kind", metavar="KIND", help="Only usages of one kind, such as call or import.")
 @json_option

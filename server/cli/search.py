@@ -5,14 +5,22 @@ from typing import Any
 
 import click
 
-from server.cli.options import Command, colour_option, complete_path, glob_option, json_option, with_settings
+from server.cli.options import (
+    Command,
+    as_text,
+    colour_option,
+    complete_path,
+    glob_option,
+    json_option,
+    with_settings,
+)
 from server.cli.terminal import Printer
 
 _COUNT = click.IntRange(min=0)
 
 
 @click.command(cls=Command)
-@click.argument("pattern")
+@click.argument("pattern", type=as_text)
 @click.argument("paths", metavar="[PATH]...", nargs=-1, shell_complete=complete_path)
 @click.option("-F", "--fixed-strings", is_flag=True, help="The pattern is literal text.")
 @click.option("-i", "--ignore-case", is_flag=True, help="Match either case.")

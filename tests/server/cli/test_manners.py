@@ -82,6 +82,24 @@ def test_an_unforeseen_failure_does_not_exit_as_if_nothing_was_found(kartoteka, 
     assert (result.exit_code, "MemoryError" in result.stderr) == (2, True)
 
 
+@pytest.mark.parametrize(
+    "args",
+    [
+        ("search", "иголка"),
+        ("search", "def", "шитьё.py"),
+        ("search", "def", "-g", "шить*"),
+        ("symbol", "иголка"),
+        ("find", "иголка"),
+        ("outline", "шитьё.py"),
+    ],
+)
+def test_arguments_are_utf_8_under_an_ascii_locale(root, args):
+    write(root, {"шитьё.py": "def иголка(): pass\n"})
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = run(*args, cwd=root, env=environment)
+    assert "def иголка()" in done.stdout, done.stderr
+
+
 def test_version(kartoteka):
     assert kartoteka("--version").stdout == f"kartoteka {__version__}\n"
 
