@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
+_OTHER_VARIABLES = {"root": "PROJECT_ROOT", "follow": "", "env_file": ""}
+
 
 class Setting(NamedTuple):
     flag: str
-    variable: str
     value: str  # its placeholder; empty for a switch
     help: str
     default: str
@@ -16,77 +17,48 @@ class Setting(NamedTuple):
         return self.flag.removeprefix("--").replace("-", "_")
 
     @property
+    def variable(self) -> str:
+        """In the environment and the env file; empty if there is only the flag."""
+        return _OTHER_VARIABLES.get(self.name, f"KARTOTEKA_{self.name.upper()}")
+
+    @property
     def is_path(self) -> bool:
         return self.value.startswith(("DIR", "FILE"))
 
 
 OPTIONS = (
     Setting(
-        "--root",
-        "PROJECT_ROOT",
-        "DIR",
-        "A folder to serve",
-        "CLAUDE_PROJECT_DIR, else the current folder",
-        True,
+        "--root", "DIR", "A folder to serve", "CLAUDE_PROJECT_DIR, else the current folder", repeatable=True
     ),
-    Setting("--role", "KARTOTEKA_ROLE", "reader|editor", "Only an editor sees private documents", "reader"),
-    Setting(
-        "--toolsets", "KARTOTEKA_TOOLSETS", "LIST", "Any of code, docs, memory and ops, or all", "code,docs"
-    ),
+    Setting("--role", "reader|editor", "Only an editor sees private documents", "reader"),
+    Setting("--toolsets", "LIST", "Any of code, docs, memory and ops, or all", "code,docs"),
     Setting(
         "--manifest",
-        "KARTOTEKA_MANIFEST",
         "FILE|none",
         "The library's manifest",
         "corpus/manifest.json, else manifest.json beside corpus/",
     ),
+    Setting("--index-dir", "DIR", "Where indexes are kept", "the user's cache directory"),
     Setting(
-        "--index-dir", "KARTOTEKA_INDEX_DIR", "DIR", "Where indexes are kept", "the user's cache directory"
+        "--data-dir", "DIR", "Where memory and the record of libraries are kept", "the user's data directory"
     ),
-    Setting(
-        "--data-dir",
-        "KARTOTEKA_DATA_DIR",
-        "DIR",
-        "Where memory and the record of libraries are kept",
-        "the user's data directory",
-    ),
-    Setting("--include", "KARTOTEKA_INCLUDE", "GLOB", "Index only the files that match", "none", True),
-    Setting(
-        "--exclude", "KARTOTEKA_EXCLUDE", "GLOB", "Leave out the files and folders that match", "none", True
-    ),
-    Setting("--max-file-size", "KARTOTEKA_MAX_FILE_SIZE", "SIZE", "Larger files are skipped", "32MB"),
-    Setting(
-        "--encoding",
-        "KARTOTEKA_ENCODING",
-        "NAME",
-        "For files that are not UTF-8 or UTF-16",
-        "guessed",
-    ),
+    Setting("--include", "GLOB", "Index only the files that match", "none", repeatable=True),
+    Setting("--exclude", "GLOB", "Leave out the files and folders that match", "none", repeatable=True),
+    Setting("--max-file-size", "SIZE", "Larger files are skipped", "32MB"),
+    Setting("--encoding", "NAME", "For files that are not UTF-8 or UTF-16", "guessed"),
     Setting(
         "--memory-file",
-        "KARTOTEKA_MEMORY_FILE",
         "FILE",
         "The store of the memory toolset",
         "memory_data.json for this root in the data directory",
     ),
-    Setting(
-        "--log-file",
-        "KARTOTEKA_LOG_FILE",
-        "FILE",
-        "The log, which is rotated",
-        "mcp-server.log in the user's log directory",
-    ),
-    Setting("--tokens", "KARTOTEKA_TOKENS", "FILE", "The tokens that may use the HTTP server", "none"),
-    Setting(
-        "--commands", "KARTOTEKA_COMMANDS", "FILE", "Additions to the allow-list of the ops toolset", "none"
-    ),
-    Setting(
-        "--allow-broad-root", "KARTOTEKA_ALLOW_BROAD_ROOT", "", "Serve a home folder or a whole disk", "off"
-    ),
-    Setting("--follow", "", "CONFIG", "Serve the client's own copy of the root; install sets it", "off"),
+    Setting("--log-file", "FILE", "The log, which is rotated", "mcp-server.log in the user's log directory"),
+    Setting("--tokens", "FILE", "The tokens that may use the HTTP server", "none"),
+    Setting("--commands", "FILE", "Additions to the allow-list of the ops toolset", "none"),
+    Setting("--allow-broad-root", "", "Serve a home folder or a whole disk", "off"),
+    Setting("--follow", "CONFIG", "Serve the client's own copy of the root; install sets it", "off"),
     Setting(
         "--env-file",
-        "",
         "FILE",
         "A file of these variables",
         ".env of Kartoteka's own checkout, when run from one",
