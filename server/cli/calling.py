@@ -14,9 +14,10 @@ from indexer.api.requests import Request, StreamLines
 from indexer.api.results import FileLines
 from server.call import Call, Caller, R, open_project
 from server.cli.options import OWN_PROCESS
-from server.cli.place import Whereabouts
+from server.cli.place import Whereabouts, find_place
 from server.cli.progress import ProgressBar
 from server.cli.terminal import print_json, tell
+from server.settings import Flags
 
 _TOOLSETS = frozenset({"code", "docs"})
 _YOUNG_OBJECTS = 100_000  # a command is mostly imports, which make no garbage worth collecting
@@ -28,6 +29,7 @@ class CommandCall(Call):
 
     deadline: Deadline = field(default_factory=Deadline)
     progress: ProgressBar = field(default_factory=ProgressBar)
+    place: Whereabouts = field(kw_only=True)
     folder: str = ""  # see `Request`
     paths: list[str] = field(default_factory=list)
 
@@ -71,24 +73,25 @@ def data_of(envelope: dict[str, Any]) -> dict[str, Any]:
 
 
 @contextmanager
-def opened(place: Whereabouts, *, rebuild: bool = False) -> Iterator[CommandCall]:
+def opened(flags: Flags, *, rebuild: bool = False) -> Iterator[CommandCall]:
     """The project, brought up to date by the first snapshot and saved for the next command."""
     gc.set_threshold(_YOUNG_OBJECTS)
-    settings = place.settings
-    project = open_project(settings, watch=False, rebuild=rebuild)
-    try:
-        call = CommandCall(project, settings, Caller(settings.role, _TOOLSETS))
-        yield call
-        project.save()
-        tell(call.incomplete)
-    finally:
-        if click.get_current_context().obj is OWN_PROCESS:
-            gc.freeze()  # closing and exiting would each search the whole heap for garbage
-        project.close()
+    with _errors_as_envelope(bool(flags.get("as_json"))):
+        place = find_place(flags)
+        project = open_project(place.settings, watch=False, rebuild=rebuild)
+        try:
+            call = CommandCall(project, place.settings, Caller(place.settings.role, _TOOLSETS), place=place)
+            yield call
+            project.save()
+            tell(call.incomplete)
+        finally:
+            if click.get_current_context().obj is OWN_PROCESS:
+                gc.freeze()  # closing and exiting would each search the whole heap for garbage
+            project.close()
 
 
 @contextmanager
-def errors_as_envelope(as_json: bool) -> Iterator[None]:
+def _errors_as_envelope(as_json: bool) -> Iterator[None]:
     """With --json, stdout holds one envelope whatever goes wrong."""
     try:
         yield

@@ -5,12 +5,11 @@ from typing import Any
 
 import click
 
-from server.cli.options import Command, with_settings
+from server.cli.options import Command
 from server.cli.terminal import Printer, harmless, tell
 
 
 @click.command(cls=Command)
-@with_settings
 def check(**flags: Any) -> None:
     """Validate the library: its manifest and its files.
 

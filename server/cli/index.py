@@ -6,14 +6,13 @@ from typing import Any
 import click
 
 from indexer.api import KartotekaError
-from server.cli.options import Command, with_settings
+from server.cli.options import Command
 from server.cli.terminal import Printer, harmless, tell
 
 
 @click.command(cls=Command)
 @click.option("--rebuild", is_flag=True, help="Build the index anew.")
 @click.option("--prune", is_flag=True, help="Only remove the indexes of projects that are gone.")
-@with_settings
 def index(rebuild: bool, prune: bool, **flags: Any) -> None:
     """Bring the index up to date.
 
@@ -36,12 +35,11 @@ def index(rebuild: bool, prune: bool, **flags: Any) -> None:
 def _build(flags: dict[str, Any], rebuild: bool) -> None:
     from indexer.api.requests import MeasureIndex
     from server.cli.calling import data_of, opened
-    from server.cli.place import find_place
-    from server.cli.report import index_rows, status_rows, table
+    from server.cli.report import print_report
     from server.tools.wording import counted
 
     began, printer = time.monotonic(), Printer()
-    with opened(find_place(flags), rebuild=rebuild) as call:
+    with opened(flags, rebuild=rebuild) as call:
         files = counted(call.ask(MeasureIndex())["files"], "file")
         if not call.incomplete:
             printer.print([f"Exact search is ready: {files} in {time.monotonic() - began:.1f} s"])
@@ -50,8 +48,7 @@ def _build(flags: dict[str, Any], rebuild: bool) -> None:
             raise KartotekaError("unavailable", "Indexing failed. Mend the cause above and run it again.")
         call.engine.save()
         printer.print([f"Documents and symbols are ready: {time.monotonic() - began:.1f} s"])
-        status = data_of(call.envelope("index_status"))
-        printer.print(table(printer, [*status_rows(status), *index_rows(call)]))
+        print_report(call, printer, data_of(call.envelope("index_status")))
 
 
 def _prune(flags: dict[str, Any]) -> None:

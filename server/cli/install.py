@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from server.cli.options import Command, with_settings
+from server.cli.options import Command
 from server.cli.terminal import Printer, harmless, tell
 from server.install.clients import CLIENTS
 
@@ -13,7 +13,6 @@ from server.install.clients import CLIENTS
 @click.command(cls=Command)
 @click.argument("client", type=click.Choice(list(CLIENTS), case_sensitive=False))
 @click.option("--print", "only_print", is_flag=True, help="Print the entry and change no file.")
-@with_settings
 def install(client: str, only_print: bool, **flags: Any) -> None:
     """Add this server to an MCP client's config.
 

@@ -8,11 +8,11 @@ import traceback
 from typing import Any
 
 import click
+from click.shell_completion import get_completion_class
 
 from indexer.api import KartotekaError
 from server import __version__
 from server.cli.check import check
-from server.cli.completion import completion
 from server.cli.index import index
 from server.cli.install import install
 from server.cli.options import OWN_PROCESS
@@ -56,21 +56,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[
-        install,
-        serve,
-        search,
-        find,
-        docs,
-        symbol,
-        outline,
-        index,
-        status,
-        check,
-        verify,
-        token,
-        completion,
-    ],
+    commands=[install, serve, search, find, docs, symbol, outline, index, status, check, verify, token],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, "-V", "--version", message="kartoteka %(version)s")
@@ -83,6 +69,22 @@ def cli() -> None:
       kartoteka search -w TODO
       kartoteka docs how to configure logging
     """
+
+
+@cli.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the script that makes a shell complete commands and options.
+
+    \b
+    Put the line for your shell into its start-up file:
+      eval "$(kartoteka completion bash)"
+      eval "$(kartoteka completion zsh)"
+      kartoteka completion fish | source
+    """
+    script = get_completion_class(shell)
+    assert script
+    click.echo(script(cli, {}, "kartoteka", "_KARTOTEKA_COMPLETE").source())
 
 
 def run() -> None:

@@ -6,7 +6,6 @@ from itertools import cycle, pairwise
 from indexer.api.requests import StreamLines
 from indexer.api.results import FileLines
 from server.cli.calling import CommandCall, data_of
-from server.cli.place import Whereabouts
 from server.cli.terminal import Printer, harmless, print_json, tell
 from server.tools.wording import hint_of
 
@@ -30,11 +29,11 @@ def print_envelope(call: CommandCall, request: StreamLines, cursor: str | None) 
     return bool(found)
 
 
-def print_matches(call: CommandCall, request: StreamLines, place: Whereabouts, printer: Printer) -> bool:
+def print_matches(call: CommandCall, request: StreamLines, printer: Printer) -> bool:
     """All the matches, as they come. True if there was any."""
     last = None  # the file and number of the last line
     for batch in call.stream(request):
-        name = printer.paint("path", place.from_here(batch["file"]))
+        name = printer.paint("path", call.place.from_here(batch["file"]))
         if request.output != "lines":
             printer.print([f"{name}:{batch['count']}" if request.output == "count" else name])
         else:

@@ -1,14 +1,12 @@
 """The options that commands share: the settings, and the form of the output."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
 
 from server.options import OPTIONS, Setting
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 OWN_PROCESS = object()  # the context's `obj` when the process ends with the command
 
@@ -29,7 +27,11 @@ glob_option = click.option(
 
 
 class Command(click.Command):
-    """Its help lists its own options apart from the settings, which are the same everywhere."""
+    """It also takes the settings, as keywords for `load_settings`. Its help lists them apart."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params += map(_option_for, OPTIONS)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, is_setting in (("Options", False), ("Settings", True)):
@@ -40,18 +42,15 @@ class Command(click.Command):
                     formatter.write_dl(rows)
 
 
-def with_settings(command: F) -> F:
-    """The command gets them as keyword arguments, ready for `load_settings`."""
-    for option in reversed(OPTIONS):
-        command = click.option(
-            option.flag,
-            metavar=option.value or None,
-            is_flag=not option.value,
-            multiple=option.repeatable,
-            help=f"{option.help}. Default: {option.default}.",
-            shell_complete=_completer(option),
-        )(command)
-    return command
+def _option_for(setting: Setting) -> click.Option:
+    return click.Option(
+        [setting.flag],
+        metavar=setting.value or None,
+        is_flag=not setting.value,
+        multiple=setting.repeatable,
+        help=f"{setting.help}. Default: {setting.default}.",
+        shell_complete=partial(_complete, setting.value),
+    )
 
 
 def as_text(word: str) -> str:
@@ -59,15 +58,11 @@ def as_text(word: str) -> str:
     return word.encode(errors="surrogateescape").decode(errors="surrogateescape")
 
 
-def complete_path(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
-    return [CompletionItem(typed, type="file")]
+def _complete(placeholder: str, _context: object, _parameter: object, typed: str) -> list[CompletionItem]:
+    if kind := _PATH_KINDS.get(placeholder):
+        return [CompletionItem(typed, type=kind)]
+    words = placeholder.split("|") if placeholder.islower() else []
+    return [CompletionItem(word) for word in words if word.startswith(typed)]
 
 
-def _completer(option: Setting) -> Callable[[click.Context, click.Parameter, str], list[CompletionItem]]:
-    def complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
-        if kind := _PATH_KINDS.get(option.value):
-            return [CompletionItem(typed, type=kind)]
-        words = option.value.split("|") if option.value.islower() else []
-        return [CompletionItem(word) for word in words if word.startswith(typed)]
-
-    return complete
+complete_path = partial(_complete, "FILE")

@@ -20,10 +20,14 @@ class ProgressBar:
     def __call__(self, what: str, share: float) -> None:
         if time.monotonic() < self._due or not sys.stderr.isatty():
             return
-        if self._bar and self._bar.tasks[0].description != what:
+        from rich.console import Console
+        from rich.progress import Progress
+
+        if self._bar is None or self._bar.tasks[0].description != what:
             self.clear()
-        if self._bar is None:
-            self._bar = _new_bar(what)
+            console = Console(stderr=True)
+            self._bar = Progress(console=console, transient=True, auto_refresh=False, redirect_stdout=False)
+            self._bar.add_task(what, total=1)
             self._bar.start()
         self._bar.update(self._bar.task_ids[0], completed=share, refresh=True)
 
@@ -31,12 +35,3 @@ class ProgressBar:
         if self._bar:
             self._bar.stop()
             self._bar = None
-
-
-def _new_bar(what: str) -> "Progress":
-    from rich.console import Console
-    from rich.progress import Progress
-
-    bar = Progress(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
-    bar.add_task(what, total=1)
-    return bar

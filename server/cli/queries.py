@@ -6,15 +6,7 @@ from typing import Any
 import click
 
 from server.cli import layouts
-from server.cli.options import (
-    Command,
-    as_text,
-    colour_option,
-    complete_path,
-    glob_option,
-    json_option,
-    with_settings,
-)
+from server.cli.options import Command, as_text, colour_option, complete_path, glob_option, json_option
 from server.cli.terminal import Printer, print_json, tell
 
 # Without --json every page is printed, so the pages are as large as they come.
@@ -29,7 +21,6 @@ _cursor_option = click.option("--cursor", help="next_cursor of a page that --jso
 @click.option("-m", "--max-results", type=int, metavar="N", help="How many results. Default: 10.")
 @json_option
 @colour_option
-@with_settings
 def find(question: tuple[str, ...], max_results: int | None, **flags: Any) -> None:
     """Find code by what it does, best first.
 
@@ -46,7 +37,6 @@ def find(question: tuple[str, ...], max_results: int | None, **flags: Any) -> No
 @click.option("--max-chars", type=int, metavar="N", help="The longest answer. Default: 5000.")
 @json_option
 @colour_option
-@with_settings
 def docs(topic: tuple[str, ...], max_chars: int | None, **flags: Any) -> None:
     """Print the sections of the documents that answer a question.
 
@@ -65,7 +55,6 @@ def docs(topic: tuple[str, ...], max_chars: int | None, **flags: Any) -> None:
 @json_option
 @_cursor_option
 @colour_option
-@with_settings
 def symbol(name: str, kind: str | None, **flags: Any) -> None:
     """Print a name's definitions, then its usages.
 
@@ -83,7 +72,6 @@ def symbol(name: str, kind: str | None, **flags: Any) -> None:
 @json_option
 @_cursor_option
 @colour_option
-@with_settings
 def outline(path: str, **flags: Any) -> None:
     """Print what a file defines, or a map of a folder.
 
@@ -97,19 +85,18 @@ def outline(path: str, **flags: Any) -> None:
 
 def _ask(tool: str, layout: layouts.Layout, flags: dict[str, Any], **arguments: Any) -> None:
     """Exits as `search` does: 0 if something was found, 1 if not, 2 on an error."""
-    from server.cli.calling import data_of, errors_as_envelope, opened
-    from server.cli.place import find_place
+    from server.cli.calling import data_of, opened
 
     printer, found = Printer(flags["color"]), False
-    with errors_as_envelope(flags["as_json"]), opened(place := find_place(flags)) as call:
+    with opened(flags) as call:
         if "path" in arguments:
-            arguments["path"] = place.from_root(arguments["path"])
+            arguments["path"] = call.place.from_root(arguments["path"])
         else:
-            call.folder = place.folder
+            call.folder = call.place.folder
         if flags.get("globs"):
-            arguments["file_glob"] = place.globs(flags["globs"])
+            arguments["file_glob"] = call.place.globs(flags["globs"])
         for envelope in call.pages(tool, arguments, flags.get("cursor")):
-            lines = list(layout(data := data_of(envelope), printer, place.from_here))
+            lines = list(layout(data := data_of(envelope), printer, call.place.from_here))
             found = found or bool(lines)
             if flags["as_json"]:
                 print_json(envelope)
@@ -118,5 +105,5 @@ def _ask(tool: str, layout: layouts.Layout, flags: dict[str, Any], **arguments: 
         else:
             tell(data.get("hint"))
             if call.folder and not found:
-                tell(f"Only {place.folder}/ was searched. Run it in {place.settings.roots[0]} to search all.")
+                tell(f"Only {call.folder}/ was searched. Run it in {call.settings.roots[0]} to search all.")
     sys.exit(2 if call.incomplete else 0 if found else 1)

@@ -10,8 +10,17 @@ from server.cli.terminal import Printer, for_people, harmless
 Row = tuple[str, str]
 
 
-def status_rows(status: Mapping[str, Any]) -> Iterator[Row]:
-    """From the data of `index_status`."""
+def print_report(call: Call, printer: Printer, status: Mapping[str, Any], more: Sequence[Row] = ()) -> None:
+    """`status` is the data of `index_status`."""
+    rows = [*_rows(call, status), *more]
+    width = max(len(label) for label, _ in rows)
+    printer.print(
+        f"{printer.paint('fault' if label == 'Problem' else 'strong', label.ljust(width))}  {harmless(value)}"
+        for label, value in rows
+    )
+
+
+def _rows(call: Call, status: Mapping[str, Any]) -> Iterator[Row]:
     yield from (("Root", root) for root in status["roots"])
     yield "State", status["state"]
     yield "Role", status["role"]
@@ -21,17 +30,6 @@ def status_rows(status: Mapping[str, Any]) -> Iterator[Row]:
     yield from (("Problem", for_people(problem)) for problem in status["problems"])
     if "hint" in status:
         yield "Note", for_people(status["hint"])
-
-
-def index_rows(call: Call) -> list[Row]:
     call.engine.save()  # so that the size is the saved index's
-    folders = call.ask(MeasureIndex())["folders"]
-    return [("Index", f"{folder} ({size / 2**20:.1f} MB)") for folder, size in folders.items()]
-
-
-def table(printer: Printer, rows: Sequence[Row]) -> list[str]:
-    width = max(len(label) for label, _ in rows)
-    return [
-        f"{printer.paint('fault' if label == 'Problem' else 'strong', label.ljust(width))}  {harmless(value)}"
-        for label, value in rows
-    ]
+    for folder, size in call.ask(MeasureIndex())["folders"].items():
+        yield "Index", f"{folder} ({size / 2**20:.1f} MB)"

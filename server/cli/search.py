@@ -5,15 +5,7 @@ from typing import Any
 
 import click
 
-from server.cli.options import (
-    Command,
-    as_text,
-    colour_option,
-    complete_path,
-    glob_option,
-    json_option,
-    with_settings,
-)
+from server.cli.options import Command, as_text, colour_option, complete_path, glob_option, json_option
 from server.cli.terminal import Printer
 
 _COUNT = click.IntRange(min=0)
@@ -39,8 +31,7 @@ _COUNT = click.IntRange(min=0)
 @json_option
 @click.option("--cursor", help="With --json: next_cursor of the previous page.")
 @colour_option
-@with_settings
-def search(pattern: str, paths: tuple[str, ...], as_json: bool, color: str, **flags: Any) -> None:
+def search(pattern: str, paths: tuple[str, ...], color: str, **flags: Any) -> None:
     """Print the lines that match a regex, as ripgrep does.
 
     The exit status is 0 for a match, 1 for none and 2 for an error.
@@ -52,34 +43,33 @@ def search(pattern: str, paths: tuple[str, ...], as_json: bool, color: str, **fl
       kartoteka search -il todo
     """
     from indexer.api.requests import StreamLines
-    from server.cli.calling import errors_as_envelope, opened
+    from server.cli.calling import opened
     from server.cli.matches import print_envelope, print_matches
-    from server.cli.place import find_place
 
-    if flags["cursor"] and not as_json:
+    if flags["cursor"] and not flags["as_json"]:
         raise click.UsageError("--cursor needs --json. Without it, all matches are printed.")
     printer, lines = Printer(color), not (flags["count"] or flags["files_with_matches"])
     before, after = (
         flags["context"] if flags[side] is None else flags[side]
         for side in ("before_context", "after_context")
     )
-    with errors_as_envelope(as_json), opened(place := find_place(flags)) as call:
-        call.paths = [place.from_root(path) for path in paths or ["."] * bool(place.folder)]
+    with opened(flags) as call:
+        call.paths = [call.place.from_root(path) for path in paths or ["."] * bool(call.place.folder)]
         request = StreamLines(
             query=pattern,
             literal=flags["fixed_strings"],
             ignore_case=flags["ignore_case"],
             whole_word=flags["word_regexp"],
             multiline=flags["multiline"],
-            globs=place.globs(flags["globs"]),
+            globs=call.place.globs(flags["globs"]),
             output="lines" if lines else "count" if flags["count"] else "files",
             before=before * lines,
             after=after * lines,
             most=flags["max_count"],
             spans=printer.coloured,
         )
-        if as_json:
+        if flags["as_json"]:
             found = print_envelope(call, request, flags["cursor"])
         else:
-            found = print_matches(call, request, place, printer)
+            found = print_matches(call, request, printer)
     sys.exit(2 if call.incomplete else 0 if found else 1)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from indexer.api import KartotekaError
-from server.cli.options import Command, with_settings
+from server.cli.options import Command
 from server.cli.terminal import tell
 
 if TYPE_CHECKING:
@@ -36,7 +36,6 @@ _STACK_BYTES = 4 * 2**20
     multiple=True,
     help="A public name to accept as Host and Origin. Needs --tokens.",
 )
-@with_settings
 def serve(
     http: bool, sse: bool, host: str | None, port: int | None, allow_host: tuple[str, ...], **flags: Any
 ) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from server.cli.options import Command, colour_option, complete_path, json_option, with_settings
+from server.cli.options import Command, colour_option, complete_path, json_option
 from server.cli.terminal import Printer, for_people, print_json
 
 
@@ -14,8 +14,7 @@ from server.cli.terminal import Printer, for_people, print_json
 )
 @json_option
 @colour_option
-@with_settings
-def status(why: str | None, as_json: bool, color: str, **flags: Any) -> None:
+def status(why: str | None, color: str, **flags: Any) -> None:
     """Show what is indexed, where the index and the log are, and what is wrong.
 
     \b
@@ -23,18 +22,16 @@ def status(why: str | None, as_json: bool, color: str, **flags: Any) -> None:
       kartoteka status
       kartoteka status --why .env
     """
-    from server.cli.calling import data_of, errors_as_envelope, opened
-    from server.cli.place import find_place
-    from server.cli.report import index_rows, status_rows, table
+    from server.cli.calling import data_of, opened
+    from server.cli.report import print_report
 
-    with errors_as_envelope(as_json), opened(place := find_place(flags)) as call:
-        envelope = call.envelope("index_status", path=why and place.from_root(why))
+    with opened(flags) as call:
+        envelope = call.envelope("index_status", path=why and call.place.from_root(why))
         data = data_of(envelope)
-        if as_json:
+        if flags["as_json"]:
             print_json(envelope)
             return
-        rows = [*status_rows(data), *index_rows(call), ("Log", str(place.settings.log_file))]
+        rows = [("Log", str(call.settings.log_file))]
         if path := data.get("path"):
             rows.append(("Path", f"{why!r} is indexed." if path["indexed"] else for_people(path["reason"])))
-        printer = Printer(color)
-        printer.print(table(printer, rows))
+        print_report(call, Printer(color), data, rows)

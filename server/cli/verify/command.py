@@ -7,14 +7,13 @@ from typing import Any
 import click
 
 from indexer.api import KartotekaError
-from server.cli.options import Command, with_settings
+from server.cli.options import Command
 from server.cli.terminal import Printer, tell
 
 
 @click.command(cls=Command)
 @click.option("--url", metavar="URL", help="A running server's /mcp or /sse. Default: start one on stdio.")
 @click.option("--token", metavar="TOKEN", help="For --url. With -, it is read from stdin.")
-@with_settings
 def verify(url: str | None, token: str | None, **flags: Any) -> None:
     """Call each tool of a real server as an MCP client does.
 
