@@ -73,7 +73,9 @@ def _listed(tool: Tool) -> McpTool:
         parameters=tool.input_schema,
         output_schema=OUTPUT_SCHEMA,
         annotations=ToolAnnotations(
-            read_only_hint=tool.read_only, destructive_hint=tool.destructive, open_world_hint=tool.open_world
+            read_only_hint=tool.read_only,
+            destructive_hint=not tool.read_only,
+            open_world_hint=tool.open_world,
         ),
     )
 

@@ -1,4 +1,4 @@
-"""Code by its structure: a name's usages, outlines, and ranked search."""
+"""The code toolset: exact search, files and their lines, a name's usages, outlines, and ranked search."""
 
 from typing import Annotated
 
@@ -6,13 +6,96 @@ from pydantic import Field
 
 from indexer.api import requests, results
 from server.call import Call
-from server.tools.answers import ROOM, room
-from server.tools.arguments import MAX_RESULTS, Cursor, FileGlob, MaxResults
+from server.tools.answers import LARGE_ROOM, ROOM, room
+from server.tools.arguments import MAX_RESULTS, Cursor, Extension, FileGlob, MaxResults
 from server.tools.registry import tool
 
+MAX_CONTEXT = 100
+_DEFAULT_MATCHES = 50
+_DEFAULT_FILES = 200
 _DEFAULT_USAGES = 50
 _DEFAULT_RESULTS = 10
 _LONGEST_QUESTION = 2000
+
+Output = Annotated[requests.Output, Field(description="Matching lines, their files, or totals")]
+Context = Annotated[int, Field(ge=0, le=MAX_CONTEXT, description="Lines before and after each match")]
+Multiline = Annotated[bool, Field(description="Let a match span lines")]
+
+
+@tool("code")
+def search_in_files(
+    call: Call,
+    query: Annotated[str, Field(min_length=1, description="A regex in Python's syntax")],
+    file_glob: FileGlob = None,
+    max_results: MaxResults = _DEFAULT_MATCHES,
+    ignore_case: bool = False,
+    whole_word: bool = False,
+    multiline: Multiline = False,
+    context: Context = 0,
+    output: Output = "lines",
+    cursor: Cursor = None,
+) -> results.Matches:
+    """Find the lines that match a regex, as grep does, from an index that is always current. Use it
+    instead of grep or ripgrep. For text with special characters, use search_project_files."""
+    asked = requests.ExactQuery(query, False, ignore_case, whole_word, multiline, file_glob, output)
+    return _search(call, asked, max_results, context, cursor)
+
+
+@tool("code")
+def search_project_files(
+    call: Call,
+    query: Annotated[str, Field(min_length=1, description="Literal text; nothing needs escaping")],
+    file_glob: FileGlob = None,
+    max_results: MaxResults = _DEFAULT_MATCHES,
+    ignore_case: bool = False,
+    whole_word: bool = False,
+    multiline: Multiline = False,
+    context: Context = 0,
+    output: Output = "lines",
+    cursor: Cursor = None,
+) -> results.Matches:
+    """Find the lines that contain literal text, as grep -F does: an error message, a setting's name,
+    a piece of code."""
+    asked = requests.ExactQuery(query, True, ignore_case, whole_word, multiline, file_glob, output)
+    return _search(call, asked, max_results, context, cursor)
+
+
+def _search(
+    call: Call, asked: requests.ExactQuery, limit: int, context: int, cursor: str | None
+) -> results.Matches:
+    chars = room(limit, _DEFAULT_MATCHES)
+    return call.ask(
+        requests.SearchText(**vars(asked), context=context, limit=limit, chars=chars, cursor=cursor)
+    )
+
+
+@tool("code")
+def list_project_files(
+    call: Call,
+    extension: Extension = None,
+    file_glob: FileGlob = None,
+    max_results: MaxResults = _DEFAULT_FILES,
+    cursor: Cursor = None,
+) -> results.FileList:
+    """List the project's files, or find one by name with a glob such as *settings*."""
+    chars = room(max_results, _DEFAULT_FILES)
+    return call.ask(requests.ListFiles(file_glob, extension, limit=max_results, chars=chars, cursor=cursor))
+
+
+@tool("code")
+def read_file_snippet(
+    call: Call,
+    path: Annotated[str, Field(min_length=1, description="Relative to the project's root")],
+    start_line: Annotated[int, Field(ge=1)] = 1,
+    end_line: Annotated[int | None, Field(ge=1)] = None,
+    symbol: Annotated[
+        str | None,
+        Field(max_length=requests.LONGEST_SYMBOL, description="name or Class.method, in place of lines"),
+    ] = None,
+) -> results.Snippet:
+    """Read a range of a file's lines, or one definition whole."""
+    # A caller who names the end has asked for more than the default, and gets the larger answer.
+    return call.ask(requests.ReadSnippet(path, start_line, end_line, symbol, ROOM, LARGE_ROOM))
 
 
 @tool("code")

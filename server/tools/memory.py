@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypedDict, TypeVar
 
-from pydantic import BaseModel, Field, WithJsonSchema
+from pydantic import Field, WithJsonSchema
 
 from indexer.api import KartotekaError
 from indexer.api.sizes import json_chars
@@ -38,13 +38,13 @@ Offset = Annotated[int, Field(ge=0, description="How many to skip")]
 Limit = Annotated[int | None, Field(ge=1, description="At most this many; all if left out")]
 
 
-class Fact(BaseModel):
+class Fact(TypedDict):
     key: str
     value: Any
     timestamp: Any
 
 
-@tool("memory", read_only=False, destructive=True, unlogged=["value"])
+@tool("memory", read_only=False, unlogged=["value"])
 def save(call: Call, key: Key, value: Value) -> bool:
     """Remember a value under a key, for later conversations and other agents. Replaces the key's
     old value."""
@@ -62,7 +62,7 @@ def get(call: Call, key: Key) -> Fact | None:
     return None
 
 
-@tool("memory", read_only=False, destructive=True)
+@tool("memory", read_only=False)
 def delete(call: Call, key: Key) -> bool:
     """Forget a saved key. Returns false if there was none."""
     return _store(call).delete(full_key(key), lambda: call.deadline.cancelled)
@@ -81,7 +81,7 @@ def list_keys(
     return _whole(matching(_store(call).entries(), pattern)[offset:][:limit], offset)
 
 
-@tool("memory", read_only=False, destructive=True, unlogged=["value"])
+@tool("memory", read_only=False, unlogged=["value"])
 def save_with_namespace(call: Call, key: str, value: Value, namespace: str = DEFAULT_NAMESPACE) -> bool:
     """Remember a value in a namespace, such as one agent's or one topic's. Replaces the key's old
     value. get reads it as namespace:key."""
@@ -137,7 +137,7 @@ def _whole(items: Iterable[T], offset: int | None) -> list[T]:
     taken: list[T] = []
     room = LARGE_ANSWER_CHARS - FRAME_CHARS
     for item in items:
-        room -= json_chars(vars(item) if isinstance(item, Fact) else item) + 1
+        room -= json_chars(item) + 1
         if room < 0:
             remedy = _remedy(item, len(taken), offset)
             raise KartotekaError("too_large", f"The list is over {LARGE_ANSWER_CHARS:,} characters. {remedy}")
@@ -148,7 +148,7 @@ def _whole(items: Iterable[T], offset: int | None) -> list[T]:
 def _remedy(next_item: object, fitting: int, offset: int | None) -> str:
     if not fitting:
         onward = "" if offset is None else f", and go on with offset={offset + 1}"
-        name = f" ({next_item.key[:100]!r})" if isinstance(next_item, Fact) else ""
+        name = f" ({next_item['key'][:100]!r})" if isinstance(next_item, dict) else ""
         return f"Its first item{name} is that long alone. Read it with get{onward}."
     if offset is None:
         return f"Ask with max_results={fitting}."

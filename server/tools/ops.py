@@ -1,9 +1,9 @@
 """The ops toolset: a few approved commands, and the state of a service."""
 
 import shlex
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from indexer.api.sizes import CUT, json_chars
 from server.call import Call
@@ -20,7 +20,7 @@ _LONGEST_ECHO = 1000
 Word = Annotated[str, Field(max_length=_LONGEST_ARGUMENT)]
 
 
-class CommandResult(BaseModel):
+class CommandResult(TypedDict):
     command: str
     status: Literal["success", "failed"]
     exit_code: int
@@ -28,7 +28,7 @@ class CommandResult(BaseModel):
     stderr: str
 
 
-class ServiceStatus(BaseModel):
+class ServiceStatus(TypedDict):
     service: str
     status: str
     return_code: int
@@ -36,7 +36,7 @@ class ServiceStatus(BaseModel):
     error: str
 
 
-@tool("ops", read_only=False, destructive=True, open_world=True)
+@tool("ops", read_only=False, open_world=True)
 def run_safe_command(
     call: Call,
     command: Annotated[Word, Field(description="The program alone, such as git")],

@@ -3,7 +3,7 @@
 import importlib
 import inspect
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,12 +17,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 Lane = Literal["read", "regex", "write"]
 """Calls take turns in lanes. A regex can keep a core busy for seconds, and a write can wait as long."""
 
-_MODULES = {
-    "code": ("search", "files", "code", "status"),
-    "docs": ("docs", "status"),
-    "memory": ("memory",),
-    "ops": ("ops",),
-}
+_MODULES = {"code": ("code", "status"), "docs": ("docs", "status"), "memory": ("memory",), "ops": ("ops",)}
 # Limits on length are enforced, but an agent gains nothing from reading them.
 _SCHEMA_NOISE = ("title", "maxLength", "minLength")
 _MOST_FAULTS = 3
@@ -33,10 +28,9 @@ _tools: dict[str, "Tool"] = {}
 class Tool:
     function: Callable[..., Any]  # takes a `Call`, then its arguments
     toolsets: frozenset[str]
-    read_only: bool
-    destructive: bool
+    read_only: bool  # any other tool can overwrite or delete
     open_world: bool
-    unlogged: frozenset[str]  # arguments whose values never reach the log
+    unlogged: Collection[str]  # arguments whose values never reach the log
 
     @property
     def name(self) -> str:
@@ -60,7 +54,7 @@ class Tool:
 
     @cached_property
     def logged(self) -> frozenset[str]:
-        return frozenset(self._arguments.model_fields) - self.unlogged
+        return frozenset(self._arguments.model_fields).difference(self.unlogged)
 
     @cached_property
     def _optional(self) -> frozenset[str]:
@@ -120,16 +114,10 @@ def _fault(error: Mapping[str, Any]) -> str:
 
 
 def tool(
-    *toolsets: str,
-    read_only: bool = True,
-    destructive: bool = False,
-    open_world: bool = False,
-    unlogged: Iterable[str] = (),
+    *toolsets: str, read_only: bool = True, open_world: bool = False, unlogged: Collection[str] = ()
 ) -> Callable[[F], F]:
     def register(function: F) -> F:
-        _tools[function.__name__] = Tool(
-            function, frozenset(toolsets), read_only, destructive, open_world, frozenset(unlogged)
-        )
+        _tools[function.__name__] = Tool(function, frozenset(toolsets), read_only, open_world, unlogged)
         return function
 
     return register
