@@ -24,6 +24,7 @@ def install(client: str, only_print: bool, **flags: Any) -> None:
       kartoteka install claude-code --toolsets code,docs,memory
       kartoteka install claude-desktop --root ~/site --print
     """
+    from indexer.api.worktree import is_tracked
     from server.cli.place import find_place
     from server.install.config_file import ConfigFile
     from server.install.entry import entry_command
@@ -36,7 +37,7 @@ def install(client: str, only_print: bool, **flags: Any) -> None:
     if (content := config.new_content()) is None:
         Printer().print([harmless(f"{config.path} has this entry already.")])
         return
-    if settings.role == "editor" and (flags["role"] or flags["env_file"]) and config.is_tracked():
+    if settings.role == "editor" and (flags["role"] or flags["env_file"]) and is_tracked(config.target):
         _warn_of_shared_role(str(config.path))
     config.write(content)
     Printer().print([harmless(f"Wrote the entry {config.name} to {config.path}"), chosen.next_step])

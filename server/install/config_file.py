@@ -11,7 +11,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from indexer.api import KartotekaError
-from indexer.api.worktree import is_tracked
 from server.install import json_config, toml_config
 from server.install.clients import ClientApp
 
@@ -26,7 +25,7 @@ class ConfigFile:
         self._client, self._root = client, root
         self.name = NAME
         self.path = client.config_file(root)
-        self._target = Path(os.path.realpath(self.path))
+        self.target = Path(os.path.realpath(self.path))
         transport = {"type": "stdio"} if client.typed else {}
         self._entry: dict[str, object] = {**transport, "command": command[0], "args": list(command[1:])}
 
@@ -66,13 +65,13 @@ class ConfigFile:
 
     def _read(self) -> bytes:
         # A cloned project must not steer our write to a file of its choice.
-        if self._client.project_file and not self._target.is_relative_to(self._root):
+        if self._client.project_file and not self.target.is_relative_to(self._root):
             raise KartotekaError(
                 "path_outside_project",
-                f"{self.path} is a link to {self._target}, outside the project. Remove it, or {_BY_HAND}.",
+                f"{self.path} is a link to {self.target}, outside the project. Remove it, or {_BY_HAND}.",
             )
         try:
-            return self._target.read_bytes()
+            return self.target.read_bytes()
         except FileNotFoundError:
             return b""
         except OSError as error:
@@ -80,7 +79,7 @@ class ConfigFile:
 
     def write(self, content: bytes) -> None:
         """All or nothing. The file keeps its permissions, since it may hold other servers' secrets."""
-        target = self._target
+        target = self.target
         temporary = target.with_name(f".{target.name}.{os.getpid()}.tmp")
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -95,9 +94,6 @@ class ConfigFile:
             with contextlib.suppress(OSError):
                 temporary.unlink()
             raise self._unavailable("write", error) from error
-
-    def is_tracked(self) -> bool:
-        return is_tracked(self._target)
 
     def _unavailable(self, action: str, error: OSError) -> KartotekaError:
         return KartotekaError(

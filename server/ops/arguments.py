@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from indexer.api import KartotekaError
 from server.ops.allowlist import CommandRule, Option, Words
@@ -18,21 +17,12 @@ _REVISION = re.compile(r"((?:[^:{}]|\{[^{}]*\})+)(?::(.*))?", re.DOTALL)
 _EXCLUSIONS = (":!", ":^", ":(exclude)")
 
 
-class Checked(NamedTuple):
-    arguments: list[str]
-    revisions: list[str]  # those of them that git may take for an object's name
+class ArgumentChecker:
+    def __init__(self, words: Words, rule: CommandRule, paths: Paths) -> None:
+        self._command, self._rule, self._paths = " ".join(words), rule, paths
+        self.revisions: list[str] = []  # the checked arguments that git may take for an object's name
 
-
-def check_arguments(words: Words, rule: CommandRule, given: Sequence[str], paths: Paths) -> Checked:
-    return _Checker(" ".join(words), rule, paths).check(given)
-
-
-class _Checker:
-    def __init__(self, command: str, rule: CommandRule, paths: Paths) -> None:
-        self._command, self._rule, self._paths = command, rule, paths
-        self._revisions: list[str] = []
-
-    def check(self, given: Sequence[str]) -> Checked:
+    def check(self, given: Sequence[str]) -> list[str]:
         if any(not word or _UNSAFE.search(word) for word in given):
             raise KartotekaError(
                 "invalid_argument",
@@ -47,7 +37,7 @@ class _Checker:
                 checked += self._options(word, rest)
             else:
                 checked.append(self._operand(word, after_dashes=False))
-        return Checked(checked, self._revisions)
+        return checked
 
     def _options(self, word: str, rest: Iterator[str]) -> list[str]:
         known = self._rule.named_options
@@ -131,7 +121,7 @@ class _Checker:
         # What git will read is the path as resolved, so that must not name an object either.
         if not (parts := _REVISION.fullmatch(checked)) or parts[2] is not None:
             raise self._unclear(word)
-        self._revisions.append(checked)
+        self.revisions.append(checked)
         return checked
 
     def _object(self, revision: str, path: str) -> str:
@@ -139,7 +129,7 @@ class _Checker:
         # To git, two dots make a range of two objects, and it prints both.
         if self._rule.arguments != "objects" or ".." in checked:
             raise self._unclear(f"{revision}:{path}")
-        self._revisions.append(revision)
+        self.revisions.append(revision)
         # Without ./ git starts from the repository's top, which may lie above the root.
         return f"{revision}:./{checked}"
 

@@ -7,8 +7,7 @@ from functools import partial
 from indexer.api import KartotekaError
 from indexer.api.worktree import SAFE_ENVIRONMENT, top_of
 from server.call import Call
-from server.ops.allowlist import CommandRule, Words
-from server.ops.arguments import Checked
+from server.ops.allowlist import CommandRule
 from server.ops.patches import without_secrets
 from server.ops.paths import Paths
 from server.ops.process import Launch, run
@@ -34,16 +33,16 @@ _RANGE = re.compile(r"\.\.\.?")
 _HASH = re.compile(r"(?:\A|-g)[0-9a-fA-F]{4,}(?![\w/-])")
 
 
-def git_launch(call: Call, words: Words, rule: CommandRule, checked: Checked, paths: Paths) -> Launch:
+def git_launch(call: Call, rule: CommandRule, words: list[str], revisions: list[str], paths: Paths) -> Launch:
     # These are the user's own settings, which `-c` overrides. Any other GIT_ variable may aim git elsewhere.
     user_config = [name for name in os.environ if name.startswith("GIT_CONFIG_")]
     # Git never comes from the project's virtual environment.
     environment = plain_environment([*user_config, *rule.inherit]) | rule.environment | SAFE_ENVIRONMENT
     start = [locate(paths.root, "git", environment), "--no-pager", *_as_options(_SETTINGS)]
     git = Launch(start, environment, _QUESTION_SECONDS)
-    for revision in checked.revisions:
+    for revision in revisions:
         _check_revision(call, git, revision)
-    line = [*start, *_as_options(_filters_off(call, git)), *words[1:], *rule.always, *checked.arguments]
+    line = [*start, *_as_options(_filters_off(call, git)), *words]
     below_top = "".join(f"{name}/" for name in paths.root.relative_to(top_of(paths.root)).parts)
     read = partial(without_secrets, hides=paths.hides, root=below_top)
     return Launch(line, environment, rule.seconds, read)
