@@ -18,7 +18,7 @@ def with_entry(text: str, section: str, name: str, entry: Mapping[str, object]) 
         raise ValueError("it is not a JSON object")
     if top.value.get(section) is None:
         return _set(text, top, section, {name: entry})
-    servers = top.members[section].node
+    servers = top.members[section]
     if not isinstance(servers.value, dict):
         raise ValueError(f'"{section}" is not a JSON object')
     old = servers.value.get(name)
@@ -26,15 +26,15 @@ def with_entry(text: str, section: str, name: str, entry: Mapping[str, object]) 
         return _set(text, servers, name, entry)
     # The user's additions to a local entry, such as `env`, are kept.
     for key, value in entry.items():
-        text = _set(text, parse(text).members[section].node.members[name].node, key, value)
+        text = _set(text, parse(text).members[section].members[name], key, value)
     return text
 
 
 def roots_of_entries(text: str, section: str) -> dict[str, str | None]:
     """Each entry's name, and the first root that it names."""
     top = parse(text).members if skip_gap(text, 0) < len(text) else {}
-    entries = top[section].node.members if section in top else {}
-    return {name: _root_of(entry.node.value) for name, entry in entries.items()}
+    entries = top[section].members if section in top else {}
+    return {name: _root_of(entry.value) for name, entry in entries.items()}
 
 
 def _root_of(entry: object) -> str | None:
@@ -49,10 +49,10 @@ def _root_of(entry: object) -> str | None:
 def _set(text: str, holder: Node, key: str, value: object) -> str:
     if key not in holder.members:
         return _append(text, holder, key, value)
-    start, old = holder.members[key]
+    old = holder.members[key]
     if old.value == value:
         return text
-    return text[: old.start] + _written(value, text, _indent_at(text, start)) + text[old.end :]
+    return text[: old.start] + _written(value, text, _indent_at(text, old.key_start)) + text[old.end :]
 
 
 def _append(text: str, holder: Node, key: str, value: object) -> str:
@@ -62,7 +62,7 @@ def _append(text: str, holder: Node, key: str, value: object) -> str:
     # It goes after the last comment, which belongs to the member before it.
     head, closer = text[: holder.end - 1].rstrip(), text[holder.end - 1 :]
     if holder.members:
-        end = max(each.node.end for each in holder.members.values())
+        end = max(each.end for each in holder.members.values())
         if text[skip_gap(text, end)] == ",":
             member += ","
         else:

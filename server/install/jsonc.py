@@ -3,8 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 _GAP = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*", re.DOTALL)
 _SCALARS = json.JSONDecoder()
@@ -15,12 +14,8 @@ class Node:
     start: int
     end: int
     value: object
-    members: dict[str, "Member"] = field(default_factory=dict)  # of an object; a repeated key's last use
-
-
-class Member(NamedTuple):
-    start: int  # of its key
-    node: Node
+    members: dict[str, "Node"] = field(default_factory=dict)  # of an object; a repeated key's last use
+    key_start: int = 0  # of a member
 
 
 def parse(text: str) -> Node:
@@ -53,7 +48,7 @@ class _JsoncParser:
         first, start = self.peek(), self._at
         if first == "{":
             members = dict(self._member() for _ in self._items("}"))
-            return Node(start, self._at, {key: member.node.value for key, member in members.items()}, members)
+            return Node(start, self._at, {key: member.value for key, member in members.items()}, members)
         value: object
         if first == "[":
             value = [self.node().value for _ in self._items("]")]
@@ -72,11 +67,11 @@ class _JsoncParser:
                 raise self.expected(f"',' or '{closer}'")
         self._at += 1
 
-    def _member(self) -> tuple[str, Member]:
+    def _member(self) -> tuple[str, Node]:
         if self.peek() != '"':
             raise self.expected("a name in double quotes")
         key = self.node()
         if self.peek() != ":":
             raise self.expected("':'")
         self._at += 1
-        return str(key.value), Member(key.start, self.node())
+        return str(key.value), replace(self.node(), key_start=key.start)
