@@ -1,6 +1,7 @@
 """One file to its chunks. Parsers are imported on first use, which is in a worker."""
 
-from indexer.analysis.code.chunks import analyse_code, is_code
+from indexer.analysis.code.chunks import analyse_code
+from indexer.analysis.code.languages import is_code
 from indexer.analysis.documents.chunks import analyse_document
 from indexer.analysis.documents.formats import is_document
 from indexer.analysis.model import Analysis, ChunkKind

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from indexer.analysis.code.cutting import Stretch, cut
-from indexer.analysis.code.languages import is_plain_source, language_of
+from indexer.analysis.code.languages import language_of
 from indexer.analysis.code.packing import pack_outline
 from indexer.analysis.code.symbols import symbols_of
 from indexer.analysis.code.vocabulary import body_terms
@@ -25,10 +25,6 @@ _SCANNED_BYTES = 2**20
 _PATH_DEPTH = 3  # a file's name and its nearest folders
 
 
-def is_code(path: str) -> bool:
-    return language_of(path) is not None or is_plain_source(path)
-
-
 def tag_of(kind: str) -> int:
     return _TAGS.get(kind, VALUE)
 
@@ -40,11 +36,8 @@ def analyse_code(path: str, text: bytes, *, parse: bool) -> Analysis:
 
         try:
             found = outline(path, text)
-            definitions, symbols, structure = (
-                found.definitions,
-                symbols_of(found, text),
-                pack_outline(found, text),
-            )
+            definitions, symbols = found.definitions, symbols_of(found, text)
+            structure = pack_outline(found, text)
         except OversizedError:
             oversized = True
     chunks, left_out = within_limits(_chunks(definitions, text))

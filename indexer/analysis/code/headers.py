@@ -1,5 +1,6 @@
 """Where a definition begins, and which part of it is its signature."""
 
+from indexer.analysis.code.cutting import VALUE_KINDS
 from indexer.analysis.code.findings import Candidate, Findings
 
 # Every look at the text is bounded, so that a file of one long line costs no more than any other.
@@ -7,7 +8,6 @@ _MAX_GAP = 200
 _MAX_SIGNATURE = 600
 _MAX_VALUE_SIGNATURE = 160
 
-_HAS_VALUE = frozenset({"constant", "variable", "macro", "type"})
 _BEFORE_BODY = b" \t\n:;{=\\"
 
 
@@ -80,7 +80,7 @@ class Headers:
     def _signature_end(self, candidate: Candidate, start: int) -> int:
         text, name_offset = self._text, candidate.name_offset
         end = candidate.body_start or candidate.end
-        if (candidate.body_start is None and candidate.kind in _HAS_VALUE) or end <= name_offset:
+        if (candidate.body_start is None and candidate.kind in VALUE_KINDS) or end <= name_offset:
             end = min(candidate.end, name_offset + _MAX_VALUE_SIGNATURE)
             if (newline := text.find(b"\n", name_offset, end)) >= 0:
                 end = newline

@@ -81,9 +81,9 @@ _FLOW_PRAGMA = re.compile(rb"(?://|\*) *@flow\b")
 _PRAGMA_BYTES = 2000
 
 
-def is_plain_source(path: str) -> bool:
+def is_code(path: str) -> bool:
     name = path.rpartition("/")[2].lower()
-    return name in _PLAIN_SOURCE or name[name.rfind(".") :] in _PLAIN_SOURCE
+    return bool(language_of(path)) or name in _PLAIN_SOURCE or name[name.rfind(".") :] in _PLAIN_SOURCE
 
 
 def language_of(path: str) -> Language | None:

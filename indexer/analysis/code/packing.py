@@ -79,9 +79,7 @@ def _pack_page(definitions: list[Definition], carried: int, calls: Table, spans:
 
 
 def _steps(ascending: Table) -> Table:
-    steps = ascending.copy()
-    steps[1:] -= ascending[:-1]
-    return steps
+    return np.ediff1d(ascending, to_begin=ascending[:1])
 
 
 def _row(definition: Definition, strings: dict[str, int], text: bytes) -> tuple[int, ...]:

@@ -1,11 +1,11 @@
 """The stretches of a section that must not be cut. This runs at query time, so it scans and never parses."""
 
 import re
-from collections.abc import Callable, Iterator
 
 from indexer.analysis.documents.asciidoc import delimited_end, is_underlined
 from indexer.analysis.documents.formats import format_of
-from indexer.analysis.documents.markdown_lines import fence_end, indent, markdown_blocks
+from indexer.analysis.documents.lines import indent, next_filled, scan
+from indexer.analysis.documents.markdown_lines import block_end, fence_end
 
 _ITEM = re.compile(r"[ \t]*+(?:[-*+•]|\(?(?:\d{1,3}|#|[a-z])[.)])[ \t]")
 _SIMPLE_TABLE_BORDER = re.compile(r"[ \t]*+=++(?: ++=++)++[ \t]*$")
@@ -22,26 +22,9 @@ def blocks(path: str, text: str) -> list[tuple[int, int]]:
     lines = text.split("\n")
     while lines and not lines[-1].strip():
         lines.pop()
-    kind = format_of(path)
-    if kind in ("markdown", "mdx"):
-        found = markdown_blocks(lines)
-    else:
-        found = _scan(lines, _asciidoc_end if kind == "asciidoc" else _indented_text_end)
-    return [(start + 1, end) for start, end in found]
-
-
-def _scan(lines: list[str], end_of: Callable[[list[str], int], int]) -> Iterator[tuple[int, int]]:
-    start = _next_filled(lines, 0)
-    while start < len(lines):
-        end = end_of(lines, start)
-        yield start, end
-        start = _next_filled(lines, end)
-
-
-def _next_filled(lines: list[str], index: int) -> int:
-    while index < len(lines) and not lines[index].strip():
-        index += 1
-    return index
+    ends = {"markdown": block_end, "mdx": block_end, "asciidoc": _asciidoc_end}
+    end_of = ends.get(format_of(path) or "text", _indented_text_end)
+    return [(start + 1, end) for start, end in scan(lines, end_of)]
 
 
 def _indented_text_end(lines: list[str], start: int) -> int:
@@ -52,7 +35,7 @@ def _indented_text_end(lines: list[str], start: int) -> int:
     is_item = bool(_ITEM.match(lines[start]))
     has_body = is_item or lines[start].lstrip().startswith(".. ")
     end = start + 1
-    while (index := _next_filled(lines, end)) < len(lines):
+    while (index := next_filled(lines, end)) < len(lines):
         deeper = indent(lines[index]) > base
         if index > end and not (deeper and (has_body or lines[end - 1].rstrip().endswith(":"))):
             break

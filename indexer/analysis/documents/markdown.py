@@ -9,7 +9,8 @@ from markdown_it.utils import EnvType
 
 from indexer.analysis.documents.front_matter import read_front_matter
 from indexer.analysis.documents.headings import LONGEST_HEADING, Heading, Structure, one_line
-from indexer.analysis.documents.markdown_lines import fence_end, markdown_blocks
+from indexer.analysis.documents.lines import next_filled, scan
+from indexer.analysis.documents.markdown_lines import block_end, fence_end
 from indexer.analysis.documents.markdown_parser import parse_blocks
 
 # markdown-it takes seconds a megabyte, and longer on odd input. Past these sizes a line scan first picks
@@ -39,10 +40,9 @@ def read(lines: list[str], *, mdx: bool) -> Structure:
     if mdx:
         _blank_mdx_code(source)
         source = [line.lstrip(" \t") for line in source]  # indentation means nothing in MDX
-        start = next((index for index, line in enumerate(source) if line.strip()), len(source))
-    if _is_too_costly(source):
-        return Structure(_headings_of_huge(source, mdx), start, title)
-    return Structure(_headings(source, mdx), start, title)
+        start = next_filled(source, 0)
+    find = _headings_of_huge if _is_too_costly(source) else _headings
+    return Structure(find(source, mdx), start, title)
 
 
 @cache
@@ -77,7 +77,7 @@ def _headings(source: list[str], mdx: bool) -> list[Heading]:
 
 def _headings_of_huge(source: list[str], mdx: bool) -> list[Heading]:
     headings = []
-    for start, end in markdown_blocks(source):
+    for start, end in scan(source, block_end):
         if end - start <= 2 and _HEADING_LINE.match(source[end - 1]):
             found = _headings([line[: 2 * LONGEST_HEADING] for line in source[start:end]], mdx)
             headings += [heading._replace(start=start + heading.start, end=end) for heading in found]

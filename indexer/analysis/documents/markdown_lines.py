@@ -1,7 +1,8 @@
 """Markdown's blocks by a scan of its lines, for when a real parse costs too much. Ranges are [start, end)."""
 
 import re
-from collections.abc import Iterator
+
+from indexer.analysis.documents.lines import indent, next_filled
 
 _FENCE = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)?(`{3,}+(?!.*`)|~{3,}+)")
 _ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$)")
@@ -10,17 +11,6 @@ _UNDERLINE = re.compile(r" {0,3}(?:=++|-++)[ \t]*$")
 _VERBATIM = re.compile(r" {0,3}(?:<(pre|script|style|table)\b|(<!--)|(\$\$)[ \t]*$)", re.IGNORECASE)
 _ADMONITION = re.compile(r"(?:!!!|\?\?\?\+?|===) ")
 _CODE_INDENT = 4
-
-
-def markdown_blocks(lines: list[str]) -> Iterator[tuple[int, int]]:
-    start = 0
-    while start < len(lines):
-        if lines[start].strip():
-            end = _block_end(lines, start)
-            yield start, end
-            start = end
-        else:
-            start += 1
 
 
 def fence_end(lines: list[str], start: int) -> int | None:
@@ -36,12 +26,7 @@ def fence_end(lines: list[str], start: int) -> int | None:
     return len(lines)
 
 
-def indent(line: str) -> int:
-    width = len(line) - len(line.lstrip(" \t"))
-    return len(line[:width].expandtabs(4)) if "\t" in line else width
-
-
-def _block_end(lines: list[str], start: int) -> int:
+def block_end(lines: list[str], start: int) -> int:
     line = lines[start]
     if _ITEM.match(line) or _ADMONITION.match(line):
         return _item_end(lines, start)
@@ -67,25 +52,18 @@ def _paragraph_end(lines: list[str], start: int) -> int:
 def _item_end(lines: list[str], start: int) -> int:
     """An item keeps all that is indented under it: paragraphs, fences and inner lists."""
     base = indent(lines[start])
-    end = index = fence_end(lines, start) or start + 1
-    while index < len(lines):
-        line = lines[index]
-        if not line.strip():
-            index += 1
-        elif indent(line) > base or (index == end and not _interrupts(line)):
-            end = index = fence_end(lines, index) or index + 1
-        else:
+    end = fence_end(lines, start) or start + 1
+    while (index := next_filled(lines, end)) < len(lines):
+        if indent(lines[index]) <= base and (index > end or _interrupts(lines[index])):
             break
+        end = fence_end(lines, index) or index + 1
     return end
 
 
 def _indented_end(lines: list[str], start: int) -> int:
     end = start + 1
-    for index in range(end, len(lines)):
-        if lines[index].strip():
-            if indent(lines[index]) < _CODE_INDENT:
-                break
-            end = index + 1
+    while (index := next_filled(lines, end)) < len(lines) and indent(lines[index]) >= _CODE_INDENT:
+        end = index + 1
     return end
 
 

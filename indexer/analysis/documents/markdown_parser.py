@@ -14,7 +14,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
-from indexer.analysis.documents.markdown_lines import indent
+from indexer.analysis.documents.lines import indent
 
 # A line that may, inside any quotes and lists, be a heading or an underline, open or close a fence, or open
 # raw HTML. The filter may keep too much, never too little.

@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from indexer.analysis.code.chunks import BETWEEN, FUNCTION, TYPE, analyse_code, is_code
+from indexer.analysis.code.chunks import BETWEEN, FUNCTION, TYPE, analyse_code
+from indexer.analysis.code.languages import is_code
 from indexer.store.chunks import build_chunks
 
 SOURCE = b'''import os
