@@ -8,6 +8,7 @@ from pathlib import Path
 
 from indexer.analysis.model import ChunkKind
 from indexer.errors import KartotekaError
+from indexer.live.analysing import Analyst
 from indexer.live.workers import Workers
 from indexer.live.workspace import IndexOptions, Reads, Waiting, Workspace
 from indexer.sources.library.access import Role
@@ -74,7 +75,7 @@ class Roots:
         snapshot = self._snapshots.get(role)
         if snapshot is None or snapshot.views != views or snapshot.library_views != library_views:
             snapshot = self._snapshots[role] = Snapshot(
-                views, library_views, self.workspaces[0].analyst.structures
+                views, library_views, Analyst(self._workers).structures
             )
         return snapshot, next(filter(None, gaps), None)
 

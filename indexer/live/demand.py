@@ -24,6 +24,7 @@ class Demand:
     # Set once the text is there. Only these then need chunks, so later changes cannot starve the call.
     views: list[SegmentView] | None = None
     gap: str | None = None  # what those views leave out
+    gives_up: bool = False  # set by the call: it will take what there is
     answer: Future[Covered] = field(default_factory=Future)
 
     def awaited(self, backlog: Backlog) -> Iterable[str]:

@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from itertools import takewhile
 from pathlib import Path
 
 from indexer.live.backlog import LARGE_FILE_BYTES, Backlog, Batch
@@ -14,11 +15,10 @@ from indexer.sources.worktree.reading import FileRecord, read_record
 from indexer.sources.worktree.tree import Selection, Tree
 from indexer.store.folder import IndexFolder
 from indexer.store.segment import MAX_BYTES, LiveSegment, Segment
-from kartoteka.stamps import stamp_of
-from kartoteka.system import file_status
 
 # Up to here, reading changed files on the spot takes less time than starting the workers.
 _INLINE_FILES = 2000
+_INLINE_SECONDS = 0.5  # guessing encodings can make even a few files slow
 
 # Without a barrier, a tree up to this size is compared with the disk before every query.
 SWEPT_WITH_EVENTS = 2_000
@@ -50,6 +50,8 @@ class Reconciler:
 
     def poll(self) -> bool:
         """Gathers the hints of every change that has finished. False if there is none: a few system calls."""
+        # The rules come first: a page that was redacted and then published must not show its old text.
+        self.access.refresh()
         hints = self.watcher.drain()
         self.hinted.update(map(self.tree.scope, hints.paths))
         if hints.lost:
@@ -62,17 +64,21 @@ class Reconciler:
         if (inode := self._inode_of_root()) != self._root_inode:
             self._root_inode = inode
             self.hinted.add("")
-        self.access.refresh()
         return bool(self.hinted) or self._pinned_version != self.access.version
 
     def look(self) -> None:
         """Removes the hinted files that are gone, and puts those that changed in the backlog."""
         # A walk may come upon a library, whose listed documents count even if git ignores them.
         while self.hinted or self._pinned_version != self.access.version:
-            self._pinned_version = self.access.version
+            version = self.access.version
             self.hinted |= self.tree.pin(self.access.pinned())
             self.backlog.add(self._compare(self.hinted), self._may_wait)
-            self.hinted = set()
+            if version != self._pinned_version:
+                # An old text may stand in for an unread file only under the rules that it was read under.
+                outdated = self.backlog.changes.keys() & self.catalog.places.keys()
+                self.catalog.remove(outdated)
+                self.backlog.expedite(outdated)
+            self.hinted, self._pinned_version = set(), version
 
     def needs_sweep(self) -> bool:
         """Whether a query must compare the whole tree first, because the watcher may be behind."""
@@ -83,31 +89,28 @@ class Reconciler:
             return files <= SWEPT_WITH_EVENTS
         return files <= SWEPT_WITHOUT_EVENTS or time.monotonic() - self.swept_at > POLL_SECONDS
 
-    def recheck(self, paths: Iterable[str]) -> bool:
-        """Looks at these files on disk. True if any had changed."""
-        version = self.catalog.version
-        stale = {path for path in paths if self._stamp_on_disk(path) != self.catalog.stamp(path)}
-        self.hinted |= stale
-        self.look()
-        self.read_if_few({path: change for path, change in self.backlog.changes.items() if path in stale})
-        return self.catalog.version != version
-
-    def read_if_few(self, batch: Batch) -> bool:
-        """Reads files into raw segments in memory, unless they are enough to need the workers."""
+    def read_if_few(self, batch: Batch) -> None:
+        """Reads files into raw segments in memory. If they are many or slow, they are left to the workers."""
         sizes = (found.size for found, _ in batch.values() if not found.skip)
         if len(batch) > _INLINE_FILES or sum(sizes) > MAX_BYTES:
-            return False
-        root = str(self.root)
-        records = [read_record(root, path, found, self.selection) for path, (found, _) in batch.items()]
-        # A write through one name of an inode raises no event for its other names.
-        if linked := [record.inode for record in records if record.linked]:
-            for path in self.catalog.names_of(linked):
-                if path not in batch and (found := self.tree.look(path)):
-                    records.append(read_record(root, path, found, self.selection))
+            return
+        end = time.monotonic() + _INLINE_SECONDS
+        in_time = takewhile(lambda _: time.monotonic() < end, batch.items())
+        records = [read_record(str(self.root), path, found, self.selection) for path, (found, _) in in_time]
         self.add_raw([record for record in records if not self._holds(record)])
         for record in records:
-            self.backlog.changes.pop(record.path, None)
-        return True
+            del self.backlog.changes[record.path]
+        self._follow_links([record.inode for record in records if record.linked], batch)
+
+    def _follow_links(self, inodes: list[int], read: Batch) -> None:
+        """A write through one name of an inode raises no event for its other names."""
+        others = [path for path in self.catalog.names_of(inodes) if path not in read] if inodes else []
+        records = [
+            read_record(str(self.root), path, found, self.selection)
+            for path in others
+            if (found := self.tree.look(path)) and found.stamp != self.catalog.stamp(path)
+        ]
+        self.add_raw([record for record in records if not self._holds(record)])
 
     def add_raw(self, records: list[FileRecord]) -> None:
         """A large file gets a segment of its own, so that small ones never wait for it to be parsed."""
@@ -123,6 +126,7 @@ class Reconciler:
         self.catalog.add(
             segment, [number for number, path in paths if self.backlog.settle(path, batch, tick)]
         )
+        self._follow_links(segment.files.inodes[segment.files.linked].tolist(), batch)
 
     def adopt(self, saved: LiveSegment) -> None:
         """Takes the files of a saved segment that are the versions we need, whoever saved it."""
@@ -158,12 +162,6 @@ class Reconciler:
         try:
             return os.stat(self.root).st_ino
         except OSError:
-            return None
-
-    def _stamp_on_disk(self, path: str) -> int | None:
-        try:
-            return stamp_of(file_status(f"{self.root}/{path}", follow_symlinks=False))
-        except (OSError, ValueError):
             return None
 
     def _may_wait(self, path: str) -> bool:

@@ -35,7 +35,6 @@ Lane = Literal["build", "hot", "parse", "quick parse", "merge", "store"]
 Job = Callable[[], object]
 Parse = tuple[Segment, ChunkKind]
 
-_TEXT_LANES: tuple[Lane, ...] = ("build", "hot")
 _PARSE_LANES: tuple[Lane, ...] = ("parse", "quick parse")
 
 _QUIET_SECONDS = 0.5  # after the last change, before merging and saving
@@ -91,6 +90,10 @@ class Scheduler:
         if self.loaded:
             self._parse()
             self._tidy(flush)
+        # What has not been started again by its time is no longer needed.
+        self.failures = {
+            lane: each for lane, each in self.failures.items() if each.retry_at > now or lane in self._running
+        }
         quiet_at = self._disk.changed_at + _QUIET_SECONDS
         times = [quiet_at, self._reparse_at, *(failure.retry_at for failure in self.failures.values())]
         return min([self._backlog.cools_at, *(each for each in times if each > now)])
@@ -105,8 +108,11 @@ class Scheduler:
 
     def obstacle(self, demand: Demand) -> Exception | None:
         """The failure of the work that a call waits for."""
-        lanes = _PARSE_LANES if demand.views is not None else _TEXT_LANES if self.loaded else ("store",)
-        return next((failure.error for lane, failure in self.failures.items() if lane in lanes), None)
+        if not (stopped := self.failures.keys() - self._running.keys()):
+            return None
+        text = {"hot" if path in self._backlog.hot else "build" for path in demand.awaited(self._backlog)}
+        lanes = _PARSE_LANES if demand.views is not None else text if self.loaded else {"store"}
+        return next((self.failures[lane].error for lane in stopped if lane in lanes), None)
 
     def begin_flush(self) -> None:
         self._saved_version = -1
@@ -158,26 +164,32 @@ class Scheduler:
         def adopt(saved: list[LiveSegment]) -> None:
             for each in saved:
                 self._disk.adopt(each)
+            if self.loaded and not saved:  # the folder is being cleared, and is filled again after a pause
+                self._saved_version, self._disk.changed_at = -1, time.monotonic()
             self.loaded = True
 
         self._start("store", task([each.segment for each in self._catalog.segments.values()]))
 
     def _read_backlog(self) -> None:
         backlog = self._backlog
-        cold = {
-            path: change
-            for path, change in backlog.changes.items()
-            if path not in backlog.hot and self._building.get(path) is not change
-        }
-        if cold and not self._disk.read_if_few(cold) and self._is_free("build"):
-            self._start("build", self._build(cold, backlog.tick))
-            self._building, self.share_done = cold, 0.0
+        if unclaimed := self._unclaimed():
+            self._disk.read_if_few(unclaimed)
+        if unclaimed and self._is_free("build") and (rest := self._unclaimed()):
+            self._start("build", self._build(rest, backlog.tick))
+            self._building, self.share_done = rest, 0.0
         if backlog.hot and self._is_free("hot"):
             wanted = {path for each in self.demands for path in each.awaited(backlog) if path in backlog.hot}
             if wanted:
                 self._start(
                     "hot", self._read_hot({path: backlog.changes[path] for path in wanted}, backlog.tick)
                 )
+
+    def _unclaimed(self) -> Batch:
+        """The changes that are due to be read, and that no task is reading."""
+        changes, hot, building = self._backlog.changes.items(), self._backlog.hot, self._building
+        return {
+            path: change for path, change in changes if path not in hot and building.get(path) is not change
+        }
 
     def _build(self, batch: Batch, tick: int) -> Iterator[Job]:
         total = cost_of(batch.values())
@@ -201,7 +213,7 @@ class Scheduler:
         return [
             each
             for each in self._catalog.segments.values()
-            if not (each.segment.is_raw and each.segment.files.paths[0] in hot)
+            if not (each.segment.is_raw and hot.issuperset(each.segment.files.paths))
         ]
 
     def _idle(self) -> list[LiveSegment]:
@@ -273,6 +285,8 @@ class Scheduler:
         if records:
             self._disk.add_raw(records)
             self._reparse_pause = min(2 * self._reparse_pause, _LAST_REPARSE_SECONDS)
+        elif time.monotonic() > self._reparse_at + _LAST_REPARSE_SECONDS:
+            self._reparse_pause = _FIRST_REPARSE_SECONDS
 
     def _tidy(self, flush: bool) -> None:
         now, unsaved = time.monotonic(), self._catalog.version != self._saved_version

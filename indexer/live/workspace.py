@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from indexer.analysis.model import CHUNK_KINDS, ChunkKind
-from indexer.live.analysing import Analyst
 from indexer.live.demand import Covered, Demand
 from indexer.live.reconciler import Reconciler
 from indexer.live.views import RoleViews
@@ -62,7 +61,6 @@ class Workspace:
             ignore_rules=not external,
         )
         self.access = Access(root, options.manifest, options.notes_dir, options.index_dir / "libraries")
-        self.analyst = Analyst(workers)
         self._disk = disk = Reconciler(root, options.selection, tree, self.access, self.folder)
         roles: tuple[Role, ...] = ("reader", "editor")
         self._writer = Writer(
@@ -87,9 +85,9 @@ class Workspace:
         # During the first walk there is nothing to look at again.
         return not self._watch or not self._writer.begun or self._disk.watcher.barrier
 
-    def recheck(self, paths: Iterable[str]) -> bool:
-        """Looks at these files on disk. True if any had changed."""
-        return self._writer.call(partial(self._disk.recheck, list(paths)))
+    def recheck(self, paths: Iterable[str]) -> None:
+        """Has these files looked at again, as a hint from the watcher would."""
+        self._writer.call(lambda: self._disk.hinted.update(paths))
 
     def resolve(self, role: Role, given: str) -> str:
         """A user's path below the root. For a reader a hidden link leads nowhere, as if it were absent."""

@@ -40,6 +40,7 @@ _SWEEP_SECONDS = 600.0  # between comparisons with the disk, while queries come
 _WAIT_STEP_SECONDS = 0.1
 _GIVE_UP_SECONDS = 1.0  # for the writer to finish its step
 _HOLD_STEP_SECONDS = 0.05
+_MOST_LOOKS = 5  # in one step, if the rules never stop changing
 _CLOSE_SECONDS = 1.0
 _UNCOVERED = "so some files are not covered yet."
 
@@ -80,11 +81,13 @@ class Writer:
         if (at_once := self._if_unchanged(demand)) is not None:
             return at_once
         self._post(partial(self._new.append, demand))
-        while not wait([demand.answer], _WAIT_STEP_SECONDS).done:
+        # Each wait is a share of the time left, since a call may ask many writers in turn.
+        left = Deadline.current().remaining
+        while not wait([demand.answer], min(_WAIT_STEP_SECONDS, max(0.01, left() / 50))).done:
             if self._closed or not waiting(f"Indexing {demand.missing}", self._scheduler.share_done):
-                self._post(partial(self._give_up, demand))
+                self._post(partial(setattr, demand, "gives_up", True))
                 # Older views are no substitute: who may see what can have changed since.
-                if not wait([demand.answer], _GIVE_UP_SECONDS if self.begun else 0).done:
+                if not wait([demand.answer], min(_GIVE_UP_SECONDS, left() / 3) * self.begun).done:
                     return [], f"The index is still being built, {_UNCOVERED}"
         return demand.answer.result()
 
@@ -204,15 +207,15 @@ class Writer:
             self.begun = True
         elif self._new and self._sweeps():
             disk.hinted.add("")
-        disk.poll()
-        disk.look()
-        for demand in self._new:
-            scheduler.admit(demand)
-        self._new.clear()
-        scheduler.read()
-        # Whatever was read, the rules on who may see it are newer.
-        if disk.access.refresh():
-            self._jobs.put(None)
+        # A text is served only under rules that were the same before and after it was read.
+        for _ in range(_MOST_LOOKS):
+            disk.poll()
+            disk.look()
+            while self._new:
+                scheduler.admit(self._new.pop())
+            scheduler.read()
+            if not disk.access.refresh():
+                break
         self._answer()
         due = scheduler.run(flush=bool(self._flushes))
         self._answer()
@@ -237,23 +240,19 @@ class Writer:
                     scheduler.demands.remove(demand)
                     demand.answer.set_result((demand.views, demand.gap))
                     continue
-            if error := scheduler.obstacle(demand):
+            if (error := scheduler.obstacle(demand)) or demand.gives_up:
                 self._give_up(demand, error)
 
-    def _give_up(self, demand: Demand, error: Exception | None = None) -> None:
-        if demand in self._new:  # the disk has not been looked at for it yet, which the coming step does
-            self._post(partial(self._give_up, demand))
-        elif demand in self._scheduler.demands:
-            self._publish()
-            self._scheduler.demands.remove(demand)
-            if isinstance(error, KartotekaError):
-                demand.answer.set_exception(error)
-            elif demand.views is None:
-                views = self._views[demand.role].current()
-                demand.answer.set_result((views, f"The index is still being built, {_UNCOVERED}"))
-            else:
-                gap = f"The {demand.missing} are still being indexed, {_UNCOVERED}"
-                demand.answer.set_result((demand.views, gap))
+    def _give_up(self, demand: Demand, error: Exception | None) -> None:
+        self._publish()
+        views, gap = demand.views, f"The {demand.missing} are still being indexed, {_UNCOVERED}"
+        if views is None:
+            views, gap = self._views[demand.role].current(), f"The index is still being built, {_UNCOVERED}"
+        self._scheduler.demands.remove(demand)
+        if isinstance(error, KartotekaError):
+            demand.answer.set_exception(error)
+        else:
+            demand.answer.set_result((views, gap))
 
     def _release(self) -> None:
         """Segments have moved from the heap to mappings. Older views must not keep them there."""

@@ -1,18 +1,22 @@
 """No file, no parser and no other process holds a call up, and a call that stops waiting harms no other."""
 
 import contextlib
+import json
 import mmap
 import os
+import shutil
 import sys
 import threading
 import weakref
+from types import SimpleNamespace
 
 import pytest
 from filelock import FileLock
 
 from indexer.deadline import Deadline
-from indexer.live import analysing, backlog, scheduler
+from indexer.live import analysing, backlog, reconciler, scheduler
 from indexer.live.workers import WorkerError, Workers
+from indexer.sources.worktree.found import Found
 from server.envelope import invoke
 from server.settings import TOOLSETS
 from server.tools.registry import tools_of
@@ -226,3 +230,66 @@ def test_file_past_a_limit_of_analysis_is_named(root, local):
     assert "huge.md" in tools.data("index_status", path="huge.md")["hint"]
     assert "hint" not in tools.data("index_status", path="small.md")
     assert "too large to parse" in tools.data("get_file_outline", path="huge.md")["hint"]
+
+
+def test_page_that_is_redacted_and_published_while_hot_never_shows_its_old_text(root, local):
+    def publish(public):
+        row = {"id": "p", "title": "P", "file": "p.md", "public": public}
+        write(root, {"corpus/manifest.json": json.dumps([row])})
+
+    publish(False)
+    write(root, {"a.py": "", "corpus/p.md": LOG})
+    reader = local(root)
+    reader.wait_ready()
+    for text in (LOG + "salary 91234\n", LOG + "redacted\n"):
+        write(root, {"corpus/p.md": text})
+        assert reader.grep("salary", file_glob="*.py") == []
+    publish(True)
+    assert "hint" not in reader.data("search_in_files", query="salary 91", file_glob="*.py")
+    assert reader.grep("redacted") == [("corpus/p.md", 20_001)]
+
+
+def test_failure_of_work_that_is_no_longer_needed_is_forgotten(root, local, monkeypatch):
+    def fail(*_):
+        raise MemoryError
+
+    tools = local(root)
+    tools.wait_ready()
+    monkeypatch.setattr(scheduler, "RETRY_SECONDS", 0.2)
+    monkeypatch.setattr(scheduler, "build_segments", fail)
+    monkeypatch.setattr(reconciler, "_INLINE_FILES", 0)
+    write(root, {"a.txt": "needle"})
+    assert "incomplete" in tools.data("search_in_files", query="needle")
+    assert "MemoryError" in tools.data("index_status")["problems"][0]
+    (root / "a.txt").unlink()
+    wait_until(lambda: tools.data("index_status")["state"] == "ready")
+
+
+def test_files_that_are_slow_to_read_go_to_the_workers_and_their_other_names_follow(root, local, monkeypatch):
+    write(root, {"a.txt": "old"})
+    os.link(root / "a.txt", root / "b.txt")
+    tools = local(root)
+    assert len(tools.grep("old")) == 2
+    monkeypatch.setattr(reconciler, "_INLINE_SECONDS", 0)
+    write(root, {"a.txt": "renewed"})
+    assert tools.grep("renewed") == [("a.txt", 1), ("b.txt", 1)]
+
+
+def test_log_that_grows_slowly_stays_hot(monkeypatch):
+    changes, hot = backlog.Backlog(), []
+    for second in range(0, 600, 30):
+        monkeypatch.setattr(backlog, "time", SimpleNamespace(monotonic=lambda now=second: now))
+        changes.cool()
+        changes.add({"app.log": Found(1 + second, 2**20, "")}, lambda _: True)
+        hot.append("app.log" in changes.hot)
+    assert hot == [False] + [True] * 19
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a mapped file cannot be removed there")
+def test_index_that_was_deleted_is_saved_again(root, local, private_home):
+    write(root, {"a.txt": "needle"})
+    tools = local(root)
+    [path] = wait_until(lambda: list(private_home.rglob("code_*.arr")))
+    tools.project.save()
+    shutil.rmtree(path.parent, ignore_errors=True)
+    wait_until(lambda: list(private_home.rglob("files_*.arr")))
