@@ -4,8 +4,6 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import BaseModel
-
 from indexer.api import KartotekaError
 from indexer.api.sizes import CUT
 from server.call import Call
@@ -74,15 +72,7 @@ def _run(tool: Tool, call: Call, arguments: Mapping[str, object]) -> object:
         raise KartotekaError("forbidden", f"{tool.name} is not in your toolsets. Ask for it with --toolsets.")
     values = tool.validate(arguments)
     result = tool.function(call, **values)
-    if tool.toolsets & ENGINE_TOOLSETS:
-        if not (call.findings or call.incomplete):
-            return result
+    if tool.toolsets & ENGINE_TOOLSETS and (call.findings or call.incomplete):
         hint = hint_of(call.findings, lacking_tools(call.caller.toolsets))
         return result | Answer(hint=hint, incomplete=call.incomplete).model_dump(exclude_none=True)
-    return _plain(result)
-
-
-def _plain(result: object) -> object:
-    if isinstance(result, list):
-        return list(map(_plain, result))
-    return result.model_dump() if isinstance(result, BaseModel) else result
+    return result

@@ -16,7 +16,8 @@ def check_libraries(
     roots: Sequence[Path], manifest: ManifestSetting, stores: Sequence[Path], max_file_size: int
 ) -> Iterator[LibraryCheck]:
     """A manifest given by name is checked alone. `stores` are where libraries are remembered."""
-    for root in roots[:1] if manifest else roots:
+    owners = [root for root in roots if isinstance(manifest, Path) and manifest.is_relative_to(root)]
+    for root in [*owners, *roots][:1] if manifest else roots:
         if (library := Access(root, manifest, *stores).served) and library.manifest:
             on_disk = disk_faults(library.manifest, library.folder, max_file_size, library.manifest_path)
             faults = sorted([*library.manifest.faults, *on_disk], key=lambda fault: fault.row or sys.maxsize)
