@@ -128,12 +128,12 @@ class Library:
         record = LibraryRecord(name, self._stores)
         self._watch(record.paths)
         known = self.unsaved or record.read()
-        if known and not known.certain and traces.is_web_apps(self._read(known.manifest)):
-            record.erase()  # it was caught while being saved
-            known = self.unsaved = None
         is_corpus = name.name.lower() == CORPUS
         usual = self._usual(name) if is_corpus else []
         drafts = self._read_copies([*usual, *filter(None, [self._given, known and known.manifest])])
+        if known and not (known.certain or drafts) and traces.is_web_apps(self._read(known.manifest)):
+            record.erase()  # it was caught while being saved
+            known = self.unsaved = None
         path = self._given or self._choose(usual, known, drafts)
         self.manifest_path = path or next(filter(traces.is_in_git, usual), None)
         raw = self._read(path) if path else None

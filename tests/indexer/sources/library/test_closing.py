@@ -200,6 +200,15 @@ def test_a_backup_alone_closes_the_folder(root, local, backup):
     assert found(local(root)) == []
 
 
+def test_a_backup_beside_a_web_apps_manifest_is_recorded_once(root, local):
+    write(root, PAGES | {"manifest.json": WEB_APP, "manifest.json.orig": VALID})
+    reader = local(root)
+    assert found(reader) == []
+    (record,) = records().iterdir()
+    os.utime(record, (1000, 1000))
+    assert (found(reader), record.stat().st_mtime) == ([], 1000)
+
+
 def test_a_manifest_that_follows_its_pages_in_a_copy_is_waited_for(root, local, tmp_path):
     reader = local(root)
     assert found(reader) == []
