@@ -33,7 +33,8 @@ _CHOICES = re.compile(r"([^{]*)\{([^{}]*)\}(.*)", re.DOTALL)
 def why_no_match(inquiry: Inquiry, search: Search) -> None:
     if not why_no_file(inquiry, search.snapshot, search.globs):
         _near_miss(inquiry, search)
-    if number := search.snapshot.skipped(search.globs).get("too_large"):
+    anywhere = "too_large" in search.snapshot.derived(Snapshot.skipped)
+    if anywhere and (number := search.snapshot.skipped(search.globs).get("too_large")):
         inquiry.note("too_large", number)
     if not search.matcher.query.text.isascii():
         note_guesses(inquiry, search.snapshot, search.globs)

@@ -24,6 +24,7 @@ _WINDOW_BYTES = 512  # scanned by RE2 after each needle, so that a common needle
 _CONFIRMS_BEFORE_RE2 = 100  # they take about as long as compiling the Unicode form for RE2
 # What our parser leaves to `regex` to check: properties, and the names and numbers of groups.
 _UNCHECKED = re.compile(r"\\[pP1-9]|\(\?[P<(]|\{\d*,?\d{9}")
+_NO_SYNTAX = re.compile(r"[\w ]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 GiveUp = Callable[[int], None]
@@ -167,4 +168,5 @@ def _parse(query: Query) -> syntax.Parsed:
     text = compose(query.text)
     if _SURROGATE.search(text):
         raise KartotekaError("invalid_argument", "The query is not valid Unicode text. Send it as UTF-8.")
-    return (syntax.literal if query.literal else syntax.parse)(text, query.ignore_case)
+    is_plain = query.literal or _NO_SYNTAX.fullmatch(text)
+    return (syntax.literal if is_plain else syntax.parse)(text, query.ignore_case)

@@ -35,7 +35,7 @@ ANYTHING = Clause("AND", ())
 
 def plan_of(node: ast.Node) -> Plan:
     """Its literals are to be compared with case folded."""
-    if isinstance(node, ast.Text) and not node.ignore_case:
+    if isinstance(node, ast.Text) and (not node.ignore_case or _FOLDED_ALIKE.fullmatch(node.text)):
         return _literal(node.text)
     if isinstance(node, ast.Choice):
         return _clause("OR", map(plan_of, node.options))
@@ -105,7 +105,8 @@ def _spellings(node: ast.Node | None) -> list[str] | None:
 
 def _literal(text: str) -> Plan:
     """Trigrams never hold a line end."""
-    return _clause("AND", (line for line in text.split("\n") if len(line.casefold().encode()) >= GRAM_BYTES))
+    lines = [line for line in text.split("\n") if len(line.casefold().encode()) >= GRAM_BYTES]
+    return lines[0] if len(lines) == 1 else _clause("AND", lines)
 
 
 def _clause(operator: Literal["AND", "OR"], plans: Iterable[Plan]) -> Plan:
