@@ -82,5 +82,9 @@ unset PYTHONDONTWRITEBYTECODE
 wanted="$PWD $(cksum <pyproject.toml)"
 [[ -e $work/installed && $(<"$work/installed") == "$wanted" ]] || install_project
 
+# Each `stat` would ask the mount manager for its volume's number, which makes the tests three times slower.
+WINEDLLOVERRIDES+=";mountmgr.sys="
+wineserver --wait
+
 [[ $# -gt 0 ]] || verify
 windows "$python" -m pytest --quiet -ra "$@"
