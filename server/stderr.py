@@ -49,7 +49,8 @@ class Stderr(logging.Handler):
         self._report_dropped()
         self._waiting.put(b"")
         self._writer.join(_LAST_LINES_SECONDS)
-        os.dup2(self._stream.fileno(), 2)
+        if not self._writer.is_alive():  # on Windows a descriptor is locked for as long as a write waits
+            os.dup2(self._stream.fileno(), 2)
 
     def _write_waiting(self) -> None:
         while line := self._waiting.get():

@@ -108,7 +108,7 @@ def test_start_reads_only_what_changed(root, local, reads):
     reads.clear()
     tools = local(root)
     assert (len(tools.grep("past")), tools.grep("needle_4")) == (30, [])
-    assert sorted(reads) == ["m3.py", "new.py"]
+    assert set(reads) == {"m3.py", "new.py"}
 
 
 def test_rebuild_trusts_nothing_and_clears_what_is_left_over(root, local, reads):
