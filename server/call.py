@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from indexer.api import Deadline, Findings, Role
 from indexer.api.engine import Engine, Progress
@@ -44,15 +44,22 @@ class Call:
     progress: Progress | None = None
     patience: float | None = None  # see `Request`
     deadline: Deadline = field(default_factory=lambda: Deadline(CALL_SECONDS))
+    full: bool = False  # whatever the settings say, since our own code reads the answer
     # Of the last reply; they go into the answer.
+    result: Any = None
     findings: Findings = field(default_factory=dict)
     incomplete: str | None = None
 
+    @property
+    def compact(self) -> bool:
+        return self.settings.compact and not self.full
+
     def ask(self, request: Request[R]) -> R:
         """The caller's role and limits are set here, so that no tool can forget them."""
-        request.role, request.patience = self.caller.role, self.patience
+        request.role, request.patience, request.compact = self.caller.role, self.patience, self.compact
         request.seconds = self.deadline.seconds if self.deadline.seconds < math.inf else None
         result, self.findings, self.incomplete = self.engine.ask(
             request, self.deadline.cancellation, self.progress
         )
+        self.result = result
         return result

@@ -72,6 +72,8 @@ def _run(tool: Tool, call: Call, arguments: Mapping[str, object]) -> object:
         raise KartotekaError("forbidden", f"{tool.name} is not in your toolsets. Ask for it with --toolsets.")
     values = tool.validate(arguments)
     result = tool.function(call, **values)
+    if call.compact and isinstance(result, dict | list):
+        result = tool.compact(result)
     if tool.toolsets & ENGINE_TOOLSETS and (call.findings or call.incomplete):
         hint = hint_of(call.findings, lacking_tools(call.caller.toolsets))
         return result | Answer(hint=hint, incomplete=call.incomplete).model_dump(exclude_none=True)

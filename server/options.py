@@ -33,6 +33,9 @@ OPTIONS = (
     Setting("--role", "reader|editor", "Only an editor sees private documents", "reader"),
     Setting("--toolsets", "LIST", "Any of code, docs, memory and ops, or all", "code,docs"),
     Setting(
+        "--answers", "full|compact", "The shape of a tool's data; compact is for a model to read", "full"
+    ),
+    Setting(
         "--manifest",
         "FILE|none",
         "The library's manifest",

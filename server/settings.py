@@ -41,6 +41,7 @@ class Settings:
     roots: tuple[Path, ...]
     role: Role
     toolsets: frozenset[str]
+    compact: bool  # whether answers are
     manifest: ManifestSetting
     index_dir: Path
     data_dir: Path
@@ -74,6 +75,7 @@ def load_settings(flags: Flags, default_root: str = os.curdir) -> Settings:
         roots=roots,
         role=role,
         toolsets=parse_toolsets(given.text("toolsets") or DEFAULT_TOOLSETS, role),
+        compact=_is_compact(given.text("answers") or "full"),
         manifest="none" if given.text("manifest").lower() == "none" else _manifest(given.path("manifest")),
         index_dir=given.path("index_dir") or platformdirs.user_cache_path(APP, appauthor=False).resolve(),
         data_dir=data_dir,
@@ -211,6 +213,12 @@ def parse_toolsets(text: str, role: Role) -> frozenset[str]:
     return frozenset(
         name for name in TOOLSETS if name in names or ("all" in names and (name != "ops" or role == "editor"))
     )
+
+
+def _is_compact(text: str) -> bool:
+    if text.lower() not in ("full", "compact"):
+        raise _invalid(f"--answers is {text!r}. Use full or compact.")
+    return text.lower() == "compact"
 
 
 def _manifest(path: Path | None) -> Path | None:

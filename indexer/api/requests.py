@@ -27,6 +27,8 @@ class Request(_Fields, Generic[R], kw_only=True):
     role: Role = "reader"
     folder: str = ""  # nothing outside it is looked at
     paths: list[str] = field(default_factory=list)  # the same, but one that is not indexed is an error
+    scope: str | None = None  # a file or folder that narrows the request's globs
+    compact: bool = False  # the result is measured in its compact form, and has the fields that only it shows
     seconds: float | None = None  # in all, waiting for the index included
     patience: float | None = None  # if set, the wait for the index has these seconds to itself
 
@@ -48,7 +50,8 @@ class ExactQuery(_Fields):
 
 
 class SearchText(Paged[results.Matches], ExactQuery):
-    context: int
+    before: int
+    after: int
 
 
 class StreamLines(Request[results.FileLines], ExactQuery):
@@ -100,6 +103,7 @@ class SearchDocs(Request[results.DocResults]):
 
 class GatherContext(Request[results.DocContext]):
     topic: str
+    globs: GlobList
     content_chars: int
     chars: int
 

@@ -3,7 +3,12 @@
 In a path, each byte that is not UTF-8 is written as %XX, and requests take it back in that form.
 """
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict, TypeVar
+
+T = TypeVar("T")
+
+ForCompact = Annotated[T, "compact"]
+"""A field that only a compact request gets, and that its form works into the lines."""
 
 
 class LineMatch(TypedDict):
@@ -12,6 +17,8 @@ class LineMatch(TypedDict):
     content: str
     before: NotRequired[list[str]]
     after: NotRequired[list[str]]
+    indent: NotRequired[ForCompact[str]]  # beside context
+    within: NotRequired[ForCompact[str]]  # the definition around it, with its lines
 
 
 class Matches(TypedDict):

@@ -17,6 +17,10 @@ def clipped(text: str, chars: int = NAME_CHARS) -> str:
     return text if len(text) <= chars else text[: chars - len(CUT)] + CUT
 
 
+def indent_of(line: str) -> str:
+    return line[: min(len(line) - len(line.lstrip()), NAME_CHARS)] if line.strip() else ""
+
+
 def cut_line(line: str, start: int = 0, end: int = 0) -> str:
     """A trimmed line; if it is long, the stretch around start:end, marked where it is cut."""
     if len(trimmed := line.strip()) <= LINE_CHARS:

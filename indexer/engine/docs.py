@@ -23,8 +23,10 @@ _WORD_CHARS = 30
 
 
 def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
+    globs = inquiry.globs(request.globs)
     snapshot = inquiry.snapshot("docs", reads=partial(has_chunks, "docs"))
-    ranking = Ranking(snapshot, request.topic, max(_FEWEST_HITS, request.content_chars // _CHARS_A_HIT))
+    count = max(_FEWEST_HITS, request.content_chars // _CHARS_A_HIT)
+    ranking = Ranking(snapshot, request.topic, count, globs)
     topic = clipped(request.topic, LINE_CHARS)
     context = DocContext(topic=topic, found=ranking.found, matched_file=None, content="", sources=[])
     if not ranking.found:

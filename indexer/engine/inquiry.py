@@ -12,9 +12,9 @@ from indexer.analysis.model import ChunkKind
 from indexer.api import Cancellation, Deadline, Detail, Findings, KartotekaError
 from indexer.api.engine import Progress
 from indexer.api.requests import GlobList, Request
-from indexer.api.sizes import json_chars
 from indexer.engine.paths import Resolver
 from indexer.engine.roots import Roots
+from indexer.engine.sizing import CompactRows, Sizer, full_size
 from indexer.live.workspace import Reads
 from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import File, SegmentView, Snapshot
@@ -63,17 +63,23 @@ class Inquiry:
         return self._narrowed(snapshot)
 
     def globs(self, given: GlobList) -> Globs | None:
-        """A path that the role can see stands for itself, even one like `app/[id]`."""
-        if not given:
+        """Within the request's scope. A path that the role can see stands for itself, even `app/[id]`."""
+        if not (given or self.request.scope):
             return None
-        current = cache(lambda: self.roots.snapshot(self.request.role, (), self._waiting, lambda _: False)[0])
+
+        @cache
+        def current() -> Snapshot:
+            snapshot, gap = self.roots.snapshot(self.request.role, (), self._waiting, lambda _: False)
+            self.resolver.complete = gap is None
+            return snapshot
 
         def exists(path: str) -> bool:
             self.deadline.check()
             return bool(current().file(path)) or current().has_folder(path)
 
-        patterns = split_globs(given if isinstance(given, str) else ",".join(given), exists)
-        return Globs(patterns) if patterns else None
+        patterns = split_globs(given if isinstance(given, str) else ",".join(given or ()), exists)
+        scope = shown(self._indexed(current(), self.request.scope)) if self.request.scope else ""
+        return Globs(patterns, scope) if patterns or scope else None
 
     def ran_out(self, error: KartotekaError, gap: str = _UNPARSED) -> None:
         """Out of time, the request goes on to answer with what it has. Any other error ends it."""
@@ -81,11 +87,16 @@ class Inquiry:
             raise error
         self.incomplete = gap
 
+    def sizer(self) -> Sizer:
+        """What each row of one page adds to the answer."""
+        return CompactRows() if self.request.compact else full_size
+
     def fitting(self, items: Iterable[T], chars: int) -> list[T]:
         """The first of these, and more for as long as they fit."""
         taken: list[T] = []
+        size = self.sizer()
         for item in items:
-            if (chars := chars - json_chars(item) - 1) < 0 and taken:
+            if (chars := chars - size(item)) < 0 and taken:
                 break
             taken.append(item)
             self.deadline.check()

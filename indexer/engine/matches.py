@@ -2,14 +2,16 @@
 
 from indexer.api.requests import SearchText
 from indexer.api.results import LineMatch, Matches
-from indexer.api.sizes import CUT, LINE_CHARS, cut_line, json_chars
+from indexer.api.sizes import CUT, LINE_CHARS, cut_line, indent_of, json_chars
 from indexer.engine.exact import search_for, tell_unsearched
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.paging import Pager
 from indexer.engine.probes import beyond_page, why_no_match
+from indexer.engine.sizing import CompactMatches
 from indexer.search.exact.counting import count
 from indexer.search.exact.matcher import Matcher
 from indexer.search.exact.search import PAST_ANY_LINE, Hit
+from indexer.store.snapshot import File
 
 
 def search_text(inquiry: Inquiry, request: SearchText) -> Matches:
@@ -30,10 +32,11 @@ def search_text(inquiry: Inquiry, request: SearchText) -> Matches:
         result = Matches(query=echo, results_count=len(paths), files=paths, next_cursor=cursor)
     else:
         found = (
-            (((hit.file.key, hit.line),), _match(inquiry, hit, search.matcher, request.context, chars))
+            (((hit.file.key, hit.line),), _match(inquiry, request, hit, search.matcher, chars))
             for hit in search.hits(after)
         )
-        matches, cursor = pager.take(search.snapshot, found, chars)
+        sizer = CompactMatches() if request.compact else None
+        matches, cursor = pager.take(search.snapshot, found, chars, sizer=sizer)
         result = Matches(query=echo, results_count=len(matches), matches=matches, next_cursor=cursor)
     tell_unsearched(inquiry, search)
     if pager.last:
@@ -43,23 +46,32 @@ def search_text(inquiry: Inquiry, request: SearchText) -> Matches:
     return result
 
 
-def _match(inquiry: Inquiry, hit: Hit, matcher: Matcher, context: int, chars: int) -> LineMatch:
+def _match(inquiry: Inquiry, request: SearchText, hit: Hit, matcher: Matcher, chars: int) -> LineMatch:
     span = matcher.span(hit.text) if len(hit.text) > LINE_CHARS else (0, 0)
     match: LineMatch = {
         "file": inquiry.cite(hit.file),
         "line": hit.line,
         "content": cut_line(hit.text, *span),
     }
-    if context:
-        before = match["before"] = list(
-            map(cut_line, hit.file.lines(max(1, hit.line - context), hit.line - 1))
-        )
-        after = match["after"] = list(map(cut_line, hit.file.lines(hit.line + 1, hit.line + context)))
-        # One match must fit a page, so its farthest lines give way, and the cut is marked.
-        while (before or after) and json_chars(match) > chars:
-            before, after = (
-                before[len(before) >= len(after) :],
-                after[: len(after) - (len(after) > len(before))],
-            )
-            match["before"], match["after"] = [CUT, *before], [*after, CUT]
+    if request.before or request.after:
+        if request.compact:
+            match["indent"] = indent_of(hit.text)
+        match["before"] = _context(hit.file, max(1, hit.line - request.before), hit.line - 1)
+        match["after"] = _context(hit.file, hit.line + 1, hit.line + request.after)
+        _fit(inquiry, match, chars)
     return match
+
+
+def _context(file: File, first: int, last: int) -> list[str]:
+    return [indent_of(line) + cut_line(line) for line in file.lines(first, last)]
+
+
+def _fit(inquiry: Inquiry, match: LineMatch, chars: int) -> None:
+    """One match must fit a page, so its farthest lines give way. Without numbers, the cut is marked."""
+    before, after, compact = match["before"], match["after"], inquiry.request.compact
+    mark = [] if compact else [CUT]
+    while (before or after) and (CompactMatches() if compact else json_chars)(match) > chars:
+        before, after = before[len(before) >= len(after) :], after[: len(after) - (len(after) > len(before))]
+        match["before"], match["after"] = [*mark, *before], [*after, *mark]
+        if compact:
+            inquiry.note("context_cut")

@@ -7,12 +7,11 @@ from itertools import chain, pairwise
 from typing import Any, TypeVar
 from zlib import crc32
 
-from pydantic_core import to_json
-
 from indexer.api import KartotekaError
 from indexer.api.requests import Paged
 from indexer.engine.bookmarks import Bookmark
 from indexer.engine.inquiry import Inquiry
+from indexer.engine.sizing import Sizer
 from indexer.search.exact.search import PAST_ANY_LINE, LineKey
 from indexer.store.snapshot import File, Snapshot
 
@@ -28,7 +27,7 @@ class Pager:
     def __init__(self, inquiry: Inquiry, request: Paged[Any]) -> None:
         self._inquiry, self._request = inquiry, request
         own = [value for name, value in vars(request).items() if name not in Paged.__dataclass_fields__]
-        self._question = crc32(ascii((type(request).__name__, own)).encode())
+        self._question = crc32(ascii((type(request).__name__, own, request.scope)).encode())
         self.stored = [] if request.cursor is None else self._read(request.cursor)
         self.edited = False  # whether a file that the cursor points into has changed
         self.last: State = ()  # of the page's last item, if more follow
@@ -75,16 +74,24 @@ class Pager:
         return (tier, path), line
 
     def take(
-        self, snapshot: Snapshot, entries: Iterable[tuple[State, T]], chars: int, *, partial: bool = False
+        self,
+        snapshot: Snapshot,
+        entries: Iterable[tuple[State, T]],
+        chars: int,
+        *,
+        partial: bool = False,
+        sizer: Sizer | None = None,
     ) -> tuple[list[T], str | None]:
         """Items while they fit, and the cursor. If `partial`, a page also ends where time runs out."""
         taken: list[tuple[State, T]] = []
+        sizer, sizes = sizer or self._inquiry.sizer(), list[int]()
         try:
             for entry in entries:
-                size = _size(entry[1])
+                size = sizer(entry[1])
                 if len(taken) == self._request.limit or (taken and size > chars):
                     break
                 taken.append(entry)
+                sizes.append(size)
                 chars -= size
             else:
                 return [item for _, item in taken], None
@@ -95,7 +102,8 @@ class Pager:
                 error, "Time ran out, so the page ends early. Pass next_cursor for the rest."
             )
         while len(cursor := self.cursor(_marked(snapshot, taken[-1][0]))) > chars and len(taken) > 1:
-            chars += _size(taken.pop()[1])
+            taken.pop()
+            chars += sizes.pop()
         self.last = taken[-1][0]
         return [item for _, item in taken], cursor
 
@@ -110,11 +118,6 @@ class Pager:
             given = given + 1 if later and later[0] == this[0] else 0
             if number >= skip:
                 yield ((key, line - bool(given)), given), item
-
-
-def _size(item: object) -> int:
-    """`json_chars` and a comma. This encoder saves a fifth of a full page's time."""
-    return len(to_json(item).decode()) + 1
 
 
 def _ended_text(file: File) -> bytes:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain, repeat
-from operator import gt, or_
+from operator import and_, gt, or_
 
 from indexer.text.glob_syntax import alternatives, escape, split_globs, trimmed
 from indexer.text.wildcards import DEEP, STAR, Shape, literal_runs, path_regex, shape_of, text_of
@@ -73,12 +73,13 @@ _compiled = lru_cache(maxsize=256)(_Glob)
 
 @dataclass(unsafe_hash=True)
 class Globs:
-    """An ordered list of globs. An empty list chooses everything."""
+    """An ordered list of globs. An empty list chooses everything; `scope` keeps it to a file or folder."""
 
     patterns: tuple[str, ...]
+    scope: str
 
-    def __init__(self, patterns: Sequence[str]) -> None:
-        self.patterns = tuple(patterns)
+    def __init__(self, patterns: Sequence[str], scope: str = "") -> None:
+        self.patterns, self.scope = tuple(patterns), scope
         self._globs = [_compiled(pattern) for pattern in self.patterns if pattern.strip()]
         self._default = all(glob.negated for glob in self._globs)
         # Whether folders need a verdict of their own. `!tests/**` leaves out each file below by itself,
@@ -90,6 +91,8 @@ class Globs:
 
     def matches(self, path: str) -> bool:
         """Whether the file at this relative path is chosen."""
+        if self.scope and not f"{path}/".startswith(f"{self.scope}/"):
+            return False
         glob = self._last(path, False)
         chosen = not glob.negated if glob else self._default
         return chosen and (not self._prunes or self._is_open(path.rpartition("/")[0]))
@@ -100,6 +103,9 @@ class Globs:
         for number, glob in enumerate(self._globs):
             hits = glob.file(paths)
             chosen = list(map(gt if glob.negated else or_, chosen, hits) if number or glob.negated else hits)
+        if scope := self.scope:
+            inside = map(or_, map(str.startswith, paths, repeat(f"{scope}/")), map(scope.__eq__, paths))
+            chosen = list(map(and_, chosen, inside))
         if not self._prunes:
             return chosen
         is_open = cache(self._is_open)

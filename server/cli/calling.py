@@ -81,6 +81,7 @@ def opened(flags: Flags, *, rebuild: bool = False) -> Iterator[CommandCall]:
         project = open_project(place.settings, watch=False, rebuild=rebuild)
         try:
             call = CommandCall(project, place.settings, Caller(place.settings.role, _TOOLSETS), place=place)
+            call.full = not flags.get("as_json")
             yield call
             project.save()
             tell(call.incomplete)

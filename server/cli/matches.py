@@ -20,13 +20,14 @@ def print_envelope(call: CommandCall, request: StreamLines, cursor: str | None) 
         ignore_case=request.ignore_case,
         whole_word=request.whole_word,
         multiline=request.multiline,
-        context=max(request.before, request.after),
+        before=request.before,
+        after=request.after,
         output=request.output,
         cursor=cursor,
     )
-    found = data_of(envelope)["results_count"]
+    data_of(envelope)
     print_json(envelope)
-    return bool(found)
+    return bool(call.result["results_count"])
 
 
 def print_matches(call: CommandCall, request: StreamLines, printer: Printer) -> bool:

@@ -96,7 +96,8 @@ def _ask(tool: str, layout: layouts.Layout, flags: dict[str, Any], **arguments: 
         if flags.get("globs"):
             arguments["file_glob"] = call.place.globs(flags["globs"])
         for envelope in call.pages(tool, arguments, flags.get("cursor")):
-            lines = list(layout(data := data_of(envelope), printer, call.place.from_here))
+            data = data_of(envelope)
+            lines = list(layout(call.result, printer, call.place.from_here))
             found = found or bool(lines)
             if flags["as_json"]:
                 print_json(envelope)

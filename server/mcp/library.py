@@ -26,7 +26,7 @@ from pydantic import AnyUrl, Field
 from indexer.api import KartotekaError
 from indexer.api.requests import FetchDocument, ListTitles
 from server.call import Call
-from server.envelope import invoke
+from server.envelope import Envelope, invoke
 from server.mcp.service import Service
 from server.tools.prompt import cited_answer_prompt
 from server.tools.registry import tools_of
@@ -116,8 +116,13 @@ class _Library(Provider):
         if not question.strip():
             raise ValidationError("The question is empty. Say what to look up.", log_level=logging.DEBUG)
         tool = tools_of(["docs"])["get_doc_context"]
+
+        def ask(call: Call) -> Envelope:
+            call.full = True
+            return invoke(tool, call, {"topic": question})
+
         try:
-            envelope = await self._service.run(lambda call: invoke(tool, call, {"topic": question}))
+            envelope = await self._service.run(ask)
         except KartotekaError as error:
             raise PromptError(error.message) from None
         if fault := envelope["error"]:

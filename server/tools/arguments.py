@@ -23,6 +23,7 @@ FileGlob = Annotated[
     BeforeValidator(_joined),
     Field(max_length=_LONGEST_GLOB, description="Only these files: *.py, src/**, *.{ts,tsx}, !tests/**"),
 ]
+Scope = Annotated[str | None, Field(max_length=_LONGEST_GLOB, description="Only this file or folder")]
 Extension = Annotated[str | None, BeforeValidator(_joined), Field(max_length=100, description="Such as py")]
 MaxResults = Annotated[int, Field(ge=1, le=MAX_RESULTS)]
 Cursor = Annotated[str | None, Field(description="next_cursor of the previous page")]

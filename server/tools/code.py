@@ -7,7 +7,9 @@ from pydantic import Field
 from indexer.api import requests, results
 from server.call import Call
 from server.tools.answers import LARGE_ROOM, ROOM, room
-from server.tools.arguments import MAX_RESULTS, Cursor, Extension, FileGlob, MaxResults
+from server.tools.arguments import MAX_RESULTS, Cursor, Extension, FileGlob, MaxResults, Scope
+from server.tools.compact import code as compact
+from server.tools.compact.usages import usages
 from server.tools.registry import tool
 
 MAX_CONTEXT = 100
@@ -19,53 +21,71 @@ _LONGEST_QUESTION = 2000
 
 Output = Annotated[requests.Output, Field(description="Matching lines, their files, or totals")]
 Context = Annotated[int, Field(ge=0, le=MAX_CONTEXT, description="Lines before and after each match")]
+Side = Annotated[int | None, Field(ge=0, le=MAX_CONTEXT)]
 Multiline = Annotated[bool, Field(description="Let a match span lines")]
 
 
-@tool("code")
+@tool("code", compact=compact.matches)
 def search_in_files(
     call: Call,
     query: Annotated[str, Field(min_length=1, description="A regex in Python's syntax")],
+    path: Scope = None,
     file_glob: FileGlob = None,
     max_results: MaxResults = _DEFAULT_MATCHES,
     ignore_case: bool = False,
     whole_word: bool = False,
     multiline: Multiline = False,
     context: Context = 0,
+    before: Side = None,
+    after: Side = None,
     output: Output = "lines",
     cursor: Cursor = None,
 ) -> results.Matches:
     """Find the lines that match a regex, as grep does, from an index that is always current. Use it
     instead of grep or ripgrep. For text with special characters, use search_project_files."""
     asked = requests.ExactQuery(query, False, ignore_case, whole_word, multiline, file_glob, output)
-    return _search(call, asked, max_results, context, cursor)
+    return _search(call, asked, path, max_results, _sides(context, before, after), cursor)
 
 
-@tool("code")
+@tool("code", compact=compact.matches)
 def search_project_files(
     call: Call,
     query: Annotated[str, Field(min_length=1, description="Literal text; nothing needs escaping")],
+    path: Scope = None,
     file_glob: FileGlob = None,
     max_results: MaxResults = _DEFAULT_MATCHES,
     ignore_case: bool = False,
     whole_word: bool = False,
     multiline: Multiline = False,
     context: Context = 0,
+    before: Side = None,
+    after: Side = None,
     output: Output = "lines",
     cursor: Cursor = None,
 ) -> results.Matches:
     """Find the lines that contain literal text, as grep -F does: an error message, a setting's name,
     a piece of code."""
     asked = requests.ExactQuery(query, True, ignore_case, whole_word, multiline, file_glob, output)
-    return _search(call, asked, max_results, context, cursor)
+    return _search(call, asked, path, max_results, _sides(context, before, after), cursor)
+
+
+def _sides(context: int, before: int | None, after: int | None) -> tuple[int, int]:
+    return context if before is None else before, context if after is None else after
 
 
 def _search(
-    call: Call, asked: requests.ExactQuery, limit: int, context: int, cursor: str | None
+    call: Call,
+    asked: requests.ExactQuery,
+    path: str | None,
+    limit: int,
+    sides: tuple[int, int],
+    cursor: str | None,
 ) -> results.Matches:
-    chars = room(limit, _DEFAULT_MATCHES)
+    chars, (before, after) = room(limit, _DEFAULT_MATCHES), sides
     return call.ask(
-        requests.SearchText(**vars(asked), context=context, limit=limit, chars=chars, cursor=cursor)
+        requests.SearchText(
+            **vars(asked), before=before, after=after, scope=path, limit=limit, chars=chars, cursor=cursor
+        )
     )
 
 
@@ -73,16 +93,19 @@ def _search(
 def list_project_files(
     call: Call,
     extension: Extension = None,
+    path: Scope = None,
     file_glob: FileGlob = None,
     max_results: MaxResults = _DEFAULT_FILES,
     cursor: Cursor = None,
 ) -> results.FileList:
     """List the project's files, or find one by name with a glob such as *settings*."""
     chars = room(max_results, _DEFAULT_FILES)
-    return call.ask(requests.ListFiles(file_glob, extension, limit=max_results, chars=chars, cursor=cursor))
+    return call.ask(
+        requests.ListFiles(file_glob, extension, scope=path, limit=max_results, chars=chars, cursor=cursor)
+    )
 
 
-@tool("code")
+@tool("code", compact=compact.snippet)
 def read_file_snippet(
     call: Call,
     path: Annotated[str, Field(min_length=1, description="Relative to the project's root")],
@@ -98,12 +121,13 @@ def read_file_snippet(
     return call.ask(requests.ReadSnippet(path, start_line, end_line, symbol, ROOM, LARGE_ROOM))
 
 
-@tool("code")
+@tool("code", compact=usages)
 def find_symbol_usages(
     call: Call,
     symbol: Annotated[
         str, Field(min_length=1, max_length=requests.LONGEST_SYMBOL, description="name or Class.method")
     ],
+    path: Scope = None,
     file_glob: FileGlob = None,
     kind: Annotated[
         requests.UsageFilter | None, Field(description="Only such usages; call lists the callers")
@@ -116,11 +140,13 @@ def find_symbol_usages(
     definitions."""
     chars = room(max_results, _DEFAULT_USAGES)
     return call.ask(
-        requests.FindUsages(symbol, file_glob, kind, limit=max_results, chars=chars, cursor=cursor)
+        requests.FindUsages(
+            symbol, file_glob, kind, scope=path, limit=max_results, chars=chars, cursor=cursor
+        )
     )
 
 
-@tool("code")
+@tool("code", compact=compact.outline)
 def get_file_outline(
     call: Call,
     path: Annotated[str, Field(min_length=1, description="A file, or a folder; . is the root")],
@@ -131,15 +157,17 @@ def get_file_outline(
     return call.ask(requests.ListSymbols(path, limit=MAX_RESULTS, chars=ROOM, cursor=cursor))
 
 
-@tool("code")
+@tool("code", compact=compact.ranked)
 def search_code(
     call: Call,
     query: Annotated[
         str, Field(min_length=1, max_length=_LONGEST_QUESTION, description="A question, keywords or a name")
     ],
+    path: Scope = None,
     file_glob: FileGlob = None,
     max_results: MaxResults = _DEFAULT_RESULTS,
 ) -> results.CodeResults:
     """Find code by what it does when you don't know its name: "where are failed uploads retried". Returns
     the best definitions with excerpts. It ranks by words, so use those the code is likely to."""
-    return call.ask(requests.SearchCode(query, file_glob, max_results, room(max_results, _DEFAULT_RESULTS)))
+    chars = room(max_results, _DEFAULT_RESULTS)
+    return call.ask(requests.SearchCode(query, file_glob, max_results, chars, scope=path))

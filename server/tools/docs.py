@@ -7,7 +7,9 @@ from pydantic import Field
 from indexer.api import requests, results
 from server.call import Call
 from server.tools.answers import ROOM, room
-from server.tools.arguments import Cursor, FileGlob, MaxResults
+from server.tools.arguments import Cursor, FileGlob, MaxResults, Scope
+from server.tools.compact import docs as compact
+from server.tools.compact.lines import without
 from server.tools.registry import tool
 
 DEFAULT_CHARS = 5000
@@ -19,35 +21,40 @@ _DEFAULT_DOCUMENTS = 50
 _LONGEST_NAME = 1000
 
 
-@tool("docs")
+@tool("docs", compact=compact.context)
 def get_doc_context(
     call: Call,
     topic: Annotated[
         str,
         Field(min_length=1, max_length=LONGEST_QUESTION, description="A question, or a document's name"),
     ],
+    path: Scope = None,
+    file_glob: FileGlob = None,
     max_chars: Annotated[int, Field(ge=LEAST_CHARS, le=MOST_CHARS)] = DEFAULT_CHARS,
 ) -> results.DocContext:
     """Get the sections of the project's documentation that answer a question, as Markdown with their
     sources. Use it first for how and why questions. If found is false, the docs do not say."""
-    return call.ask(requests.GatherContext(topic, max_chars, room(max_chars, DEFAULT_CHARS)))
+    chars = room(max_chars, DEFAULT_CHARS)
+    return call.ask(requests.GatherContext(topic, file_glob, max_chars, chars, scope=path))
 
 
-@tool("docs")
+@tool("docs", compact=compact.sections)
 def search_docs(
     call: Call,
     query: Annotated[
         str, Field(min_length=1, max_length=LONGEST_QUESTION, description="Words or a question")
     ],
+    path: Scope = None,
     file_glob: FileGlob = None,
     max_results: MaxResults = _DEFAULT_RESULTS,
 ) -> results.DocResults:
     """Rank the documentation's sections for a query and return short excerpts, best first. Use it to see
     where a subject is covered; get_doc_context returns the text itself."""
-    return call.ask(requests.SearchDocs(query, file_glob, max_results, room(max_results, _DEFAULT_RESULTS)))
+    chars = room(max_results, _DEFAULT_RESULTS)
+    return call.ask(requests.SearchDocs(query, file_glob, max_results, chars, scope=path))
 
 
-@tool("docs")
+@tool("docs", compact=compact.documents)
 def list_documents(
     call: Call,
     featured: Annotated[bool | None, Field(description="Only the featured ones, or only the others")] = None,
@@ -59,7 +66,7 @@ def list_documents(
     return call.ask(requests.ListDocuments(featured, limit=max_results, chars=chars, cursor=cursor))
 
 
-@tool("docs")
+@tool("docs", compact=lambda result: without(result, "id"))
 def read_document(
     call: Call,
     id: Annotated[

@@ -16,6 +16,7 @@ from server.memory.store import Store
 from server.memory.values import LONGEST_VALUE, value_fault
 from server.tools.answers import FRAME_CHARS, LARGE_ANSWER_CHARS
 from server.tools.arguments import MaxResults
+from server.tools.compact.lines import without
 from server.tools.registry import tool
 
 T = TypeVar("T")
@@ -44,6 +45,15 @@ class Fact(TypedDict):
     timestamp: Any
 
 
+def _by_key(facts: list[Fact]) -> dict[str, Any]:
+    return {fact["key"]: fact["value"] for fact in facts}
+
+
+def _keyless(fact: Fact) -> dict[str, Any]:
+    """A value of null is a value."""
+    return {"value": fact["value"], **without(fact, "key", "value")}
+
+
 @tool("memory", read_only=False, unlogged=["value"])
 def save(call: Call, key: Key, value: Value) -> bool:
     """Remember a value under a key, for later conversations and other agents. Replaces the key's
@@ -52,7 +62,7 @@ def save(call: Call, key: Key, value: Value) -> bool:
     return True
 
 
-@tool("memory")
+@tool("memory", compact=_keyless)
 def get(call: Call, key: Key) -> Fact | None:
     """Recall the value saved under a key; null if there is none. If you do not know the key, use
     search_memory or list_keys."""
@@ -68,7 +78,7 @@ def delete(call: Call, key: Key) -> bool:
     return _store(call).delete(full_key(key), lambda: call.deadline.cancelled)
 
 
-@tool("memory")
+@tool("memory", compact=list)
 def list_keys(
     call: Call,
     pattern: Annotated[
@@ -89,7 +99,7 @@ def save_with_namespace(call: Call, key: str, value: Value, namespace: str = DEF
     return True
 
 
-@tool("memory")
+@tool("memory", compact=_by_key)
 def get_by_namespace(
     call: Call, namespace: str = DEFAULT_NAMESPACE, offset: Offset = 0, limit: Limit = None
 ) -> list[Fact]:
@@ -100,7 +110,7 @@ def get_by_namespace(
 
 
 # A query is made of the words of values, so it stays out of the log as they do.
-@tool("memory", unlogged=["query"])
+@tool("memory", unlogged=["query"], compact=_by_key)
 def search_memory(
     call: Call,
     query: Annotated[str, Field(min_length=1, max_length=_LONGEST_QUERY, description="Words to look for")],

@@ -11,6 +11,7 @@ from server.ops.commands import run_allowed
 from server.ops.process import Finished
 from server.ops.services import service_status
 from server.tools.answers import ANSWER_CHARS, FRAME_CHARS, LARGE_ANSWER_CHARS
+from server.tools.compact.lines import without
 from server.tools.registry import tool
 
 _MOST_ARGUMENTS = 200
@@ -36,7 +37,7 @@ class ServiceStatus(TypedDict):
     error: str
 
 
-@tool("ops", read_only=False, open_world=True)
+@tool("ops", read_only=False, open_world=True, compact=lambda result: without(result, "command"))
 def run_safe_command(
     call: Call,
     command: Annotated[Word, Field(description="The program alone, such as git")],
@@ -60,7 +61,7 @@ def run_safe_command(
     return CommandResult(command=echo, status=status, exit_code=done.exit_code, stdout=stdout, stderr=stderr)
 
 
-@tool("ops")
+@tool("ops", compact=lambda result: without(result, "service"))
 def check_service_status(
     call: Call, service: Annotated[str, Field(description="A unit, such as cron or getty@tty1.service")]
 ) -> ServiceStatus:

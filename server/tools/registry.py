@@ -12,10 +12,12 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from indexer.api import KartotekaError
+from server.tools.compact.lines import without
 
 F = TypeVar("F", bound=Callable[..., Any])
 Lane = Literal["read", "regex", "write"]
 """Calls take turns in lanes. A regex can keep a core busy for seconds, and a write can wait as long."""
+Form = Callable[[Any], Any]
 
 _MODULES = {"code": ("code", "status"), "docs": ("docs", "status"), "memory": ("memory",), "ops": ("ops",)}
 # Limits on length are enforced, but an agent gains nothing from reading them.
@@ -31,6 +33,7 @@ class Tool:
     read_only: bool  # any other tool can overwrite or delete
     open_world: bool
     unlogged: Collection[str]  # arguments whose values never reach the log
+    compact: Form  # of a result that is an object or a list
 
     @property
     def name(self) -> str:
@@ -114,10 +117,16 @@ def _fault(error: Mapping[str, Any]) -> str:
 
 
 def tool(
-    *toolsets: str, read_only: bool = True, open_world: bool = False, unlogged: Collection[str] = ()
+    *toolsets: str,
+    read_only: bool = True,
+    open_world: bool = False,
+    unlogged: Collection[str] = (),
+    compact: Form = without,
 ) -> Callable[[F], F]:
     def register(function: F) -> F:
-        _tools[function.__name__] = Tool(function, frozenset(toolsets), read_only, open_world, unlogged)
+        _tools[function.__name__] = Tool(
+            function, frozenset(toolsets), read_only, open_world, unlogged, compact
+        )
         return function
 
     return register

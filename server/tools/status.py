@@ -1,6 +1,7 @@
 """The state of the index, and why a path is not in it."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -11,7 +12,12 @@ from server.tools.registry import tool
 from server.tools.wording import without
 
 
-@tool("code", "docs")
+def _compact(result: Mapping[str, Any]) -> dict[str, Any]:
+    told = ((name, value) for name, value in result.items() if value not in (None, [], {}))
+    return {name: _compact(value) if isinstance(value, dict) else value for name, value in told}
+
+
+@tool("code", "docs", compact=_compact)
 def index_status(
     call: Call,
     path: Annotated[str | None, Field(description="Is this file indexed, and if not, why?")] = None,

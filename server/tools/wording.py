@@ -34,6 +34,7 @@ HINTS = {
     "outside_glob": "outside the glob.",
     "as_regex": "as a regex (search_in_files).",
     "as_literal": "as literal text (search_project_files).",
+    "context_cut": "A match's farthest lines of context did not fit; read_file_snippet has them.",
     "more_matches": f"More matches follow. {_NARROW}",
     "more_in_last_file": "More matches follow in the last file only. Pass next_cursor.",
     "more_files": f"{{:more file}} with matches. {_NARROW}",

@@ -32,4 +32,5 @@ def test_the_checkouts_own_entries_serve_it(serve, root):
     assert cursor["command"] == "${workspaceFolder}/.venv/bin/kartoteka"
     write(root, {"a.txt": "needle\n"})
     arguments = [word.replace("${workspaceFolder}", str(root)) for word in cursor["args"]]
-    assert serve(root, command=[*COMMAND, *arguments]).grep("needle") == [("a.txt", 1)]
+    found = serve(root, command=[*COMMAND, *arguments]).data("search_in_files", query="needle")
+    assert found == {"matches": {"a.txt": ["1: needle"]}}

@@ -55,6 +55,8 @@ VALUES = {
     "max_results": [1, 2],
     "max_chars": [600],
     "context": [1],
+    "before": [1],
+    "after": [2],
     "start_line": [2],
     "end_line": [2],
     "featured": [True, False],

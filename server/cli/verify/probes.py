@@ -14,7 +14,7 @@ _ABSENT = ("not_found", "not_indexed")
 
 def probe_all(trace: Trace) -> None:
     status = trace.call("index_status", {}, lambda data: data["state"])
-    for problem in status["problems"] if status else ():
+    for problem in status.get("problems", ()) if status else ():
         trace.note(problem)
     for probe in (_code, _docs, _memory, _ops):
         probe(trace)
@@ -24,18 +24,32 @@ def _first(data: Any, field: str) -> Any:
     return data[field][0] if data and data[field] else None
 
 
+def _first_match(data: Any) -> dict[str, Any] | None:
+    """In either shape of answer, as are the other checks."""
+    if not (data and isinstance(data["matches"], dict) and data["matches"]):
+        return _first(data, "matches") or None
+    file, lines = next(iter(data["matches"].items()))
+    number, _, content = lines[0].partition(": ")
+    return {"file": file, "line": int(number), "content": content.partition("  [in ")[0]}
+
+
+def _first_id(data: Any) -> str | None:
+    document = next(iter(data["documents"]), None) if data else None
+    return document["id"] if isinstance(document, dict) else document
+
+
 def _has(field: str) -> Callable[[Any], bool]:
     return lambda data: field in data
 
 
 def _code(trace: Trace) -> None:
     file = _first(trace.call("list_project_files", _FEW, _has("files")), "files")
-    match = _first(trace.call("search_in_files", {"query": r"\w{4}", **_FEW}, _has("matches")), "matches")
+    match = _first_match(trace.call("search_in_files", {"query": r"\w{4}", **_FEW}, _has("matches")))
     word = max(_WORD.findall(match["content"]), key=len, default=match["content"]) if match else "kartoteka"
     trace.call("search_project_files", {"query": word, **_FEW}, lambda data: data["matches"] or not match)
     if match:
         lines = {"path": match["file"], "start_line": match["line"], "end_line": match["line"]}
-        trace.call("read_file_snippet", lines, lambda data: data["content"])
+        trace.call("read_file_snippet", lines, lambda data: data.get("content") or data["lines"])
     else:
         trace.call("read_file_snippet", {"path": file or "README.md"}, refusals=() if file else _ABSENT)
     trace.call(
@@ -48,13 +62,11 @@ def _code(trace: Trace) -> None:
 
 
 def _docs(trace: Trace) -> None:
-    document = _first(trace.call("list_documents", _FEW, _has("documents")), "documents")
-    topic = document["title"] if document else "installation"
-    trace.call(
-        "read_document", {"id": document["id"] if document else "none"}, refusals=() if document else _ABSENT
-    )
+    id = _first_id(trace.call("list_documents", _FEW, _has("documents")))
+    page = trace.call("read_document", {"id": id or "none"}, refusals=() if id else _ABSENT)
+    topic = page["title"] if page else "installation"
     trace.call("search_docs", {"query": topic, **_FEW}, _has("results"))
-    trace.call("get_doc_context", {"topic": topic}, lambda data: data["found"] == bool(data["sources"]))
+    trace.call("get_doc_context", {"topic": topic}, lambda data: data["found"] == bool(data.get("content")))
 
 
 def _memory(trace: Trace) -> None:
@@ -69,7 +81,7 @@ def _memory(trace: Trace) -> None:
         trace.call("list_keys", {"pattern": f"{namespace}:*"}, lambda data: data == keys)
         trace.call("get_by_namespace", {"namespace": namespace}, lambda data: len(data) == 2)
         words = {"query": "проверка", "namespace": namespace}
-        trace.call("search_memory", words, lambda data: data[0]["value"] == value)
+        trace.call("search_memory", words, lambda data: data == {keys[0]: value} or data[0]["value"] == value)
     finally:
         for key in keys:
             trace.call("delete", {"key": key})

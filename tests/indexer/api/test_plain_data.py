@@ -22,7 +22,7 @@ EXACT = {"query": "total", "literal": True, "globs": ["*.py"], "output": "lines"
 )
 PAGE = {"limit": 2, "chars": 4000}
 REQUESTS = [
-    requests.SearchText(**EXACT, context=1, **PAGE),
+    requests.SearchText(**EXACT, before=1, after=1, **PAGE),
     requests.StreamLines(**EXACT, before=1, after=1, most=None, spans=True, paths=[ODD]),
     requests.ListFiles("*", "py,md", **PAGE),
     requests.ReadSnippet(ODD, 1, None, "total", 4000, 4000),
@@ -30,7 +30,7 @@ REQUESTS = [
     requests.ListSymbols(ODD, **PAGE),
     requests.SearchCode("total", None, 5, 4000, seconds=60.0),
     requests.SearchDocs("refunds", None, 5, 4000),
-    requests.GatherContext("refunds take", 1000, 4000),
+    requests.GatherContext("refunds take", None, 1000, 4000),
     requests.ListDocuments(None, **PAGE),
     requests.ReadDocument("pay", None, chars=4000, role="editor"),
     requests.ListTitles("P"),

@@ -21,7 +21,10 @@ HEAD = "| Tool | Toolset | Arguments | `data` |\n|---|---|---|---|\n"
 
 def fields_of(kind):
     if is_typeddict(kind):
-        return get_type_hints(kind)
+        marked = get_type_hints(kind, include_extras=True)
+        return {
+            name: own for name, own in get_type_hints(kind).items() if "'compact'" not in repr(marked[name])
+        }
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         own = (name for name in kind.model_fields if name not in Answer.model_fields)
         return {name: kind.model_fields[name].annotation for name in own}

@@ -1,0 +1,58 @@
+"""What a row adds to an answer, in the shape in which it will be sent."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pydantic_core import to_json
+
+from indexer.api.results import LineMatch
+
+Sizer = Callable[[Any], int]
+"""It is given each row of a page once, in order."""
+
+_FILE_CHARS = len(":[]")
+_NUMBER_CHARS = len(": ")
+_SHORT_LINE = 200
+_LABEL_CHARS = 8  # the most that a compact form's own words and signs exceed those of a list in JSON
+
+
+def full_size(item: object) -> int:
+    """`json_chars` and a comma. This encoder saves a fifth of a full page's time."""
+    return len(to_json(item).decode()) + 1
+
+
+class CompactRows:
+    """A row is its values in one string, and a file is named once."""
+
+    def __init__(self) -> None:
+        self._named: set[str | None] = {None}
+
+    def __call__(self, row: Any) -> int:
+        if not isinstance(row, dict):
+            return full_size(row)
+        values = [value for name, value in row.items() if name not in ("file", "score") and value]
+        return self.file_size(row.get("file")) + full_size(values) + _LABEL_CHARS
+
+    def file_size(self, file: str | None) -> int:
+        if file in self._named:
+            return 0
+        self._named.add(file)
+        return full_size(file) + _FILE_CHARS
+
+
+class CompactMatches(CompactRows):
+    """A line that two matches share is shown once."""
+
+    _last = 0  # of the lines shown so far in the current file
+
+    def __call__(self, match: LineMatch) -> int:
+        if size := self.file_size(match["file"]):
+            self._last = 0
+        line, before, after = match["line"], match.get("before", ()), match.get("after", ())
+        texts = [*before, match.get("indent", "") + match["content"], *after]
+        new = texts[max(0, self._last + 1 - (line - len(before))) :]
+        # A long line that was context is now cut around its match, which may need more escapes.
+        if line <= self._last and len(match["content"]) > _SHORT_LINE:
+            new.append(match["content"])
+        self._last = line + len(after)
+        return size + full_size(new) - len("[]") + len(new) * (len(str(self._last)) + _NUMBER_CHARS)

@@ -1,0 +1,41 @@
+"""The compact forms of the docs tools."""
+
+from collections.abc import Iterable
+
+from indexer.api.results import Citation, DocContext, DocResult, DocResults, DocumentList, DocumentRow
+from server.tools.compact.lines import Data, by_file, labelled, span, without
+
+
+def context(result: DocContext) -> Data:
+    """The content names each section's source itself."""
+    return without(result, "topic", "matched_file", "sources") | _library(result["sources"])
+
+
+def sections(result: DocResults) -> Data:
+    rows = result["results"]
+    return {"results": by_file(map(_section, rows)), **without(result, "results"), **_library(rows)}
+
+
+def documents(result: DocumentList) -> Data:
+    return without(result) | {"documents": {row["id"]: _document(row) for row in result["documents"]}}
+
+
+def _section(row: DocResult) -> tuple[str, str]:
+    heading = " > ".join(filter(None, [row["within"], row["heading"]]))
+    place = f"{span(row['line'], row['end_line'])}: {heading}".rstrip()
+    return row["file"] or row["id"], f"{place} — {row['excerpt']}" if row["excerpt"] else place
+
+
+def _document(row: DocumentRow) -> str:
+    marks = ["private"] * (not row["public"]) + ["featured"] * row["featured"]
+    return labelled(_titled(row["title"], row["url"]), ", ".join(marks))
+
+
+def _library(citations: Iterable[Citation]) -> Data:
+    """What to cite for those of them that are library documents, by id."""
+    cited = {each["id"]: _titled(each["title"], each["url"]) for each in citations if "id" in each}
+    return {"documents": cited} if cited else {}
+
+
+def _titled(title: str, url: str | None) -> str:
+    return f"{title} <{url}>" if url else title
