@@ -55,11 +55,12 @@ class Wire:
 
 
 class Kartoteka(Wire):
-    """Keeps its index, log and data in `scratch`."""
+    """Keeps its index, log and data in `scratch`. `program` is the command of another installation."""
 
-    def __init__(self, root: Path, scratch: Path):
+    def __init__(self, root: Path, scratch: Path, program: Path | None = None):
         self.index = scratch / "index"
-        command = [sys.executable, "-m", "kartoteka", "serve", "--root", root, "--index-dir", self.index]
+        launcher = [program] if program else [sys.executable, "-m", "kartoteka"]
+        command = [*launcher, "serve", "--root", root, "--index-dir", self.index]
         super().__init__(
             [*command, "--log-file", scratch / "log"], env=os.environ | {"XDG_DATA_HOME": str(scratch)}
         )
