@@ -11,6 +11,9 @@ LONGEST_SYMBOL = 300
 
 GlobList = str | list[str] | None  # in one text, commas separate them
 Output = Literal["lines", "files", "count"]
+# Of each file: its lines, its numbers of lines or of matches, or its name if it has a match, none, or at all.
+Report = Literal["lines", "count", "matches", "files", "without", "names"]
+Order = Literal["index", "path", "reverse"]
 UsageFilter = Literal["call", "import", "reference", "comment", "string", "text", "definition"]
 
 
@@ -39,13 +42,16 @@ class Paged(Request[R], kw_only=True):
     cursor: str | None = None
 
 
-class ExactQuery(_Fields):
+class ExactPattern(_Fields):
     query: str
     literal: bool
     ignore_case: bool
     whole_word: bool
     multiline: bool
     globs: GlobList
+
+
+class ExactQuery(ExactPattern):
     output: Output
 
 
@@ -54,13 +60,22 @@ class SearchText(Paged[results.Matches], ExactQuery):
     after: int
 
 
-class StreamLines(Request[results.FileLines], ExactQuery):
+class StreamLines(Request[results.FileLines], ExactPattern):
     """Every match, uncut, for `Engine.stream`."""
 
-    before: int
-    after: int
-    most: int | None  # matching lines of one file
-    spans: bool  # whether to tell where in a line the matches are
+    within: list[str] = field(default_factory=list)  # as `paths`, but one that is wrong is only noted
+    names: list[str] = field(default_factory=list)  # further globs, for a file's name alone
+    depth: int | None = None  # of a file below the folder that is searched; 1 is directly in it
+    report: Report = "lines"
+    order: Order = "index"
+    invert: bool = False  # the lines without a match are the chosen ones
+    every_file: bool = False  # a count of 0 is reported too, and all lines are context
+    before: int = 0
+    after: int = 0
+    most: int | None = None  # chosen lines of one file
+    spans: bool = False  # whether to tell where in a line the matches are
+    replacement: str | None = None  # of each match; needs `spans`
+    quiet: bool = False  # it ends after the first batch, and an empty result is not explained
 
 
 class ListFiles(Paged[results.FileList]):

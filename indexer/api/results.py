@@ -32,13 +32,14 @@ class Matches(TypedDict):
 
 
 class FileLines(TypedDict):
-    """A batch of one file's lines, as columns. For the outputs `files` and `count` there is only `count`."""
+    """A batch of one file's lines, as columns. For the reports other than `lines` there is only `count`."""
 
     file: str
     count: int
     numbers: list[int]
-    texts: list[str]
-    spans: list[list[int] | None]  # each match's start and end column in turn; None for a line of context
+    texts: list[str]  # with `spans`, neighbouring lines of a multiline search are one text
+    context: list[bool]  # empty if none was asked for
+    spans: list[list[int]]  # each match's start and end column in turn; empty if not asked for
 
 
 class FileList(TypedDict):

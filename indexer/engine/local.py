@@ -18,7 +18,7 @@ R = TypeVar("R")
 # By name, so that a command imports only what its request needs.
 _HANDLERS: dict[type, str] = {
     requests.SearchText: "matches:search_text",
-    requests.StreamLines: "exact:stream_lines",
+    requests.StreamLines: "streaming:stream_lines",
     requests.ListFiles: "files:list_files",
     requests.ReadSnippet: "files:read_snippet",
     requests.FindUsages: "usages:find_usages",

@@ -41,7 +41,7 @@ class CommandCall(Call):
             self.progress.clear()
 
     def stream(self, request: StreamLines) -> Iterator[FileLines]:
-        request.role, request.paths = self.caller.role, self.paths
+        request.role = self.caller.role
         try:
             for reply in self.engine.stream(request, self.deadline.cancellation, self.progress):
                 self.progress.clear()

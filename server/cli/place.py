@@ -24,7 +24,9 @@ class Whereabouts:
 
     def from_here(self, path: str) -> str:
         """A path that a tool returned, as the user would type it."""
-        return posixpath.relpath(f"/{path}", f"/{self.folder}") if self.folder else path
+        if not self.folder or path.startswith(f"{self.folder}/"):
+            return path.removeprefix(f"{self.folder}/")
+        return posixpath.relpath(f"/{path}", f"/{self.folder}")
 
     def globs(self, typed: Sequence[str]) -> list[str]:
         return list(check_globs(map(shown, typed), self.folder))

@@ -54,7 +54,10 @@ class Printer:
         return f"{self.paint('path', path)}:{self.paint('number', line)}"
 
     def print(self, lines: Iterable[str]) -> None:
-        click.echo("".join(line + "\n" for line in lines), nl=False, color=True)
+        self.write("".join(line + "\n" for line in lines))
+
+    def write(self, text: str) -> None:
+        click.echo(text, nl=False, color=True)
 
 
 def print_json(value: object) -> None:

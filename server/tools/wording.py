@@ -32,6 +32,8 @@ HINTS = {
     "in_other_case": "ignoring case (ignore_case).",
     "inside_words": "inside longer words.",
     "outside_glob": "outside the glob.",
+    "in_other_types": "in files of other types.",
+    "no_file_of_type": "No file here is of the types asked for; --type-list shows their globs.",
     "as_regex": "as a regex (search_in_files).",
     "as_literal": "as literal text (search_project_files).",
     "context_cut": "A match's farthest lines of context did not fit; read_file_snippet has them.",

@@ -141,13 +141,18 @@ class Matcher:
             give_up(start)
             return False
 
+    def every_span(self, text: str) -> Iterator[Extent]:
+        """As in ripgrep, an empty match does not follow directly on another. May raise `TooSlowError`."""
+        haystack, position, last = Haystack(text.encode(), self.engines, self.deadline), 0, -1
+        while position <= len(text) and (span := haystack.find(position, framed=self.query.whole_word)):
+            if span[1] != last:
+                yield span
+            position, last = span[1] + (span[0] == span[1]), span[1]
+
     def spans(self, line: str) -> Iterator[Extent]:
         """The matches in a line, to show them: it stops at one that is too slow to find."""
         with suppress(TooSlowError):
-            haystack, position = Haystack(line.encode(), self.engines, self.deadline), 0
-            while position < len(line) and (span := haystack.find(position, framed=self.query.whole_word)):
-                yield span
-                position = span[1] + (span[0] == span[1])
+            yield from self.every_span(line)
 
     def span(self, line: str) -> Extent:
         """Where to look in a matching line."""

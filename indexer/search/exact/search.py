@@ -122,6 +122,12 @@ class Search:
             if hit.file.number != resumed or hit.line > line:
                 yield hit
 
+    def hits_in(self, file: File) -> Iterator[Hit]:
+        view, blocks = file.view, self.blocks(file.view)
+        first, end = blocks.searchsorted(view.files.first_blocks[file.number : file.number + 2]).tolist()
+        finder = self._file_hits if self.matcher.multiline else self._line_hits
+        return finder(view, blocks[first:end], False) if first < end else iter(())
+
     def _file_hits(self, view: SegmentView, blocks: Array, one_per_file: bool) -> Iterator[Hit]:
         for file in files_of(view, blocks):
             numbers = chain.from_iterable(line_ranges(self.matcher, file, partial(self.give_up, file)))

@@ -17,13 +17,13 @@ from indexer.api.maintenance import check_libraries
 from tests.support import CHECKOUT, write
 
 ODD = os.fsdecode(b"caf\xe9.py") if sys.platform == "linux" else "café.py"
-EXACT = {"query": "total", "literal": True, "globs": ["*.py"], "output": "lines"} | dict.fromkeys(
+EXACT = {"query": "total", "literal": True, "globs": ["*.py"]} | dict.fromkeys(
     ("ignore_case", "whole_word", "multiline"), False
 )
 PAGE = {"limit": 2, "chars": 4000}
 REQUESTS = [
-    requests.SearchText(**EXACT, before=1, after=1, **PAGE),
-    requests.StreamLines(**EXACT, before=1, after=1, most=None, spans=True, paths=[ODD]),
+    requests.SearchText(**EXACT, output="lines", before=1, after=1, **PAGE),
+    requests.StreamLines(**EXACT, before=1, after=1, spans=True, within=[ODD]),
     requests.ListFiles("*", "py,md", **PAGE),
     requests.ReadSnippet(ODD, 1, None, "total", 4000, 4000),
     requests.FindUsages("total", None, None, **PAGE),

@@ -264,6 +264,8 @@ class _Parser:
             return Parsed(ast.Anchor(r"\A"), r"\A") if letter == "A" else Parsed(ast.Anchor(r"\z"), r"\Z")
         if letter in "pP":
             raise self.error(r"a property is written \pL or \p{sc=Greek}, and its opposite with \P")
+        if letter == "K":
+            raise self.error(r"there is no \K (for a+\Kb, write the lookbehind (?<=a+)b)")
         raise self.error(f"\\{letter} is not a known escape")
 
     def _escaped_char(self) -> str | None:

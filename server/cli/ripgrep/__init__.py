@@ -1,0 +1,1 @@
+"""Reading a command line as ripgrep does, and printing in its layouts."""
