@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from server.cli.main import cli
+from server.cli.ripgrep.flags import FLAGS
 from server.options import OPTIONS
 from server.settings import load_settings
 from tests.support import CHECKOUT, write
@@ -44,6 +45,11 @@ def test_each_command_has_a_row_with_all_its_options(name):
     own = {param.opts[0] for param in cli.commands[name].params if param.opts[0].startswith("-")}
     shared = {"--json", "--color", "--cursor", *(option.flag for option in OPTIONS)}
     assert set(re.findall(r"(?<![\w-])--?[a-zA-Z][\w-]*", row)) - shared == own - shared
+
+
+def test_each_of_ripgreps_flags_that_does_something_is_listed():
+    listed = set(re.findall(r"`(-[\w-]+)`", PAGES["cli"].partition("## Ripgrep's flags")[2]))
+    assert {flag.spelling.split()[0] for flag in FLAGS if flag.field} <= listed
 
 
 def test_the_table_of_settings_is_the_codes():

@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 
@@ -66,12 +67,52 @@ def test_no_match_exits_1_with_a_hint_in_flags(kartoteka):
         (["x", "--root", "missing"], "does not exist"),
         (["x", "-m", "-1"], "-m"),
         (["x", "--cursor", "abc"], "needs --json"),
+        (["x", "--json", "-v"], "has no -v"),
+        (["x", "--no-ignore"], "add !NAME to a file named .ignore"),
+        (["-iuu", "x"], "ignored files are not in the index"),
+        (["x", "-"], "Standard input cannot be searched"),
+        (["-f", "-"], "Give each pattern with -e"),
+        (["--follow", "needle", "docs"], "follows no links"),
+        (["-E", "a|b"], "needs no -E"),
+        (["x", "--exclude-dir=docs"], "-g '!NAME/'"),
+        (["x", "--sort", "modified"], "keeps no times"),
+        (["x", "-t", "tsx"], "Write -t ts, or -g '*.tsx'"),
+        (["x", "-t", "go"], "No file here is of the types"),
+        (["->x"], "put -e before it"),
+        (["-oP", r"a\Kb"], "lookbehind"),
     ],
 )
 def test_an_error_exits_2_and_names_its_cause(kartoteka, args, cause):
     result = kartoteka("search", *args)
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+def test_each_bad_path_is_named_and_the_others_are_searched(kartoteka, root):
+    write(root, {".env": "needle"})
+    result = kartoteka("search", "-l", "needle", "missing", "../out", ".env", "docs")
+    assert (result.exit_code, result.stdout) == (2, "docs/b.md\n")
+    assert [name in result.stderr for name in ("'missing'", "outside the project", "secret")] == [True] * 3
+
+
+def test_filters_start_at_the_current_folder(kartoteka, root, monkeypatch):
+    write(root, {"docs/deep/D.MD": "needle"})
+    subprocess.run(["git", "init", "-q"], check=True)
+    monkeypatch.chdir(root / "docs")
+    assert kartoteka("search", "--files", "-d1").stdout == "b.md\n"
+    assert kartoteka("search", "-l", "needle", "--iglob", "DEEP/*.md").stdout == "deep/D.MD\n"
+    assert kartoteka("search", "-l", "needle", "-tpy", "..").stdout == "../a.py\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_of_patterns_may_come_from_windows(kartoteka, root, encoding):
+    (root.parent / "wanted").write_bytes("иголка\r\nfour\r\n".encode(encoding))
+    assert kartoteka("search", "-lf", "../wanted").stdout == "a.py\ndocs-old/c.md\n"
+
+
+def test_json_takes_several_patterns_and_types(kartoteka):
+    printed = kartoteka("search", "--json", "-x", "-e", "needle", "-e", "last", "-e", "one", "-tmd").stdout
+    assert [match["content"] for match in json.loads(printed)["data"]["matches"]] == ["needle", "last"]
 
 
 def test_json_is_the_tools_envelope_page_by_page(kartoteka):
@@ -108,3 +149,26 @@ def test_a_private_note_is_as_absent_as_a_missing_file(kartoteka, root):
     assert "There is no file" in kartoteka("search", "hush", "corpus/n.md").stderr
     assert kartoteka("search", "hush").exit_code == 1
     assert kartoteka("search", "hush", "corpus", "--role", "editor").stdout == "corpus/n.md:1:hush\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--files",
+        "--files corpus/drafts",
+        "--files corpus/drafts/plan.png",
+        "--files-without-match zzz",
+        "-v zzz",
+        "-c --include-zero --stats hush",
+        "--passthru --sort path hush",
+        "-t rst hush",
+        "-q hush corpus/drafts",
+    ],
+)
+def test_no_flag_tells_a_reader_of_private_files_or_secrets(kartoteka, root, line):
+    rows = [{"id": "p", "title": "P", "url": "/p", "file": "p.md", "public": True}]
+    write(root, {"corpus/manifest.json": json.dumps(rows), "corpus/p.md": "open\n"})
+    before = kartoteka("search", *line.split())
+    write(root, {"corpus/drafts/n.rst": "hush\n", "corpus/drafts/plan.png": b"\0\1\2", ".env": "hush"})
+    after = kartoteka("search", *line.split())
+    assert (after.exit_code, after.output) == (before.exit_code, before.output)
