@@ -12,35 +12,41 @@ from server.install.clients import CLIENTS
 
 @click.command(cls=Command)
 @click.argument("client", type=click.Choice(list(CLIENTS), case_sensitive=False))
-@click.option("--print", "only_print", is_flag=True, help="Print the entry and change no file.")
-def install(client: str, only_print: bool, **flags: Any) -> None:
+@click.option("--rules", is_flag=True, help="Also tell the client's agent when to choose this server.")
+@click.option("--remove", is_flag=True, help="Take the entry and the rules out again.")
+@click.option("--print", "only_print", is_flag=True, help="Print what would be added and change no file.")
+def install(client: str, rules: bool, remove: bool, only_print: bool, **flags: Any) -> None:
     """Add this server to an MCP client's config.
 
     The entry is named kartoteka and carries the settings given here. The rest of the file is kept.
 
     \b
     Examples:
-      kartoteka install vscode
+      kartoteka install vscode --rules
       kartoteka install claude-code --toolsets code,docs,memory
       kartoteka install claude-desktop --root ~/site --print
+      kartoteka install cursor --remove
     """
     from indexer.api.worktree import is_tracked
     from server.cli.place import find_place
-    from server.install.config_file import ConfigFile
-    from server.install.entry import entry_command
+    from server.install import changes
 
-    settings, chosen = find_place(flags).settings, CLIENTS[client]
-    config = ConfigFile(chosen, settings.roots[0], entry_command(chosen, flags, settings))
+    if remove and only_print:
+        raise click.UsageError("--print shows what an install adds, so it does not go with --remove.")
+    settings, printer = find_place(flags).settings, Printer()
     if only_print:
-        click.echo(config.with_entry(""), nl=False)
+        printer.write(changes.additions(client, flags, settings, rules=rules))
         return
-    if (content := config.new_content()) is None:
-        Printer().print([harmless(f"{config.path} has this entry already.")])
-        return
-    if settings.role == "editor" and (flags["role"] or flags["env_file"]) and is_tracked(config.target):
-        _warn_of_shared_role(str(config.path))
-    config.write(content)
-    Printer().print([harmless(f"Wrote the entry {config.name} to {config.path}"), chosen.next_step])
+    planned = (
+        changes.removal(client, settings) if remove else changes.install(client, flags, settings, rules=rules)
+    )
+    config = planned[0]
+    is_editor = settings.role == "editor" and (flags["role"] or flags["env_file"]) and not remove
+    if is_editor and config.is_due and is_tracked(config.file.target):
+        _warn_of_shared_role(str(config.file.path))
+    printer.print(map(harmless, changes.carried_out(planned)))
+    if config.is_due and not remove:
+        printer.print([CLIENTS[client].next_step])
 
 
 def _warn_of_shared_role(path: str) -> None:

@@ -13,6 +13,11 @@ class ClientApp(NamedTuple):
     typed: bool = False  # whether an entry names its transport
     root_variable: str | None = None  # what it replaces by the project's folder
     hides_environment: bool = False  # from the servers that it starts
+    rules_files: tuple[str, ...] = ()  # the first that is there is used, else the last is created
+
+    @property
+    def is_toml(self) -> bool:
+        return (self.project_file or "").endswith(".toml")
 
     def config_file(self, root: Path) -> Path:
         if self.project_file:
@@ -28,17 +33,27 @@ CLIENTS = {
         section="servers",
         typed=True,
         root_variable=_WORKSPACE,
+        rules_files=(".github/copilot-instructions.md",),
     ),
     "cursor": ClientApp(
-        ".cursor/mcp.json", "Turn kartoteka on in Cursor's MCP settings.", root_variable=_WORKSPACE
+        ".cursor/mcp.json",
+        "Turn kartoteka on in Cursor's MCP settings.",
+        root_variable=_WORKSPACE,
+        rules_files=(".cursor/rules/kartoteka.mdc",),
     ),
-    "claude-code": ClientApp(".mcp.json", "Start Claude Code there and approve kartoteka.", typed=True),
+    "claude-code": ClientApp(
+        ".mcp.json",
+        "Start Claude Code there and approve kartoteka.",
+        typed=True,
+        rules_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.md"),
+    ),
     "claude-desktop": ClientApp(None, "Restart Claude Desktop.", hides_environment=True),
     "codex": ClientApp(
         ".codex/config.toml",
         "Start Codex there and trust the project.",
         "mcp_servers",
         hides_environment=True,
+        rules_files=("AGENTS.override.md", "AGENTS.md"),
     ),
 }
 

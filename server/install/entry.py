@@ -15,9 +15,11 @@ _XDG = {"data_dir": "XDG_DATA_HOME", "index_dir": "XDG_CACHE_HOME", "log_file": 
 
 def entry_command(client: ClientApp, flags: Flags, settings: Settings) -> list[str]:
     """A project's config file travels to its clones and work trees, and must serve the one that it is in."""
+    given = Sources(flags)
+    if not flags.get("answers") and not given.in_file.get("KARTOTEKA_ANSWERS"):
+        flags = {**flags, "answers": "compact"}
     if client.hides_environment:
         # Its server must find the memory and the record of libraries where all the others do.
-        given = Sources(flags)
         moved = [name for name, variable in _XDG.items() if os.environ.get(variable) and not given.text(name)]
         flags = {**flags, **{name: str(getattr(settings, name)) for name in moved}}
     if client.root_variable is None:

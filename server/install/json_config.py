@@ -1,4 +1,4 @@
-"""Setting one server's entry in a JSON config by splicing its text, so that all else stays as typed."""
+"""One server's entry in a JSON config, set or removed by splicing, so that all else stays as typed."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from server.install.jsonc import Node, parse, skip_gap
 
 _INDENTED_KEY = re.compile(r'^([ \t]+)"', re.MULTILINE)
+_BLANK_REST = re.compile(r"[ \t]*(?=\r?\n)")
 
 
 def with_entry(text: str, section: str, name: str, entry: Mapping[str, object]) -> str:
@@ -28,6 +29,37 @@ def with_entry(text: str, section: str, name: str, entry: Mapping[str, object]) 
     for key, value in entry.items():
         text = _set(text, parse(text).members[section].members[name], key, value)
     return text
+
+
+def without_entry(text: str, section: str, name: str) -> str:
+    """A section that held nothing else goes too, and "" is left of a file that held nothing else."""
+    original = text
+    while skip_gap(text, 0) < len(text):  # a key may be there twice
+        top = parse(text)
+        if not (servers := top.members.get(section)) or name not in servers.members:
+            break
+        text = _without(text, servers, name)
+        top = parse(text)
+        if text[top.members[section].start : top.members[section].end] == "{}":
+            text = _without(text, top, section)
+    return "" if text != original and text.strip() == "{}" else text
+
+
+def _without(text: str, holder: Node, key: str) -> str:
+    """Comments outside the member stay."""
+    member = holder.members[key]
+    head, tail = text[: member.key_start], text[member.end :]
+    comma = skip_gap(text, member.end)
+    if text[comma] == ",":
+        tail = text[member.end : comma] + text[comma + 1 :]
+    elif earlier := [each.end for each in holder.members.values() if each.end < member.key_start]:
+        comma = skip_gap(text, max(earlier))
+        head = head[:comma] + head[comma + 1 :]
+    if rest_of_line := _BLANK_REST.match(tail):
+        head, tail = re.sub(r"(?:\r?\n)?[ \t]*\Z", "", head), tail[rest_of_line.end() :]
+    if len(holder.members) == 1 and not head[holder.start + 1 :].strip() and tail.lstrip().startswith("}"):
+        head, tail = head.rstrip(), tail.lstrip()
+    return head + tail
 
 
 def roots_of_entries(text: str, section: str) -> dict[str, str | None]:

@@ -1,10 +1,13 @@
-"""Setting one server's entry in a TOML config; tomlkit keeps the comments and the layout."""
+"""Setting and removing one server's entry in a TOML config; tomlkit keeps the comments and the layout."""
 
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 
 import tomlkit
+
+from server.install.splice import shared_ends
 
 _REMOTE_KEYS = ("url", "bearer_token_env_var", "http_headers", "env_http_headers")
 
@@ -21,7 +24,37 @@ def with_entry(text: str, section: str, name: str, entry: Mapping[str, object]) 
     changed = _edited(text, section, name, entry)
     if tomllib.loads(changed) != before | {section: servers | {name: wanted}}:
         raise ValueError("its layout cannot be kept")
-    return re.sub(r"\r?\n", "\r\n", changed) if "\r\n" in text else changed
+    head, tail = shared_ends(text, changed)
+    added = changed[head : len(changed) - tail]
+    added = re.sub(r"\r?\n", "\r\n", added) if "\r\n" in text else added
+    return changed[:head] + added + changed[len(changed) - tail :]
+
+
+def without_entry(text: str, section: str, name: str) -> str:
+    before = tomllib.loads(text)
+    if not isinstance(servers := before.get(section), dict) or name not in servers:
+        return text
+    del servers[name]
+    for edit in (_without_tables, _without_key):
+        with suppress(ValueError):
+            changed = edit(text, section, name)
+            if {section: {}} | tomllib.loads(changed) == before:
+                return changed
+    raise ValueError("its layout cannot be kept")
+
+
+def _without_tables(text: str, section: str, name: str) -> str:
+    """tomlkit would take the comments above the next table with ours."""
+    keys = r"[ \t]*\.[ \t]*".join(f"""["']?{re.escape(key)}["']?""" for key in (section, name))
+    header = rf"^(?:\r?\n)?[ \t]*\[[ \t]*{keys}[ \t]*[.\]].*\n?"
+    # Each further line that is no header, with the blank lines and comments above it.
+    return re.sub(header + r"(?:(?:[ \t]*(?:#.*|\r)?\n)*+[ \t]*[^\[#\s].*\n?)*", "", text, flags=re.MULTILINE)
+
+
+def _without_key(text: str, section: str, name: str) -> str:
+    document = tomlkit.parse(text)
+    document.get(section, {}).pop(name)
+    return tomlkit.dumps(document)
 
 
 def _edited(text: str, section: str, name: str, entry: Mapping[str, object]) -> str:

@@ -35,7 +35,7 @@ def test_the_written_entry_starts_a_server_from_another_folder(kartoteka, serve,
     written = file.read_text("utf-8")
     entry = (tomllib if client == "codex" else json).loads(written)[section]["kartoteka"]
     server = serve(root, command=[entry["command"], *entry["args"]], cwd=private_home)
-    assert server.grep("needle") == [("a.py", 1)]
+    assert server.data("search_in_files", query="needle")["matches"] == {"a.py": ["1: needle = 1"]}
     assert (root.parent / "index").is_dir()
 
     again = kartoteka("install", client, "--exclude", "b.py", "--index-dir", "../index")
@@ -46,7 +46,8 @@ def test_print_changes_nothing(kartoteka, root):
     printed = kartoteka("install", "vscode", "--print", "--manifest", "none", "--allow-broad-root").stdout
     entry = json.loads(printed)["servers"]["kartoteka"]
     assert entry["type"] == "stdio"
-    assert entry["args"][-6:] == ["serve", "--root", str(root), "--manifest", "none", "--allow-broad-root"]
+    given = ["--manifest", "none", "--allow-broad-root"]
+    assert entry["args"][-8:] == ["serve", "--root", str(root), "--answers", "compact", *given]
     assert list(root.iterdir()) == []
 
 
@@ -124,7 +125,7 @@ def test_a_committed_entry_serves_the_work_tree_that_it_is_started_in(kartoteka,
     env = {"CLAUDE_PROJECT_DIR": str(tree)} if client == "claude-code" else {}
     cwd = tree / "src" if client == "codex" else root
     server = serve(tree, command=[entry["command"], *words], cwd=cwd, env=env)
-    assert server.grep("needle") == [("src/new.py", 1)]
+    assert list(server.data("search_in_files", query="needle")["matches"]) == ["src/new.py"]
 
 
 def test_each_project_keeps_its_own_entry_in_claude_desktops_file(kartoteka, root, private_home):
@@ -159,5 +160,10 @@ def test_codex_shares_the_memory_without_the_xdg_variables(kartoteka, local, ser
 
 
 def test_an_empty_flag_stays_out_of_the_entry(kartoteka, root):
-    printed = kartoteka("install", "cursor", "--print", "--memory-file", "", "--role", "").stdout
-    assert json.loads(printed)["mcpServers"]["kartoteka"]["args"][-3:] == ["serve", "--root", str(root)]
+    printed = kartoteka("install", "cursor", "--print", "--memory-file", "", "--answers", "full").stdout
+    assert json.loads(printed)["mcpServers"]["kartoteka"]["args"][-4:] == [
+        "--root",
+        str(root),
+        "--answers",
+        "full",
+    ]

@@ -1,6 +1,6 @@
 import pytest
 
-from server.install.json_config import with_entry
+from server.install.json_config import with_entry, without_entry
 from server.install.jsonc import parse
 
 ENTRY = {"command": "k", "args": ["serve"]}
@@ -54,3 +54,19 @@ def test_an_old_entry_keeps_what_the_user_added():
 def test_what_is_not_a_config_is_refused(text):
     with pytest.raises(ValueError, match=r"Expecting|not a JSON object"):
         installed(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ('{"servers": {"kartoteka": {}}}\n', ""),
+        ('{"servers": {"kartoteka": 1,"a": 2}}', '{"servers": {"a": 2}}'),
+        ('{"servers": {"kartoteka": 1,"a": 2,"kartoteka": 3}}', '{"servers": {"a": 2}}'),
+        ('{"servers": {\n "a": 1, // a\n "kartoteka": {}\n}}', '{"servers": {\n "a": 1 // a\n}}'),
+        ('{"servers": { // a\n "kartoteka": {}, "b": 1}}', '{"servers": { // a\n  "b": 1}}'),
+        ('{"servers": { // mine\n "kartoteka": {}\n}}', '{"servers": { // mine\n}}'),
+        ('{\r\n "a": 1,\r\n "servers": {\r\n  "kartoteka": {},\r\n },\r\n}', '{\r\n "a": 1,\r\n}'),
+    ],
+)
+def test_removal_keeps_the_neighbours_and_their_comments(text, left):
+    assert without_entry(text, "servers", "kartoteka") == left
