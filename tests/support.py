@@ -68,13 +68,15 @@ class Tools:
         items, cursor = [], None
         while True:
             data = self.data(name, **arguments, cursor=cursor)
-            items += data[field]
-            if not (cursor := data["next_cursor"]):
+            items += data[field].items() if isinstance(data[field], dict) else data[field]
+            if not (cursor := data.get("next_cursor")):
                 return items
 
     def grep(self, query, **options):
         """Every (file, line) that a regex matches."""
         matches = self.pages("search_in_files", "matches", query=query, **{"max_results": 1000} | options)
+        if matches and isinstance(matches[0], tuple):  # compact
+            return [(file, int(line.partition(":")[0])) for file, lines in matches for line in lines]
         return [(match["file"], match["line"]) for match in matches]
 
     def wait_ready(self):

@@ -12,6 +12,6 @@ __all__ = ["Cancellation", "Deadline", "Detail", "Findings", "KartotekaError", "
 
 Role = Literal["reader", "editor"]
 
-Detail = int | str | list[str] | dict[str, str]
+Detail = int | str | list[str] | dict[str, str] | dict[str, int]
 Findings = dict[str, list[Detail]]
 """What the engine found out beside the result, such as why it is empty: by name, for a front to word."""

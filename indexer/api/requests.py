@@ -84,7 +84,7 @@ class ListFiles(Paged[results.FileList]):
 
 
 class ReadSnippet(Request[results.Snippet]):
-    path: str
+    path: str | None  # or a stack trace; without it, `symbol` is looked for everywhere
     start_line: int
     end_line: int | None
     symbol: str | None
@@ -102,11 +102,16 @@ class ListSymbols(Paged[results.SymbolList]):
     path: str
 
 
+class Survey(Request[results.Overview]):
+    chars: int
+
+
 class SearchCode(Request[results.CodeResults]):
     query: str
     globs: GlobList
     limit: int
     chars: int
+    brief: bool = False  # end where relevance falls away
 
 
 class SearchDocs(Request[results.DocResults]):
@@ -114,6 +119,7 @@ class SearchDocs(Request[results.DocResults]):
     globs: GlobList
     limit: int
     chars: int
+    brief: bool = False  # end where relevance falls away
 
 
 class GatherContext(Request[results.DocContext]):
@@ -121,6 +127,7 @@ class GatherContext(Request[results.DocContext]):
     globs: GlobList
     content_chars: int
     chars: int
+    brief: bool = False
 
 
 class ListDocuments(Paged[results.DocumentList]):

@@ -28,6 +28,7 @@ class Matches(TypedDict):
     files: NotRequired[list[str]]
     total_lines: NotRequired[int]
     total_files: NotRequired[int]
+    folders: NotRequired[ForCompact[dict[str, int]]]  # beside the totals: the files in each
     next_cursor: str | None
 
 
@@ -54,6 +55,7 @@ class Snippet(TypedDict):
     end_line: int
     total_lines: int
     content: str
+    members: NotRequired[ForCompact[list[str]]]  # in place of the rest of a long type
 
 
 class DefinitionRow(TypedDict):
@@ -89,10 +91,38 @@ class SymbolRow(TypedDict):
     signature: str
 
 
+class Fold(TypedDict):
+    line: int
+    end_line: int
+    depth: int  # how many definitions hold it
+    text: str
+    members: str  # named or counted
+
+
 class SymbolList(TypedDict):
     file: str
     symbols: list[SymbolRow]
+    folds: NotRequired[ForCompact[list[Fold]]]  # in place of `symbols`, if they make one page
     next_cursor: str | None
+
+
+class FolderRow(TypedDict):
+    path: str
+    files: int
+    lines: int
+    languages: list[str]
+    others: list[str]  # the names of its subfolders that have no row
+
+
+class Overview(TypedDict):
+    about: str | None
+    files: int
+    languages: dict[str, int]  # the files in each
+    folders: list[FolderRow]
+    manifests: dict[str, str]  # what each says
+    entry_points: list[str]
+    tests: dict[str, int]  # the files in each place
+    docs: dict[str, int]
 
 
 class CodeResult(TypedDict):
@@ -102,6 +132,8 @@ class CodeResult(TypedDict):
     symbol: str | None
     content: str
     score: float
+    lines: NotRequired[ForCompact[list[str]]]  # in place of `content`
+    numbers: NotRequired[ForCompact[list[int]]]  # of those lines
 
 
 class CodeResults(TypedDict):
@@ -134,6 +166,7 @@ class DocContext(TypedDict):
     matched_file: str | None
     content: str
     sources: list[Citation]
+    others: NotRequired[ForCompact[list[Citation]]]  # sections that match less well
 
 
 class DocumentRow(TypedDict):

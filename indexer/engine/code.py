@@ -1,19 +1,33 @@
 """Ranked search over code, by a question or a name."""
 
+import re
+from collections.abc import Iterator
 from functools import partial
 
 from indexer.analysis.analyse import has_chunks
+from indexer.analysis.code.chunks import BETWEEN, TYPE
 from indexer.api.requests import LONGEST_SYMBOL, SearchCode
 from indexer.api.results import CodeResult, CodeResults
-from indexer.api.sizes import cut_line
+from indexer.api.sizes import clipped, cut_line, json_chars
 from indexer.engine.inquiry import Inquiry
+from indexer.engine.leads import MOST_WORDS, WORD_CHARS, is_name, note_holder, place_of
 from indexer.engine.probes import why_no_file
-from indexer.search.ranking.code.excerpts import excerpt
+from indexer.search.ranking.code.brevity import leading, rivals
+from indexer.search.ranking.code.excerpts import Excerpt, excerpt
+from indexer.search.ranking.code.lacking import lacking_words
 from indexer.search.ranking.code.ranking import ScoredChunk, rank
+from indexer.search.ranking.language import LATIN, script_of
 from indexer.search.ranking.question import Question
 from indexer.search.suggestions import similar_names
 from indexer.search.symbols.outlines import outline_of
+from indexer.store.corpus import StoredChunk
 from indexer.store.snapshot import Snapshot
+from indexer.text.globs import Globs
+
+_MOST_EXCERPTS = 3
+_MOST_HOLDERS = 3
+_WHOLE_CHARS = 2000
+_IMPORT = re.compile(r"(?:import|from|use|using|package|#include) ")
 
 
 def search_code(inquiry: Inquiry, request: SearchCode) -> CodeResults:
@@ -21,25 +35,31 @@ def search_code(inquiry: Inquiry, request: SearchCode) -> CodeResults:
     # Files outside the globs count too, in the statistics.
     snapshot = inquiry.snapshot("code", reads=partial(has_chunks, "code"))
     ranked = rank(snapshot, question, globs, request.limit)
-    results = inquiry.fitting((_result(inquiry, snapshot, each, question) for each in ranked), request.chars)
+    ranked = leading(ranked, request.limit) if request.brief else ranked[: request.limit]
+    if request.compact:
+        rows = _compact_results(inquiry, question, ranked, brief=request.brief)
+    else:
+        rows = (_full_result(inquiry, snapshot, question, each) for each in ranked)
+    results = inquiry.fitting(rows, request.chars)
     if len(results) < len(ranked):
         inquiry.note("weaker_dropped")
-    elif not ranked and not why_no_file(inquiry, snapshot, globs):
+    if ranked:
+        _note_lacking(inquiry, snapshot, question, globs, [each.chunk for each in ranked[: len(results)]])
+    elif not why_no_file(inquiry, snapshot, globs):
         inquiry.note("no_source_in_glob" if globs else "no_source")
         name = question.symbol.name if question.symbol else ""
         if 0 < len(name) <= LONGEST_SYMBOL and (near := similar_names(snapshot, name)):
             inquiry.note("nearest_names", cut_line(", ".join(near)))
+        if foreign := script_of(question.text) != LATIN:
+            inquiry.note("code_language")
         inquiry.note("try_exact")
+        if not (foreign or globs):
+            note_holder(inquiry, snapshot, sorted(question.keywords, key=len, reverse=True))
     return {"results": results}
 
 
-def _result(inquiry: Inquiry, snapshot: Snapshot, ranked: ScoredChunk, question: Question) -> CodeResult:
+def _result(inquiry: Inquiry, ranked: ScoredChunk, symbol: str, content: str) -> CodeResult:
     chunk = ranked.chunk
-    content, line = excerpt(chunk, question)
-    symbol = chunk.label
-    if not symbol:
-        first = next(outline_of(snapshot, chunk.file).definitions(line), None)
-        symbol = first.name if first and first.start_line <= line and first.line <= chunk.end_line else ""
     return CodeResult(
         file=inquiry.cite(chunk.file),
         line=chunk.line,
@@ -48,3 +68,56 @@ def _result(inquiry: Inquiry, snapshot: Snapshot, ranked: ScoredChunk, question:
         content=content,
         score=round(ranked.score, 3),
     )
+
+
+def _full_result(inquiry: Inquiry, snapshot: Snapshot, question: Question, ranked: ScoredChunk) -> CodeResult:
+    chunk = ranked.chunk
+    found, symbol = excerpt(chunk, question), chunk.label
+    if not symbol:
+        line = chunk.line + found.best
+        first = next(outline_of(snapshot, chunk.file).definitions(line), None)
+        symbol = first.name if first and first.start_line <= line and first.line <= chunk.end_line else ""
+    return _result(inquiry, ranked, symbol, found.joined())
+
+
+def _compact_results(
+    inquiry: Inquiry, question: Question, ranked: list[ScoredChunk], *, brief: bool
+) -> Iterator[CodeResult]:
+    """A clear winner whole, or an excerpt of each of the first rivals. Of the others, the best line."""
+    close = rivals(ranked)
+    for each in ranked:
+        chunk, found = each.chunk, excerpt(each.chunk, question)
+        if not (lines := _whole(chunk) if close == [each] else {}):
+            quoted = not brief or (each in close[:_MOST_EXCERPTS] and chunk.tag != BETWEEN)
+            lines = found.cut(found.shown if quoted else _one_line(chunk, found))
+        result = _result(inquiry, each, chunk.label, "")
+        result["numbers"], result["lines"] = [chunk.line + number for number in lines], list(lines.values())
+        yield result
+
+
+def _one_line(chunk: StoredChunk, found: Excerpt) -> list[int]:
+    """A type's header, since a line inside may be a member's. Else the best line that is no import."""
+    if chunk.tag == TYPE:
+        return found.shown[:1]
+    return [next((n for n in found.telling if not _IMPORT.match(found.lines[n])), found.best)]
+
+
+def _whole(chunk: StoredChunk) -> dict[int, str]:
+    """Empty if it is too long, or no definition."""
+    lines = chunk.file.lines(chunk.line, min(chunk.end_line, chunk.line + _WHOLE_CHARS))
+    return dict(enumerate(lines)) if chunk.tag != BETWEEN and json_chars(lines) <= _WHOLE_CHARS else {}
+
+
+def _note_lacking(
+    inquiry: Inquiry, snapshot: Snapshot, question: Question, globs: Globs | None, shown: list[StoredChunk]
+) -> None:
+    unknown, rarest = lacking_words(snapshot, question, shown)
+    if unknown and script_of(" ".join(unknown)) != LATIN:
+        inquiry.note("code_language")
+    elif unknown:
+        inquiry.note("not_in_source", [clipped(word, WORD_CHARS) for word in unknown[:MOST_WORDS]])
+        note_holder(inquiry, snapshot, list(filter(is_name, unknown)))
+    elif rarest and (holders := rank(snapshot, alone := Question(rarest), globs, _MOST_HOLDERS)):
+        chunks = (each.chunk for each in holders[:_MOST_HOLDERS])
+        places = [place_of(inquiry, each.file, each.line + excerpt(each, alone).best) for each in chunks]
+        inquiry.note("not_in_results", clipped(rarest, WORD_CHARS), list(dict.fromkeys(places)))

@@ -4,22 +4,29 @@ from functools import partial
 
 from indexer.analysis.analyse import has_chunks
 from indexer.api.requests import GatherContext, SearchDocs
-from indexer.api.results import DocContext, DocResult, DocResults
+from indexer.api.results import Citation, DocContext, DocResult, DocResults
 from indexer.api.sizes import LINE_CHARS, clipped, json_chars
 from indexer.engine.citations import SEPARATOR, citation_of, id_of, name_of
 from indexer.engine.inquiry import Inquiry
-from indexer.engine.packing import Packer
+from indexer.engine.leads import MOST_WORDS, WORD_CHARS, is_name, note_holder
+from indexer.engine.packing import LEAST_SCORE, Packer
 from indexer.engine.probes import note_library_fault, why_not_indexed
 from indexer.search.ranking.docs.extracts import Extract
 from indexer.search.ranking.docs.pages import PageTable
 from indexer.search.ranking.docs.ranking import Ranking, ScoredSection
 from indexer.search.ranking.excerpts import excerpt
+from indexer.search.ranking.language import language_of_docs, script_of
+from indexer.store.snapshot import File, Snapshot
+from indexer.text.globs import Globs
+from indexer.text.terms import word_terms
 
 _CHARS_A_HIT = 500
 _FEWEST_HITS = 10
 _MOST_NAMED = 3
 _NAME_CHARS = 70
-_WORD_CHARS = 30
+_MOST_OTHERS = 4
+_OTHERS_CHARS = 800
+_FEWEST_RESULTS = 3  # of a brief answer; only these have excerpts
 
 
 def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
@@ -31,23 +38,27 @@ def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
     context = DocContext(topic=topic, found=ranking.found, matched_file=None, content="", sources=[])
     if not ranking.found:
         inquiry.note("not_covered")
-        _note_unknown(inquiry, ranking)
+        _note_unknown(inquiry, snapshot, ranking)
         _note_nearest(inquiry, ranking)
         note_library_fault(inquiry, snapshot)
         return context
     context["matched_file"] = name_of(ranking.chunk(ranking.hits[0]).file)
     _note_corrections(inquiry, ranking)
-    _note_unknown(inquiry, ranking)
+    _note_unknown(inquiry, snapshot, ranking)
     # A finding takes up to twice its size once it is worded.
     chars = request.chars - json_chars(context) - 2 * (json_chars(inquiry.findings) - 1)
-    packer = Packer(ranking, request.content_chars, chars)
+    packer = Packer(ranking, request.content_chars, chars - _OTHERS_CHARS * request.brief)
     if ranking.named is None:
-        packer.add_hits()
+        packer.add_hits(brief=request.brief)
+        if request.brief and (hits := packer.passed_over()[:_MOST_OTHERS]):
+            others = (_citation(inquiry, ranking, hit) for hit in hits)
+            context["others"] = inquiry.fitting(others, _OTHERS_CHARS)
     else:
         packer.add_page(ranking.named)
     context["content"], context["sources"] = packer.content, list(map(citation_of, packer.extracts))
     inquiry.cited += [extract.file for extract in packer.extracts]
     _note_left_out(inquiry, packer)
+    _note_rarest(inquiry, snapshot, ranking, globs, [each.file for each in packer.extracts])
     return context
 
 
@@ -55,10 +66,21 @@ def search_docs(inquiry: Inquiry, request: SearchDocs) -> DocResults:
     globs = inquiry.globs(request.globs)
     snapshot = inquiry.snapshot("docs", reads=partial(has_chunks, "docs"))
     ranking = Ranking(snapshot, request.query, request.limit, globs)
-    results = inquiry.fitting((_result(inquiry, ranking, hit) for hit in ranking.hits), request.chars)
-    if results:
+    hits = ranking.hits
+    if request.brief:
+        hits[_FEWEST_RESULTS:] = [
+            each for each in hits[_FEWEST_RESULTS:] if each.score >= LEAST_SCORE * hits[0].score
+        ]
+    rows = (
+        _result(inquiry, ranking, hit, quoted=not request.brief or place < _FEWEST_RESULTS)
+        for place, hit in enumerate(hits)
+    )
+    if results := inquiry.fitting(rows, request.chars):
         _note_corrections(inquiry, ranking)
-    _note_unknown(inquiry, ranking)
+        _note_rarest(
+            inquiry, snapshot, ranking, globs, [ranking.chunk(hit).file for hit in hits[: len(results)]]
+        )
+    _note_unknown(inquiry, snapshot, ranking)
     if dropped := len(ranking.hits) - len(results):
         inquiry.note("results_dropped", dropped)
     elif not results and not why_not_indexed(inquiry, snapshot, globs):
@@ -70,33 +92,72 @@ def search_docs(inquiry: Inquiry, request: SearchDocs) -> DocResults:
     return {"results": results}
 
 
-def _result(inquiry: Inquiry, ranking: Ranking, hit: ScoredSection) -> DocResult:
+def _citation(inquiry: Inquiry, ranking: Ranking, hit: ScoredSection) -> Citation:
     chunk, section = ranking.chunk(hit), ranking.table.section(hit.passage)
     first, last = map(ranking.table.corpus.chunk, (section[0], section[-1]))
-    headings = tuple(chunk.label.split("\n"))
     inquiry.cite(chunk.file)
+    return citation_of(Extract(chunk.file, tuple(chunk.label.split("\n")), first.line, last.end_line, ""))
+
+
+def _result(inquiry: Inquiry, ranking: Ranking, hit: ScoredSection, *, quoted: bool) -> DocResult:
+    chunk = ranking.chunk(hit)
+    headings = chunk.label.split("\n")
     return {
-        **citation_of(Extract(chunk.file, headings, first.line, last.end_line, "")),
+        **_citation(inquiry, ranking, hit),
         "within": clipped(SEPARATOR.join(headings[:-1])),
-        "excerpt": excerpt(ranking.query.shares, chunk.text()) or clipped(headings[-1]),
+        "excerpt": (excerpt(ranking.query.shares, chunk.text()) or clipped(headings[-1])) if quoted else "",
         "score": round(hit.score, 3),
     }
 
 
 def _note_corrections(inquiry: Inquiry, ranking: Ranking) -> None:
     if pairs := ranking.query.corrections.items():
-        inquiry.note("corrected", {clipped(a, _WORD_CHARS): clipped(b, _WORD_CHARS) for a, b in pairs})
+        inquiry.note("corrected", {clipped(a, WORD_CHARS): clipped(b, WORD_CHARS) for a, b in pairs})
 
 
-def _note_unknown(inquiry: Inquiry, ranking: Ranking) -> None:
-    if ranking.named is None and (unknown := ranking.query.unknown[:_MOST_NAMED]):
-        inquiry.note("unknown_words", [clipped(word, _WORD_CHARS) for word in unknown])
+def _note_unknown(inquiry: Inquiry, snapshot: Snapshot, ranking: Ranking) -> None:
+    query, question = ranking.query, ranking.query.question
+    # A name is ranked by its pieces if the documents lack it whole.
+    names = (word for word in question.identifiers if word_terms(word)[0] not in query.terms)
+    unknown = list(
+        dict.fromkeys([*query.unknown, *(name for name in names if name not in query.corrections)])
+    )
+    if ranking.named is not None or not unknown:
+        return
+    inquiry.note("unknown_words", [clipped(word, WORD_CHARS) for word in unknown[:MOST_WORDS]])
+    # The documents are sampled only if the question may be in another language.
+    if ranking.table.visible_pages and (len(unknown) * 2 > len(question.keywords) or not ranking.found):
+        script, language = snapshot.derived(language_of_docs)
+        if script != script_of(question.text):
+            inquiry.note("docs_language", language)
+            unknown = [word for word in unknown if script_of(word) == script]
+    note_holder(inquiry, snapshot, [word for word in unknown if is_name(word) or not ranking.found])
+
+
+def _note_rarest(
+    inquiry: Inquiry, snapshot: Snapshot, ranking: Ranking, globs: Globs | None, shown: list[File]
+) -> None:
+    """The rarest word of the subject, if other pages have it and these do not."""
+    query, table = ranking.query, ranking.table
+    known = [term for term in query.terms.values() if term.subject and term.known and not term.synonyms]
+    if ranking.named is not None or not (
+        rarest := max(known, key=lambda term: term.scores.idf, default=None)
+    ):
+        return
+    holders = rarest.scores.in_text | rarest.scores.given
+    asked = (word for word in query.question.keywords if rarest.text in word_terms(word))
+    if not any(holders[table.page(file)] for file in shown) and (word := next(asked, None)):
+        chunks = map(ranking.chunk, Ranking(snapshot, word, 1, globs).hits)
+        if places := [f"{clipped(name_of(chunk.file), _NAME_CHARS)}:{chunk.line}" for chunk in chunks]:
+            inquiry.note("not_in_results", clipped(word, WORD_CHARS), places)
 
 
 def _note_nearest(inquiry: Inquiry, ranking: Ranking) -> None:
     table = ranking.table
     if not table.visible_pages:
         inquiry.note("no_documents")
+        return
+    if "docs_language" in inquiry.findings and inquiry.request.compact:
         return
     pages = list(dict.fromkeys(hit.page for hit in ranking.hits))[:_MOST_NAMED]
     names = [_page_name(table, page) for page in pages or table.front_pages(_MOST_NAMED)]

@@ -1,11 +1,13 @@
-"""From a name to its lines in one file."""
+"""In one file: from a name to its lines, and from a line to the name of what holds it."""
 
 import re
 from itertools import islice
+from typing import NamedTuple
 
+from indexer.analysis.code.chunks import FUNCTION, VALUE, tag_of
 from indexer.analysis.documents.chunks import unpack_document
 from indexer.analysis.documents.formats import is_document
-from indexer.analysis.model import Section
+from indexer.analysis.model import Definition, Section
 from indexer.engine.citations import SEPARATOR
 from indexer.errors import KartotekaError
 from indexer.search.ranking.spelling import nearest
@@ -20,6 +22,16 @@ _MOST_COMPARED = 2000
 _COPIED = re.compile(r"([\w.:#]+)(?<!operator)\(.+\)")
 
 
+class Enclosure(NamedTuple):
+    """A definition, or a section without its subsections."""
+
+    name: str
+    line: int
+    start_line: int
+    end_line: int
+    is_function: bool = False
+
+
 def symbol_of(text: str) -> Symbol:
     copied = _COPIED.fullmatch(text.strip())
     return Symbol.parse(copied[1] if copied else text)
@@ -27,14 +39,35 @@ def symbol_of(text: str) -> Symbol:
 
 def headings_of(snapshot: Snapshot, file: File) -> list[Section]:
     """A document's sections, each extended over its subsections."""
-    packed = snapshot.structures("docs", [file])[0]
-    sections = [section for section in unpack_document(packed).sections if section.level] if packed else []
+    sections = _sections(snapshot, file)
     open_: list[int] = []
     for number, section in enumerate(sections):
         open_ = [*(outer for outer in open_ if sections[outer].level < section.level), number]
         for outer in open_:
             sections[outer] = sections[outer]._replace(end_line=section.end_line)
     return sections
+
+
+def _sections(snapshot: Snapshot, file: File) -> list[Section]:
+    packed = snapshot.structures("docs", [file])[0]
+    return [section for section in unpack_document(packed).sections if section.level] if packed else []
+
+
+def enclosure_of(snapshot: Snapshot, file: File, line: int) -> Enclosure | None:
+    """The innermost that holds a line."""
+    if is_document(file.path):
+        around = (each for each in _sections(snapshot, file) if each.line <= line <= each.end_line)
+        return next((Enclosure(s.headings[-1], s.line, s.line, s.end_line) for s in around), None)
+    if not (found := definition_around(snapshot, file, line)):
+        return None
+    return Enclosure(found.name, found.line, found.start_line, found.end_line, tag_of(found.kind) == FUNCTION)
+
+
+def definition_around(snapshot: Snapshot, file: File, line: int) -> Definition | None:
+    if line > file.line_count:
+        return None
+    line_end = file.view.files.line_offset(file.number, line + 1) - file.offset - 1
+    return outline_of(snapshot, file).around(line_end, line)
 
 
 def lines_of_symbol(snapshot: Snapshot, file: File, text: str) -> tuple[int, int, list[str]]:
@@ -54,7 +87,7 @@ def lines_of_symbol(snapshot: Snapshot, file: File, text: str) -> tuple[int, int
     ]
     if not found:
         raise _unknown(file, text, [each.name for each in named] or _near(outline, symbol.name))
-    chosen = min(found, key=lambda each: each.name != str(symbol))
+    chosen = min(found, key=lambda each: (each.name != str(symbol), tag_of(each.kind) == VALUE))
     last = chosen
     # Overloads, and a property with its setter, follow one another and are read as one.
     for following in outline.definitions(chosen.end_line + 1):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from indexer.analysis.analyse import has_chunks
 from indexer.analysis.code.languages import language_of
@@ -9,11 +10,14 @@ from indexer.analysis.documents.formats import is_document
 from indexer.analysis.model import Definition
 from indexer.api import KartotekaError
 from indexer.api.requests import ListSymbols
-from indexer.api.results import SymbolList, SymbolRow
+from indexer.api.results import Fold, SymbolList, SymbolRow
 from indexer.api.sizes import CUT, cut_line, json_chars
+from indexer.engine.endings import find_target
+from indexer.engine.folding import MEMBERS_COUNTED, MOST_FOLDED, folded, folded_headings
 from indexer.engine.inquiry import Inquiry
-from indexer.engine.locating import headings_of
+from indexer.engine.locating import headings_of, lines_of_symbol, symbol_of
 from indexer.engine.paging import Pager
+from indexer.engine.paths import Target
 from indexer.search.folder_map import folder_map
 from indexer.search.symbols.outlines import FileOutline, outline_of
 from indexer.store.snapshot import File, Snapshot
@@ -24,21 +28,47 @@ _MAP_SIGNATURE_CHARS = 80
 
 def list_symbols(inquiry: Inquiry, request: ListSymbols) -> SymbolList:
     pager, resolver = Pager(inquiry, request), inquiry.resolver
-    snapshot = inquiry.snapshot(reads=resolver.reads(request.path))
-    if (folder := "" if request.path in (".", "./") else resolver.folder(snapshot, request.path)) is not None:
-        return _map(inquiry, folder, request.chars)
-    file, after = resolver.target(snapshot, request.path).file, pager.resume(snapshot)
+    if (folder := resolver.folder_if_any(inquiry.snapshot(), request.path)) is not None:
+        return _map(inquiry, folder, request.chars // 2 if request.compact else request.chars)
+    snapshot, target = find_target(inquiry, request.path)
+    file, after = target.file, pager.resume(snapshot)
+    chars = request.chars - json_chars(file.path)
     rows = (((file.key, row["line"]), row) for row in _rows(snapshot, file, after[0][1] + 1 if after else 1))
     try:
-        symbols, cursor = pager.take(
-            snapshot, pager.following(rows, after), request.chars - json_chars(file.path)
-        )
+        if request.compact and not after and (folds := _one_page(inquiry, snapshot, target, chars)):
+            return SymbolList(file=inquiry.cite(file), symbols=[], folds=folds, next_cursor=None)
+        symbols, cursor = pager.take(snapshot, pager.following(rows, after), chars)
         if not (symbols or after):
             inquiry.note(_why_empty(snapshot, file))
     except KartotekaError as error:
         inquiry.ran_out(error)
         symbols, cursor = [], request.cursor
     return SymbolList(file=inquiry.cite(file), symbols=symbols, next_cursor=cursor)
+
+
+def _one_page(inquiry: Inquiry, snapshot: Snapshot, target: Target, chars: int) -> list[Fold]:
+    """Empty if it cannot be done. A name after the path keeps the outline to that definition."""
+    file = target.file
+    first, last, _ = (
+        lines_of_symbol(snapshot, file, target.symbol) if target.symbol else (1, file.line_count, [])
+    )
+    if is_document(file.path):
+        sections = [each for each in headings_of(snapshot, file) if first <= each.line <= last]
+        folds = folded_headings(sections, chars)
+        if 0 < len(folds) < len(sections):
+            inquiry.note("headings_counted")
+        return folds
+    outline, name = outline_of(snapshot, file), target.symbol and symbol_of(target.symbol).name
+    # Go's and Rust's methods lie outside their type.
+    own = (each for each in outline.definitions() if not name or name in each.name.split("."))
+    if len(definitions := list(islice(own, MOST_FOLDED + 1))) > MOST_FOLDED:
+        return []
+    folds, level = folded(outline, definitions, chars)
+    if folds and level == MEMBERS_COUNTED:
+        if name:
+            return []
+        inquiry.note("members_counted")
+    return folds
 
 
 def _rows(snapshot: Snapshot, file: File, from_line: int) -> Iterator[SymbolRow]:

@@ -13,6 +13,9 @@ TRIED_FOR_EACH = 2  # some hits repeat another or do not fit
 SHORTENED_AMONG = 2  # after the first sections, a scrap is not worth its room
 LEAST_ROOM = 500  # a further section is not shortened to less
 INTRODUCTION_BYTES = 200  # a section this short only leads into its first subsection
+# For a brief answer.
+RIVAL_SCORE = 0.85  # below it a section is only named
+BRIEF_CHARS = 3000  # the best section alone may take more
 _UTF8_BYTES = 4
 _JOINT = "\n\n"
 
@@ -38,14 +41,25 @@ class Packer:
     def _room(self) -> int:
         return min(self._chars, self._answer_chars)
 
-    def add_hits(self) -> None:
+    def add_hits(self, *, brief: bool) -> None:
         hits = self._ranking.hits
         for hit in hits[: TRIED_FOR_EACH * self._most]:
             if hit.score < LEAST_SCORE * hits[0].score or len(self.extracts) >= self._most:
                 break
+            # A scrap cannot win, since it explains nothing.
+            if brief and len(self.content) >= LEAST_ROOM:
+                self._chars = min(self._chars, BRIEF_CHARS - len(self.content))
+                if hit.score < RIVAL_SCORE * hits[0].score:
+                    break
             self._add_hit(hit)
             if self._room < LEAST_ROOM / 2:
                 break
+
+    def passed_over(self) -> list[ScoredSection]:
+        """The hits that are worth naming and are not in the content."""
+        hits = self._ranking.hits
+        good = (hit for hit in hits if hit.score >= LEAST_SCORE * hits[0].score)
+        return [hit for hit in good if self._table.section(hit.passage).start not in self._taken]
 
     def add_page(self, page: int) -> None:
         """From its top, for as long as it fits."""

@@ -3,7 +3,6 @@
 import os
 import re
 from contextlib import suppress
-from itertools import islice
 from typing import NamedTuple
 
 from indexer.api import KartotekaError, Role
@@ -11,8 +10,7 @@ from indexer.engine.roots import Roots
 from indexer.live.workspace import Reads, Workspace
 from indexer.sources.worktree.found import SKIP_REASONS
 from indexer.sources.worktree.sandbox import shown
-from indexer.store.snapshot import File, Snapshot
-from indexer.text.globs import Globs, escape
+from indexer.store.snapshot import File, SegmentView, Snapshot
 
 _FIRST_NAME = re.compile(r"(?:\.[/\\]+)*([^/\\]+)[/\\]*(.*)", re.DOTALL)
 # app.py:12, app.py:12-30, app.py:12:5, app.py#L12-L30, app.py::Cart::total
@@ -22,7 +20,6 @@ _WITH_SUFFIX = re.compile(
     re.DOTALL,
 )
 _MOST_NAMESAKES = 3
-_LONGEST_NAME = 255
 
 
 class Target(NamedTuple):
@@ -30,6 +27,22 @@ class Target(NamedTuple):
     start_line: int | None = None
     end_line: int | None = None
     symbol: str | None = None
+    function: str | None = None  # that a stack frame names
+
+
+class Place(NamedTuple):
+    path: str
+    start_line: int | None = None
+    end_line: int | None = None
+    symbol: str | None = None
+
+
+def split_place(given: str) -> Place:
+    """A path, and the lines or the name after it."""
+    if not (match := _WITH_SUFFIX.fullmatch(given)):
+        return Place(given)
+    start, end = (int(number) if number else None for number in match.group("start", "end"))
+    return Place(match["path"], start, end, match["symbol"])
 
 
 class Resolver:
@@ -58,7 +71,7 @@ class Resolver:
     def reads(self, given: str) -> Reads:
         """Whether a path is one that `target` may take this for."""
         meant = set()
-        for text in [given, *([match["path"]] if (match := _WITH_SUFFIX.fullmatch(given)) else [])]:
+        for text in {given, split_place(given).path}:
             with suppress(KartotekaError):
                 workspace, path = self.locate(text)
                 meant.add(shown(workspace.prefix + path))
@@ -69,6 +82,12 @@ class Resolver:
         workspace, below = self.locate(given)
         path = (workspace.prefix + below).rstrip("/")
         return path if not below or snapshot.has_folder(path) else None
+
+    def folder_if_any(self, snapshot: Snapshot, given: str) -> str | None:
+        """For a text that may be no path of the project, such as a stack frame."""
+        with suppress(KartotekaError):
+            return "" if given in (".", "./") else self.folder(snapshot, given)
+        return None
 
     def file(self, snapshot: Snapshot, given: str) -> File:
         workspace, path = self.locate(given)
@@ -107,23 +126,31 @@ class Resolver:
         try:
             return Target(self.file(snapshot, given))
         except KartotekaError as error:
-            if error.code != "not_found" or not (match := _WITH_SUFFIX.fullmatch(given)):
+            if error.code != "not_found" or (place := split_place(given)).path == given:
                 raise _with_namesakes(error, snapshot, given) from None
         try:
-            file = self.file(snapshot, match["path"])
+            return Target(self.file(snapshot, place.path), *place[1:])
         except KartotekaError as error:
-            raise _with_namesakes(error, snapshot, match["path"]) from None
-        start, end = (int(number) if number else None for number in match.group("start", "end"))
-        return Target(file, start, end, match["symbol"])
+            raise _with_namesakes(error, snapshot, place.path) from None
+
+
+def namesakes(snapshot: Snapshot, name: str) -> list[File]:
+    """The visible files of this name, in the fixed order."""
+    files = (File(view, n) for view in snapshot.views for n in view.derived(_by_name).get(name, ()))
+    return sorted(files, key=lambda file: file.key)
+
+
+def _by_name(view: SegmentView) -> dict[str, list[int]]:
+    numbers: dict[str, list[int]] = {}
+    for number in view.visible.nonzero()[0].tolist():
+        numbers.setdefault(view.paths[number].rpartition("/")[2], []).append(number)
+    return numbers
 
 
 def _with_namesakes(error: KartotekaError, snapshot: Snapshot, path: str) -> KartotekaError:
-    name = re.split(r"[/\\]", path)[-1]
-    if error.code != "not_found" or not name.isprintable() or not 0 < len(name.strip()) <= _LONGEST_NAME:
+    if error.code != "not_found":
         return error
-    # The glob also chooses what lies in a folder of this name.
-    chosen = (file.path for file in snapshot.files(Globs([f"**/{escape(name)}"])))
-    paths = list(islice((each for each in chosen if each.rpartition("/")[2] == name), _MOST_NAMESAKES + 1))
+    paths = [file.path for file in namesakes(snapshot, re.split(r"[/\\]", path)[-1])]
     if not paths:
         return error
     listed = ", ".join(paths[:_MOST_NAMESAKES]) + ", and more" * (len(paths) > _MOST_NAMESAKES)

@@ -21,6 +21,11 @@ def full_size(item: object) -> int:
     return len(to_json(item).decode()) + 1
 
 
+def number_chars(last: int) -> int:
+    """The most that a number and a comma add to each line up to this one."""
+    return len(str(last)) + _NUMBER_CHARS + len(",")
+
+
 class CompactRows:
     """A row is its values in one string, and a file is named once."""
 
@@ -31,7 +36,8 @@ class CompactRows:
         if not isinstance(row, dict):
             return full_size(row)
         values = [value for name, value in row.items() if name not in ("file", "score") and value]
-        return self.file_size(row.get("file")) + full_size(values) + _LABEL_CHARS
+        numbering = _NUMBER_CHARS * len(row.get("numbers", ()))
+        return self.file_size(row.get("file")) + full_size(values) + numbering + _LABEL_CHARS
 
     def file_size(self, file: str | None) -> int:
         if file in self._named:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from heapq import merge
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -207,6 +208,10 @@ class Snapshot(Immutable):
             return (File(view, first + int(n)) for n in np.flatnonzero(view.select(*filters)[first:]))
 
         return merge(*map(of, self.views), key=lambda file: file.key)
+
+    def paths(self, *filters: Globs | None) -> list[str]:
+        """Of the visible files, in no fixed order."""
+        return [path for view in self.views for path in compress(view.paths, view.select(*filters).tolist())]
 
     def count(self, *filters: Globs | None) -> int:
         return sum(int(np.count_nonzero(view.select(*filters))) for view in self.views)

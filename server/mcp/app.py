@@ -23,21 +23,17 @@ from server.settings import TOOLSETS
 from server.tools.registry import Tool, tools_of
 
 _OPENING = (
-    "Kartoteka answers from a live index of this project, so use it before grep or reading whole files. "
-    "A file that was just written is already searchable."
+    "Kartoteka answers from a live index of this project: try it before grep or reading whole files. "
+    "A file that was just written is already searchable. Ignored, binary and secret files are not indexed, "
+    "so no answer covers them. Ranked searches go by words, not by meaning."
 )
 _GUIDE = (
+    ("code", "A project that is new to you: get_file_outline with no path. With one, a file's definitions."),
     ("code", "Exact text: search_project_files. A regex: search_in_files."),
-    ("code", "A name's definition, usages or callers: find_symbol_usages."),
+    ("code", "A definition's text, by its name alone, by file:line or by a stack frame: read_file_snippet."),
+    ("code", "A name's usages or callers: find_symbol_usages."),
     ("code", "Code that you can describe but not name: search_code."),
-    (
-        "docs",
-        "How something works according to the docs: get_doc_context. If found is false, the docs do not say.",
-    ),
-    (
-        "code",
-        "A file's or folder's structure: get_file_outline; then read_file_snippet for a symbol or lines.",
-    ),
+    ("docs", "What the docs say: get_doc_context, asked in their language."),
     ("memory", "Facts to keep between conversations: save, get and search_memory."),
 )
 _CLOSING = (

@@ -18,10 +18,13 @@ _DEFAULT_FILES = 200
 _DEFAULT_USAGES = 50
 _DEFAULT_RESULTS = 10
 _LONGEST_QUESTION = 2000
+_LONGEST_TRACE = 100_000
+_OVERVIEW_CHARS = 3500
 
 Output = Annotated[requests.Output, Field(description="Matching lines, their files, or totals")]
 Context = Annotated[int, Field(ge=0, le=MAX_CONTEXT, description="Lines before and after each match")]
-Side = Annotated[int | None, Field(ge=0, le=MAX_CONTEXT)]
+Before = Annotated[int | None, Field(ge=0, le=MAX_CONTEXT, description="Lines before each match")]
+After = Annotated[int | None, Field(ge=0, le=MAX_CONTEXT, description="Lines after each match")]
 Multiline = Annotated[bool, Field(description="Let a match span lines")]
 
 
@@ -36,13 +39,13 @@ def search_in_files(
     whole_word: bool = False,
     multiline: Multiline = False,
     context: Context = 0,
-    before: Side = None,
-    after: Side = None,
+    before: Before = None,
+    after: After = None,
     output: Output = "lines",
     cursor: Cursor = None,
 ) -> results.Matches:
-    """Find the lines that match a regex, as grep does, from an index that is always current. Use it
-    instead of grep or ripgrep. For text with special characters, use search_project_files."""
+    """Find the lines that match a regex, as ripgrep does, from an index that follows every edit. Ignored,
+    binary and secret files are not in it. For text with special characters, use search_project_files."""
     asked = requests.ExactQuery(query, False, ignore_case, whole_word, multiline, file_glob, output)
     return _search(call, asked, path, max_results, _sides(context, before, after), cursor)
 
@@ -58,8 +61,8 @@ def search_project_files(
     whole_word: bool = False,
     multiline: Multiline = False,
     context: Context = 0,
-    before: Side = None,
-    after: Side = None,
+    before: Before = None,
+    after: After = None,
     output: Output = "lines",
     cursor: Cursor = None,
 ) -> results.Matches:
@@ -108,7 +111,13 @@ def list_project_files(
 @tool("code", compact=compact.snippet)
 def read_file_snippet(
     call: Call,
-    path: Annotated[str, Field(min_length=1, description="Relative to the project's root")],
+    path: Annotated[
+        str | None,
+        Field(
+            max_length=_LONGEST_TRACE,
+            description="A path or its end (backends/db.py), path:10-40, path:25, or a stack frame or trace",
+        ),
+    ] = None,
     start_line: Annotated[int, Field(ge=1)] = 1,
     end_line: Annotated[int | None, Field(ge=1)] = None,
     symbol: Annotated[
@@ -116,7 +125,9 @@ def read_file_snippet(
         Field(max_length=requests.LONGEST_SYMBOL, description="name or Class.method, in place of lines"),
     ] = None,
 ) -> results.Snippet:
-    """Read a range of a file's lines, or one definition whole."""
+    """Read one definition whole, or a range of a file's lines. symbol needs no path: this is the quickest
+    way to see a function or class by its name. path:25, or a pasted frame of a Python, Java, JavaScript,
+    Go or Rust stack trace, gives the definition around that line."""
     # A caller who names the end has asked for more than the default, and gets the larger answer.
     return call.ask(requests.ReadSnippet(path, start_line, end_line, symbol, ROOM, LARGE_ROOM))
 
@@ -149,11 +160,14 @@ def find_symbol_usages(
 @tool("code", compact=compact.outline)
 def get_file_outline(
     call: Call,
-    path: Annotated[str, Field(min_length=1, description="A file, or a folder; . is the root")],
+    path: Annotated[str | None, Field(description="A file or folder; leave it out for the overview")] = None,
     cursor: Cursor = None,
-) -> results.SymbolList:
-    """List a file's definitions with their lines and signatures (a document's headings), to read only
-    what you need. For a folder: a map of its most referenced definitions."""
+) -> results.SymbolList | results.Overview:
+    """Without a path: an overview of the project, with its folders, manifests, entry points, tests and docs.
+    Start there in a project that is new to you. For a file: its definitions with their lines (a document's
+    headings), to read only what you need. For a folder: its most referenced definitions."""
+    if path is None:
+        return call.ask(requests.Survey(_OVERVIEW_CHARS))
     return call.ask(requests.ListSymbols(path, limit=MAX_RESULTS, chars=ROOM, cursor=cursor))
 
 
@@ -168,6 +182,8 @@ def search_code(
     max_results: MaxResults = _DEFAULT_RESULTS,
 ) -> results.CodeResults:
     """Find code by what it does when you don't know its name: "where are failed uploads retried". Returns
-    the best definitions with excerpts. It ranks by words, so use those the code is likely to."""
+    the best definitions with excerpts. It ranks by words, so use those the code is likely to, which are
+    mostly English. Raise max_results for more and weaker results."""
     chars = room(max_results, _DEFAULT_RESULTS)
-    return call.ask(requests.SearchCode(query, file_glob, max_results, chars, scope=path))
+    brief = call.compact and max_results <= _DEFAULT_RESULTS
+    return call.ask(requests.SearchCode(query, file_glob, max_results, chars, brief, scope=path))

@@ -33,9 +33,11 @@ def get_doc_context(
     max_chars: Annotated[int, Field(ge=LEAST_CHARS, le=MOST_CHARS)] = DEFAULT_CHARS,
 ) -> results.DocContext:
     """Get the sections of the project's documentation that answer a question, as Markdown with their
-    sources. Use it first for how and why questions. If found is false, the docs do not say."""
+    sources. Use it first for how and why questions. It ranks by words, so ask in the language of the docs.
+    If found is false, no section has enough of the words: try others before concluding that none says."""
     chars = room(max_chars, DEFAULT_CHARS)
-    return call.ask(requests.GatherContext(topic, file_glob, max_chars, chars, scope=path))
+    brief = call.compact and max_chars <= DEFAULT_CHARS
+    return call.ask(requests.GatherContext(topic, file_glob, max_chars, chars, brief, scope=path))
 
 
 @tool("docs", compact=compact.sections)
@@ -51,7 +53,8 @@ def search_docs(
     """Rank the documentation's sections for a query and return short excerpts, best first. Use it to see
     where a subject is covered; get_doc_context returns the text itself."""
     chars = room(max_results, _DEFAULT_RESULTS)
-    return call.ask(requests.SearchDocs(query, file_glob, max_results, chars, scope=path))
+    brief = call.compact and max_results <= _DEFAULT_RESULTS
+    return call.ask(requests.SearchDocs(query, file_glob, max_results, chars, brief, scope=path))
 
 
 @tool("docs", compact=compact.documents)

@@ -24,6 +24,12 @@ HINTS = {
     "snippet_full": "The answer is full.",
     "line_cut": "The line is too long and is cut; a search shows the text around a match.",
     "snippet_goes_on": "Continue with start_line={}.",
+    "part_of": "It is in {}, lines {}-{}, which is too long to show whole.",
+    "members_only": "It is long, so its methods are only named, with their lines. "
+    "Read one by its name, or go on with start_line={}.",
+    "frame_moved": "Line {} is not in {}, which is at line {}: the trace may be of another version.",
+    "outer_frames": "Called from {}.",
+    "files_by_folder": "Files by folder: {:%(key)s %(value)s}. Narrow with path, or pass next_cursor.",
     "file_changed": "A file changed on both sides of the cursor, so some results may come again.",
     # Exact search
     "needs_multiline": "Lines are matched one at a time; set multiline to match a line end.",
@@ -31,18 +37,25 @@ HINTS = {
     "many_matches": "More than {} matches",
     "in_other_case": "ignoring case (ignore_case).",
     "inside_words": "inside longer words.",
-    "outside_glob": "outside the glob.",
     "in_other_types": "in files of other types.",
     "no_file_of_type": "No file here is of the types asked for; --type-list shows their globs.",
+    "outside_glob": "outside the glob.",
+    "outside_path": "outside the path or the glob.",
     "as_regex": "as a regex (search_in_files).",
     "as_literal": "as literal text (search_project_files).",
     "context_cut": "A match's farthest lines of context did not fit; read_file_snippet has them.",
+    "part_matches": 'No line has all of it. "{}" is at {}.',
+    "totals": "{:match} in {:file}. Files by folder: {:%(key)s %(value)s}. "
+    "Narrow with path, or pass next_cursor.",
+    "total_in_file": "{:match}, all in this file. Pass next_cursor for the rest.",
+    "very_many_matches": "Over {:match}; output=count tells where. Narrow with path, or pass next_cursor.",
     "more_matches": f"More matches follow. {_NARROW}",
     "more_in_last_file": "More matches follow in the last file only. Pass next_cursor.",
     "more_files": f"{{:more file}} with matches. {_NARROW}",
     "many_more_files": f"Over {{}} more files with matches. {_NARROW}",
     # Symbols
     "also_defined": "Also defined here: {}.",
+    "also_defined_in": "Also defined at {}.",
     "defined_outside_glob": "It is defined outside the glob, at {}:{}.",
     "other_qualifiers": "No definition has that qualifier; it may be inherited. Defined: {}.",
     "undefined": "No definition was found in the project.",
@@ -56,6 +69,8 @@ HINTS = {
     "no_grammar": "There is no grammar for this kind of file. Read it with read_file_snippet.",
     "unparsed": "The file is too large to parse, or its parser failed. Read it with read_file_snippet.",
     "defines_nothing": "The file defines nothing.",
+    "members_counted": "Members are only counted; add ::Name to the path for those of one type.",
+    "headings_counted": "The deepest headings are left out; add ::Heading to the path for those of one.",
     "empty_map": "No file here defines a function or a type. List them with list_project_files.",
     "partial_map": "The most referenced {} of {:definition}. Ask for a subfolder or a file to see more.",
     # Ranked code
@@ -63,11 +78,16 @@ HINTS = {
     "no_source": "No source file has these words.",
     "no_source_in_glob": "No source file under the glob has these words.",
     "nearest_names": "Nearest names: {}.",
+    "not_in_source": 'No source file has "{:" or "}".',
+    "not_in_results": 'No result has "{}", the rarest word. It is at {}.',
+    "code_language": "Ranking goes by words, and code is mostly named in English: ask in English.",
+    "word_elsewhere": '"{}" is at {}.',
     "try_exact": "Try others, or search_project_files, which also covers data and documents.",
     # Documents
     "not_covered": "No source covers this.",
     "corrected": 'Searched for {:"%(value)s" instead of "%(key)s"}.',
     "unknown_words": 'No document has "{:" or "}".',
+    "docs_language": "The docs are mostly in {}, and ranking goes by words: ask in their language.",
     "no_documents": "There are no documents: no Markdown, reStructuredText or AsciiDoc file is indexed.",
     "empty_library": "The library lists no documents. search_docs covers the project's other docs.",
     "library_fault": "{}",
@@ -81,6 +101,8 @@ HINTS = {
     "rest_by_path": "Raise max_chars, or use read_file_snippet.",
     "match_left_out": "The match is on line {}",
 }
+# What such a finding tells is only for those who could have searched for it.
+_NEEDS = {"word_elsewhere": "search_project_files"}
 
 
 class _Wording(Formatter):
@@ -100,7 +122,9 @@ def counted(number: int, noun: str) -> str:
 
 def hint_of(findings: Findings, lacking: frozenset[str] = frozenset()) -> str | None:
     sentences = (
-        _Wording().format(without(lacking, HINTS[name]), *details) for name, details in findings.items()
+        _Wording().format(without(lacking, HINTS[name]), *details)
+        for name, details in findings.items()
+        if _NEEDS.get(name) not in lacking
     )
     return " ".join(sentences) or None
 

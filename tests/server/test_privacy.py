@@ -26,6 +26,8 @@ PATHS = [
         "corpus/alias.md",
         "corpus/out.md/../open.md",
         "я" * 130,
+        *["hush.md", "inner/hush.md", "tool.py", "/srv/corpus/hush.md:3", "/srv/corpus/open.md:3", "open.md"],
+        'File "/srv/app.py", line 2, in cache\nFile "/srv/corpus/tool.py", line 2, in zebrafish_tool',
     ],
 ]
 TEXTS = [
@@ -39,6 +41,8 @@ TEXTS = [
     "e",
     "cache zebrafish",
     "open",
+    "def zebrafish_tool(): cache(1) parser token",
+    "где тайник",
 ]
 # A tool with an argument that is not here fails the test, so that no new one escapes it.
 VALUES = {
@@ -111,6 +115,8 @@ def build(root, seed, with_private):
             {"tool.py": "def zebrafish_tool():\n    cache(1)\n", "blob.bin": b"\0\1\2\0\0\xff"},
         )
         write(root / "corpus", {".env": "zebrafish", "huge.md": "zebrafish " * 9000})
+        write(root / "corpus", {"package.json": '{"name": "zebrafish"}', "main.go": "func main() {}\n"})
+        write(root / "corpus", {f"ru/{n}.md": "# Тайник\n\n" + "это не тайник " * 200 for n in range(9)})
         write(root, {"corpus/draft/ignored.md": "zebrafish"})
         os.link(root / "corpus/draft/ignored.md", root / "draft.md")
         os.link(root / "corpus/hush.md", root / "hard.md")
@@ -164,12 +170,14 @@ def transcript(server, seed):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("KARTOTEKA_TEST_SEEDS", "1"))))
-def test_reader_cannot_tell_twin_projects_apart(root, serve, tmp_path, seed):
+@pytest.mark.parametrize("answers", ["full", "compact"])
+def test_reader_cannot_tell_twin_projects_apart(root, serve, tmp_path, seed, answers):
     transcripts = []
     for with_private in (True, False):
         shutil.rmtree(root)
         build(root, seed, with_private)
-        server = serve(root, "--max-file-size", "50KB", "--index-dir", tmp_path / f"index-{with_private}")
+        index = tmp_path / f"index-{with_private}"
+        server = serve(root, "--max-file-size", "50KB", "--index-dir", index, "--answers", answers)
         transcripts.append(list(transcript(server, seed)))
         server.close()
     assert len(transcripts[0]) > 300

@@ -1,5 +1,6 @@
 """Counting matching lines and files on all cores, without building the lines."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache, partial
@@ -32,18 +33,20 @@ Tally = tuple[int, list[int]]
 
 class Count(NamedTuple):
     lines: int
-    files: int
+    files: list[str]  # their paths, in no fixed order
 
 
-def count(search: Search) -> Count:
+def count(search: Search, most: float = math.inf) -> Count:
+    """It stops once it is past `most` lines."""
     counter = _Counter(search)
-    lines = files = 0
+    lines, files = 0, list[str]()
     for view in search.snapshot.views:
         numbers: set[int] = set()
         for found, where in counter.in_view(view):
-            lines += found
+            if (lines := lines + found) > most:
+                return Count(lines, files)
             numbers.update(where)
-        files += len(numbers)
+        files += map(view.paths.__getitem__, numbers)
     if not lines:
         search.refuse_if_unsearched()
     return Count(lines, files)

@@ -3,9 +3,22 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
+from typing import cast
 
-from indexer.api.results import CodeResults, LineMatch, Matches, Snippet, SymbolList
+from indexer.api.results import (
+    CodeResult,
+    CodeResults,
+    Fold,
+    FolderRow,
+    LineMatch,
+    Matches,
+    Overview,
+    Snippet,
+    SymbolList,
+    SymbolRow,
+)
 from server.tools.compact.lines import Data, by_file, labelled, numbered, span, without
+from server.tools.wording import counted
 
 
 def matches(result: Matches) -> Data:
@@ -35,17 +48,50 @@ def snippet(result: Snippet) -> Data:
     return {"lines": {result["file"]: lines}, **without(result, "file", "start_line", "end_line", "content")}
 
 
-def outline(result: SymbolList) -> Data:
-    rows = (
-        (row.get("file", result["file"]), f"{span(row['line'], row['end_line'])}: {row['signature']}")
-        for row in result["symbols"]
-    )
+def outline(result: SymbolList | Overview) -> Data:
+    if "folders" in result:
+        return _overview(cast(Overview, result))
+    if "folds" in result:
+        return {"symbols": {result["file"]: list(map(_fold, result["folds"]))}}
+    rows = ((row.get("file", result["file"]), _symbol(row)) for row in result["symbols"])
     return {"symbols": by_file(rows), **without(result, "file", "symbols")}
 
 
+def _fold(fold: Fold) -> str:
+    text, members = fold["text"], fold["members"]
+    told = f"{text} ({members})" if text and members else text or members
+    return f"{span(fold['line'], fold['end_line'])}: {' ' * fold['depth']}{told}"
+
+
+def _symbol(row: SymbolRow) -> str:
+    """In the map of a folder, a member stands without its owner, and so names it."""
+    owner = row["name"].rpartition(".")[0] if "file" in row else ""
+    line = f"{span(row['line'], row['end_line'])}: {row['signature']}"
+    return labelled(line, owner if owner not in row["signature"] else None)
+
+
+def _overview(result: Overview) -> Data:
+    folders = {row["path"]: _folder(row) for row in result["folders"]}
+    return {name: value for name, value in {**result, "folders": folders}.items() if value}
+
+
+def _folder(row: FolderRow) -> str:
+    told = ", ".join([counted(row["files"], "file"), counted(row["lines"], "line"), *row["languages"]])
+    return f"{told}; has {', '.join(row['others'])}" if row["others"] else told
+
+
 def ranked(result: CodeResults) -> Data:
-    rows = (
-        (row["file"], labelled(f"{span(row['line'], row['end_line'])}: {row['content']}", row["symbol"]))
-        for row in result["results"]
-    )
+    rows = ((row["file"], line) for row in result["results"] for line in _excerpt(row))
     return {"results": by_file(rows), **without(result, "results")}
+
+
+def _excerpt(row: CodeResult) -> Iterator[str]:
+    """Its first line tells the definition's name and lines, as far as its text does not."""
+    lines, symbol = span(row["line"], row["end_line"]), row["symbol"]
+    for place, (number, text) in enumerate(zip(row["numbers"], row["lines"], strict=True)):
+        if place or not symbol:
+            yield numbered(number, text)
+        elif number == row["line"]:
+            yield labelled(f"{lines}: {text}", symbol if symbol not in text else None)
+        else:
+            yield labelled(numbered(number, text), f"in {symbol} {lines}")

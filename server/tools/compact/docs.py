@@ -8,7 +8,10 @@ from server.tools.compact.lines import Data, by_file, labelled, span, without
 
 def context(result: DocContext) -> Data:
     """The content names each section's source itself."""
-    return without(result, "topic", "matched_file", "sources") | _library(result["sources"])
+    data = without(result, "topic", "matched_file", "sources", "others")
+    if others := result.get("others", []):
+        data["others"] = by_file(_place(each, each["heading"]) for each in others)
+    return data | _library([*result["sources"], *others])
 
 
 def sections(result: DocResults) -> Data:
@@ -20,10 +23,14 @@ def documents(result: DocumentList) -> Data:
     return without(result) | {"documents": {row["id"]: _document(row) for row in result["documents"]}}
 
 
+def _place(citation: Citation, text: str) -> tuple[str, str]:
+    line = f"{span(citation['line'], citation['end_line'])}: {text}".rstrip()
+    return citation["file"] or citation["id"], line
+
+
 def _section(row: DocResult) -> tuple[str, str]:
     heading = " > ".join(filter(None, [row["within"], row["heading"]]))
-    place = f"{span(row['line'], row['end_line'])}: {heading}".rstrip()
-    return row["file"] or row["id"], f"{place} — {row['excerpt']}" if row["excerpt"] else place
+    return _place(row, " — ".join(filter(None, [heading, row["excerpt"]])))
 
 
 def _document(row: DocumentRow) -> str:

@@ -7,7 +7,7 @@ Data = dict[str, Any]
 
 
 def numbered(number: int, text: str, mark: str = ":") -> str:
-    return f"{number}{mark} {text}".rstrip()
+    return f"{number}{mark} {text}" if text else f"{number}{mark}"
 
 
 def span(first: int, last: int) -> str:

@@ -28,6 +28,8 @@ REQUESTS = [
     requests.ReadSnippet(ODD, 1, None, "total", 4000, 4000),
     requests.FindUsages("total", None, None, **PAGE),
     requests.ListSymbols(ODD, **PAGE),
+    requests.Survey(4000),
+    requests.ListSymbols(ODD, **PAGE, compact=True),
     requests.SearchCode("total", None, 5, 4000, seconds=60.0),
     requests.SearchDocs("refunds", None, 5, 4000),
     requests.GatherContext("refunds take", None, 1000, 4000),

@@ -67,6 +67,10 @@ def answers(tools, word):
         tools.call("find_symbol_usages", symbol=word),
         tools.call("search_code", query=word),
         tools.call("get_file_outline", path="."),
+        tools.call("get_file_outline"),
+        tools.call("read_file_snippet", symbol=word),
+        tools.call("read_file_snippet", path='File "/srv/src/f1.py", line 2'),
+        tools.call("search_in_files", query=f"def {word}", path="src", after=1),
         tools.call("search_docs", query=f"{word} beta"),
         tools.call("get_doc_context", topic=word),
     ]
@@ -79,10 +83,11 @@ def kill_server_of(root):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_index_follows_random_changes(seed, root, tmp_path):
+def test_index_follows_random_changes(seed, root, tmp_path, monkeypatch):
     rng = random.Random(seed)
     outside = tmp_path / "outside"
     outside.mkdir()
+    monkeypatch.setenv("KARTOTEKA_ANSWERS", ("full", "compact")[seed % 2])
     process, twin = Client(root), Local(root)  # two servers on one index
     try:
         for step in range(24):

@@ -31,7 +31,11 @@ def test_matches_are_grouped_by_file_and_start_with_their_number(compact):
         "matches": {"a.txt": ["1: one", "2: two one"], "b.txt": ["1: one"]}
     }
     assert tools.data("search_in_files", query="one", output="files") == {"files": ["a.txt", "b.txt"]}
-    assert tools.data("search_in_files", query="one", output="count") == {"total_lines": 3, "total_files": 2}
+    assert tools.data("search_in_files", query="one", output="count") == {
+        "total_lines": 3,
+        "total_files": 2,
+        "folders": {"a.txt": 1, "b.txt": 1},
+    }
 
 
 def test_neighbouring_context_is_merged_and_keeps_its_indentation(compact):
@@ -98,3 +102,87 @@ def test_verify_and_the_prompt_work_on_a_compact_server(root, serve):
 def test_an_unknown_shape_is_refused(root, local):
     with pytest.raises(KartotekaError, match="Use full or compact"):
         local(root, answers="short")
+
+
+def test_a_few_hits_name_what_holds_them_even_just_after_an_edit(compact, root):
+    tools = compact(SHOP | {"guide.md": "# Guide\n\n## Sums\n\nAll prices.\n"})
+    tools.wait_ready()
+    write(root, {"shop/cart.py": "\n" + CART + "        # prices\n        pass\n"})
+    assert tools.data("search_in_files", query="prices")["matches"] == {
+        "guide.md": ["5: All prices.  [in Sums 3-5]"],
+        "shop/cart.py": ["6: return sum(self.prices)  [in Cart.total 3-8]", "7: # prices"],
+    }
+    assert "[in" not in json.dumps(tools.data("search_in_files", query="."))
+
+
+def test_a_first_page_says_how_much_there_is_and_where(compact):
+    files = {f"src/{name}/{n}.txt": "hit\n" * 9 for name, count in (("a", 9), ("b", 3)) for n in range(count)}
+    tools = compact(files | {"big.txt": "many\n" * 10_001})
+    hint = tools.data("search_in_files", query="hit")["hint"]
+    assert hint.startswith("108 matches in 12 files. Files by folder: src/a/ 9, src/b/ 3.")
+    assert tools.data("search_in_files", query="many")["hint"].startswith("Over 10,000 matches")
+    assert "src/a/ 9, src/b/ 3, big.txt 1" in tools.data("list_project_files", max_results=2)["hint"]
+
+
+def test_a_long_file_is_read_in_pages_that_fit(compact):
+    data = (envelope := compact({"a.txt": "x\n" * 9000}).call("read_file_snippet", path="a.txt"))["data"]
+    assert (
+        chars(envelope) <= ANSWER_CHARS and f"start_line={len(data['lines']['a.txt']) + 1}." in data["hint"]
+    )
+
+
+def classes(count, methods):
+    body = "".join(f"    def method_number_{n}(self, first, second):\n        pass\n" for n in range(methods))
+    return "".join(f"class Type{n}:\n    size = 1\n{body}" for n in range(count))
+
+
+def test_an_outline_says_less_of_each_member_until_it_fits_one_page(compact):
+    tools = compact({"small.py": classes(1, 1), "large.py": classes(2, 100), "huge.py": classes(20, 100)})
+
+    def outline(path):
+        envelope = tools.call("get_file_outline", path=path)
+        assert chars(envelope) <= ANSWER_CHARS and "next_cursor" not in envelope["data"]
+        return next(iter(envelope["data"]["symbols"].values()))
+
+    assert outline("small.py") == [
+        "1-4: class Type0 (fields: size 2)",
+        "3-4:  def method_number_0(self, first, second)",
+    ]
+    assert outline("large.py")[1].startswith("203-404: class Type1 (method_number_0 205, method_number_1 207")
+    assert outline("huge.py")[1] == "203-404: class Type1 (100 members; 1 field)"
+    assert outline("huge.py::Type1") == outline("large.py")[1:]
+
+
+def test_an_outline_that_cannot_fit_is_paged_and_loses_nothing(compact):
+    tools = compact({"a.py": "".join(f"def function_number_{n}(): pass\n" for n in range(900))})
+    assert sum(len(lines) for _, lines in tools.pages("get_file_outline", "symbols", path="a.py")) == 900
+
+
+def test_a_long_type_gives_its_head_and_its_methods_names(compact):
+    data = compact({"a.py": classes(1, 150)}).data("read_file_snippet", symbol="Type0")
+    assert data["lines"]["a.py"] == ["1: class Type0:", "2:     size = 1"]
+    assert len(data["members"]) == 150 and "start_line=3" in data["hint"]
+
+
+def test_a_clear_winner_comes_whole_and_weak_results_are_left_out(compact):
+    winner = "def retry_upload(upload):\n" + "".join(f"    step_{n}()\n" for n in range(12))
+    others = {f"m{n}.py": f"def other():\n    a()\n    upload({n})\n" for n in range(20)}
+    tools = compact({"retry.py": winner} | others)
+    best, *rest = tools.data("search_code", query="retry an upload")["results"].values()
+    assert best == ["1-13: def retry_upload(upload):", *(f"{n + 2}:     step_{n}()" for n in range(12))]
+    assert rest == [["3: upload(0)  [in other 1-3]"], ["3: upload(1)  [in other 1-3]"]]
+    assert len(tools.data("search_code", query="retry an upload", max_results=15)["results"]) == 15
+
+
+def test_a_clear_section_comes_whole_and_others_are_named(compact):
+    filler = "Some more words about the shop. " * 20
+    pages = {
+        "refund": "# Card refunds\n\nA card refund takes a week.",
+        "b": "# Refunds\n\nBy card. A refund.",
+    }
+    tools = compact({f"docs/{name}.md": f"{text} {filler}\n" for name, text in pages.items()})
+    data = tools.data("get_doc_context", topic="how long does a card refund take")
+    assert data["content"].count("Source: ") == 1 and data["content"].endswith(filler.strip())
+    assert tools.data("get_doc_context", topic="when is a card refund?")["others"] == {
+        "docs/b.md": ["1-3: Refunds"]
+    }

@@ -51,7 +51,8 @@ def argument(name, schema):
 def row(tool):
     arguments = ", ".join(argument(name, tool.input_schema) for name in tool.input_schema["properties"])
     returned = get_type_hints(tool.function)["return"]
-    data = f"`{shape(returned) or returned.__name__}`" + " or null" * (NoneType in get_args(returned))
+    kinds = get_args(returned) if get_origin(returned) in (Union, UnionType) else [returned]
+    data = " or ".join("null" if kind is NoneType else f"`{shape(kind) or kind.__name__}`" for kind in kinds)
     return f"| `{tool.name}` | {', '.join(sorted(tool.toolsets))} | {arguments} | {data} |\n"
 
 

@@ -37,7 +37,7 @@ def test_every_tool_that_takes_a_path_takes_it_with_a_line(tools):
     assert tools.data("index_status", path="shop/cart.py:2")["path"]["indexed"]
 
 
-@pytest.mark.parametrize("path", ["cart.py", "src/cart.py", "cart.py:2"])
+@pytest.mark.parametrize("path", ["src/cart.py", "src/cart.py:2"])
 def test_a_file_in_another_folder_is_named(tools, path):
     assert "Files of that name: shop/cart.py." in tools.error("read_file_snippet", path=path)["message"]
 

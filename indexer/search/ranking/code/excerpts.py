@@ -1,6 +1,7 @@
 """A few lines that show why a chunk was found."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from indexer.analysis.code.chunks import BETWEEN
 from indexer.search.ranking.code.scoring import forms_asked
@@ -17,8 +18,35 @@ _READ_BYTES = 8 * 1024
 _SHORTEST_STEM = 3
 
 
-def excerpt(chunk: StoredChunk, question: Question) -> tuple[str, int]:
-    """The lines, and the number of the one that matches best."""
+class Excerpt(NamedTuple):
+    """Lines count from 0, at the chunk's own."""
+
+    lines: list[str]
+    shown: list[int]
+    telling: list[int]  # those with the question's words, best first
+
+    @property
+    def best(self) -> int:
+        return self.telling[0] if self.telling else 0
+
+    def cut(self, numbers: list[int]) -> dict[int, str]:
+        """These lines, without their common margin and the ends of long ones."""
+        margin = min((len(self.lines[n]) - len(self.lines[n].lstrip()) for n in numbers), default=0)
+        lines = {number: self.lines[number][margin:].rstrip() for number in numbers}
+        return {
+            n: line if len(line) <= _LINE_CHARS else line[:_LINE_CHARS] + GAP for n, line in lines.items()
+        }
+
+    def joined(self) -> str:
+        kept = []
+        for earlier, (number, line) in zip([None, *self.shown], self.cut(self.shown).items(), strict=False):
+            if earlier is not None and any(each.strip() for each in self.lines[earlier + 1 : number]):
+                kept.append(GAP)
+            kept.append(line)
+        return "\n".join(kept)
+
+
+def excerpt(chunk: StoredChunk, question: Question) -> Excerpt:
     file, files = chunk.file, chunk.file.view.files
     start = chunk.start if chunk.tag == BETWEEN else files.line_offset(file.number, chunk.line) - file.offset
     text = file.between(start, min(chunk.end, start + _READ_BYTES)).removesuffix("\n")
@@ -27,7 +55,7 @@ def excerpt(chunk: StoredChunk, question: Question) -> tuple[str, int]:
     filled = [number for number, line in enumerate(lines[: 2 * _MOST_LINES]) if line.strip()]
     head = [] if chunk.tag == BETWEEN else filled[:_HEAD_LINES]
     shown = sorted(list(dict.fromkeys([*head, *telling, *([] if telling else filled)]))[:_MOST_LINES])
-    return _joined(lines, shown), chunk.line + (telling[0] if telling else 0)
+    return Excerpt(lines, shown, telling)
 
 
 def _telling(text: str, question: Question) -> list[int]:
@@ -41,14 +69,3 @@ def _telling(text: str, question: Question) -> list[int]:
         # A word that is on few lines of the chunk says more about each.
         worth.update(dict.fromkeys(holders, 1 + _MOST_LINES // max(1, len(holders))))
     return sorted(worth, key=lambda number: (-worth[number], number))[:_MOST_LINES]
-
-
-def _joined(lines: list[str], shown: list[int]) -> str:
-    margin = min((len(lines[number]) - len(lines[number].lstrip()) for number in shown), default=0)
-    kept = []
-    for earlier, number in zip([None, *shown], shown, strict=False):
-        if earlier is not None and any(line.strip() for line in lines[earlier + 1 : number]):
-            kept.append(GAP)
-        line = lines[number][margin:].rstrip()
-        kept.append(line if len(line) <= _LINE_CHARS else line[:_LINE_CHARS] + GAP)
-    return "\n".join(kept)

@@ -40,7 +40,7 @@ TIER_SHARES = (1.0, 0.4, 0.3)  # source, tests, generated and vendored code
 ASIDE_SHARE = 0.6  # examples, shims for old versions and declarations rarely hold the answer
 REPEAT_SHARE = 0.6  # for each better chunk of the same file, so that one file does not fill the answer
 
-_ASIDE = re.compile(
+ASIDE = re.compile(
     r"(?:^|/)_?(?:examples?|samples?|demos?|docs?|docs_src|benchmarks?|compat|legacy|deprecated)[/.]|\.d\.ts$|\.pyi$"
 )
 _NAMELESS = frozenset({"__init__", "index", "mod", "main", "lib", "base"})  # their folder names them
@@ -57,9 +57,11 @@ _VERBATIM_BYTES = 64 * 1024
 class ScoredChunk(NamedTuple):
     score: float
     chunk: StoredChunk
+    own: float = 0  # before it loses for the better chunks of its file
 
 
 def rank(snapshot: Snapshot, question: Question, globs: Globs | None, limit: int) -> list[ScoredChunk]:
+    """The best `limit` come first, and the other finalists after them."""
     corpus = snapshot.derived(Corpus, "code")
     scores = score(corpus, question)
     boosts = _Boosts(question)
@@ -75,7 +77,7 @@ def rank(snapshot: Snapshot, question: Question, globs: Globs | None, limit: int
             chunk = _as_chunk(defined)
             if (known := found.get((chunk.file, chunk.line))) is None or known.chunk.label != chunk.label:
                 found[chunk.file, chunk.line] = ScoredChunk(boosts.adjust(chunk, 1.0, defines=True), chunk)
-    return _spread(list(found.values()))[:limit]
+    return _spread(list(found.values()))
 
 
 def _candidates(
@@ -146,7 +148,7 @@ class _Boosts:
         *folders, name = file.path.split("/")
         stem = name.partition(".")[0]
         named = self._spelt_out(folders[-1] if folders and stem in _NAMELESS else stem)
-        aside = ASIDE_SHARE if _ASIDE.search(file.path) else 1
+        aside = ASIDE_SHARE if ASIDE.search(file.path) else 1
         return FILE_NAME_WEIGHT * named, self.tier_shares[file.tier] * aside
 
     def _spelt_out(self, name: str) -> float:
@@ -173,8 +175,8 @@ def _spread(ranked: list[ScoredChunk]) -> list[ScoredChunk]:
     ranked.sort(key=_SCORE, reverse=True)
     shares: dict[File, float] = {}
     spread = []
-    for value, chunk in ranked:
+    for value, chunk, _ in ranked:
         share = shares.get(chunk.file, 1.0)
         shares[chunk.file] = share * REPEAT_SHARE
-        spread.append(ScoredChunk(value if value > DEFINITION_WEIGHT else value * share, chunk))
+        spread.append(ScoredChunk(value if value > DEFINITION_WEIGHT else value * share, chunk, value))
     return sorted(spread, key=_SCORE, reverse=True)

@@ -1,0 +1,47 @@
+"""Places as stack traces, compilers and test runners print them."""
+
+import re
+from typing import NamedTuple
+
+MOST_FRAMES = 200
+_LINE_CHARS = 1000  # the rest of a longer line is a message or minified code
+_LINE = r"(?P<line>[1-9]\d{0,8})(?!\d)"
+# File "/app/shop/cart.py", line 12, in total
+_PYTHON = re.compile(rf"""File \\?["'](?P<path>[^"']+?)\\?["'], line {_LINE}(?:, in (?P<function>\w+))?""")
+# at java.base/com.shop.Cart$Item.total(Cart.java:12)
+_JAVA = re.compile(
+    rf"(?<![\w$.])(?P<package>(?:[\w$]+\.)*?)[\w$]+\.(?P<function>[\w$<>-]+)\((?P<path>[\w$-]+\.\w+):{_LINE}\)"
+)
+# /app/cart.go:12 +0x1d, at total (http://host/cart.js?t=1:12:5), Cart.cs:line 12, cart.ts(12,5)
+_PLACE = re.compile(rf"(?<!\S)(?P<path>\S+?\.[A-Za-z]\w*)(?:\?[^\s:]*)?(?::(?:line )?|\(){_LINE}")
+# What may stand before the path in the same word: a bracket, a quote, or Firefox's function.
+_LEAD = re.compile(r"""^(?:[("'\[<]+|[\w$./<>*]*@(?=\w+://))""")
+_CALLED = re.compile(r"\bat (?:async |new )?(?:\S*\.)?([\w$]+) (?:\[as \w+\] )?\($")
+
+
+class Frame(NamedTuple):
+    path: str
+    line: int
+    function: str | None
+
+
+def frames_of(text: str) -> list[Frame]:
+    """The innermost first. Python alone prints it last."""
+    lines = [line[:_LINE_CHARS] for line in text.splitlines()]
+    if python := [found for line in lines if (found := _PYTHON.search(line))]:
+        frames = [Frame(each["path"], int(each["line"]), each["function"]) for each in reversed(python)]
+    else:
+        frames = list(filter(None, map(_frame, lines)))
+    return list(dict.fromkeys(frames))[:MOST_FRAMES]
+
+
+def _frame(line: str) -> Frame | None:
+    if java := _JAVA.search(line):
+        # A lambda is named after its method, and a constructor is not named.
+        function = java["function"].removeprefix("lambda$").partition("$")[0]
+        path = java["package"].replace(".", "/") + java["path"]
+        return Frame(path, int(java["line"]), function if function.isidentifier() else None)
+    if not (place := _PLACE.search(line)):
+        return None
+    called = _CALLED.search(line[: place.start() + 1])
+    return Frame(_LEAD.sub("", place["path"]), int(place["line"]), called[1] if called else None)

@@ -1,0 +1,70 @@
+"""From a name alone to the file whose definition of it is most likely meant."""
+
+from itertools import islice
+
+from indexer.analysis.code.chunks import tag_of
+from indexer.api import KartotekaError
+from indexer.api.sizes import clipped
+from indexer.engine.inquiry import Inquiry
+from indexer.engine.locating import symbol_of
+from indexer.search.exact.search import Search
+from indexer.search.ranking.code.ranking import ASIDE
+from indexer.search.suggestions import similar_names
+from indexer.search.symbols.definitions import Defined, definitions_of
+from indexer.search.symbols.symbol import Symbol
+from indexer.search.symbols.words import word_search
+from indexer.sources.worktree.sandbox import shown
+from indexer.store.snapshot import File, Snapshot
+from indexer.text.globs import Globs
+
+_MOST_COMPARED = 200
+_MOST_NAMED = 5
+_NAMED_CHARS = 120
+
+
+def file_defining(inquiry: Inquiry, snapshot: Snapshot, text: str, folder: str) -> File:
+    """The other definitions are noted."""
+    symbol = symbol_of(text)
+    search = word_search(
+        snapshot, symbol.name, Globs((), shown(folder)) if folder else None, inquiry.deadline
+    )
+    found = sorted(islice(definitions_of(search, symbol), _MOST_COMPARED), key=_likelihood)
+    if not found:
+        raise _undefined(inquiry, search, symbol)
+    best = found[0].outline.file
+    if others := [each for each in found if each.outline.file != best]:
+        inquiry.note("also_defined_in", _listed(others))
+    return best
+
+
+def _likelihood(defined: Defined) -> tuple[int, bool, int, int]:
+    """Source before tests and examples, a top-level name before a member, a type before a function."""
+    file, definition = defined.outline.file, defined.definition
+    return file.tier, bool(ASIDE.search(file.path)), definition.name.count("."), tag_of(definition.kind)
+
+
+def _listed(found: list[Defined]) -> list[str]:
+    places = [
+        f"{outline.file.path}:{definition.line} {definition.name}"[-_NAMED_CHARS:]
+        for outline, definition in found[:_MOST_NAMED]
+    ]
+    return places + ["and more (find_symbol_usages lists all)"] * (len(found) > _MOST_NAMED)
+
+
+def _undefined(inquiry: Inquiry, search: Search, symbol: Symbol) -> KartotekaError:
+    if inquiry.incomplete:
+        return KartotekaError(
+            "not_indexed",
+            f"The index is still being built and has no {str(symbol)!r} yet. Try again shortly.",
+        )
+    everywhere = search.varied(search.matcher, None)
+    if others := list(islice(definitions_of(everywhere, Symbol((), symbol.name)), _MOST_NAMED + 1)):
+        remedy = f"That name is defined at {', '.join(_listed(others))}."
+    elif hit := next(everywhere.hits(), None):
+        remedy = f"The word is at {hit.file.path}:{hit.line}; find_symbol_usages lists its usages."
+    elif near := similar_names(search.snapshot, symbol.name):
+        remedy = f"Nearest: {clipped(', '.join(near))}."
+    else:
+        remedy = "search_code finds code by a description."
+    where = " there" * bool(search.globs)
+    return KartotekaError("not_found", f"No definition of {str(symbol)!r} was found{where}. {remedy}")
