@@ -1,14 +1,22 @@
 """One file to its chunks. Parsers are imported on first use, which is in a worker."""
 
-from indexer.analysis.code.chunks import analyse_code
-from indexer.analysis.code.languages import is_code
+from indexer.analysis.code.chunks import analyse_code, analyse_settings
+from indexer.analysis.code.languages import is_code, settings_format_of
 from indexer.analysis.documents.chunks import analyse_document
 from indexer.analysis.documents.formats import is_document
+from indexer.analysis.limits import is_data
 from indexer.analysis.model import Analysis, ChunkKind
 
 
-def has_chunks(kind: ChunkKind, path: str) -> bool:
-    return is_document(path) if kind == "docs" else is_code(path) and not is_document(path)
+def has_chunks(kind: ChunkKind, path: str, head: bytes = b"") -> bool:
+    return is_document(path) if kind == "docs" else is_code(path, head) and not is_document(path)
+
+
+def is_analysed(kind: ChunkKind, path: str, head: bytes, size: int) -> bool:
+    """Settings have an outline and no chunks. The start of a text tells a script, and with its size, data."""
+    if kind == "code" and (settings := settings_format_of(path)):
+        return not is_data(settings.name, head, size)
+    return has_chunks(kind, path, head)
 
 
 def analyse(kind: ChunkKind, path: str, text: bytes, *, parse: bool = True) -> Analysis:
@@ -16,4 +24,6 @@ def analyse(kind: ChunkKind, path: str, text: bytes, *, parse: bool = True) -> A
 
     A failure that may pass is raised: `TimeoutError` or `MemoryError`.
     """
+    if kind == "code" and settings_format_of(path):
+        return analyse_settings(path, text, parse=parse)
     return (analyse_document if kind == "docs" else analyse_code)(path, text, parse=parse)

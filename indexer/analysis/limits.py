@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from indexer.analysis.model import Chunk
 
 PARSED_BYTES = 24 * 2**20  # the largest generated header of Linux is just below
+SETTINGS_BYTES = 512 * 1024  # more JSON, YAML or TOML than this is data
 PARSED_LINES = 500_000  # of a document
 LONGEST_LINE = 8 * 2**20  # of a document, where a line is never split
 MOST_DEFINITIONS = 500_000
@@ -19,6 +20,11 @@ _TERMS_A_CHUNK = 60  # a chunk with no text takes as much memory as this many te
 
 class OversizedError(Exception):
     """The file is past a limit."""
+
+
+def is_data(settings_format: str, head: bytes, size: int) -> bool:
+    """A JSON array is a list of records, however short."""
+    return size > SETTINGS_BYTES or (settings_format == "json" and head.lstrip().startswith(b"["))
 
 
 def is_parsable_document(text: bytes) -> bool:

@@ -28,6 +28,7 @@ class Outline(NamedTuple):
     definitions: list[Definition]
     calls: list[int]  # where each called name starts
     spans: list[Span]  # never overlapping
+    flaws: list[int]  # for each slice that was not parsed whole, the line where that begins
 
 
 class Section(NamedTuple):

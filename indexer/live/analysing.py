@@ -7,11 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from indexer.analysis.analyse import analyse, has_chunks
+from indexer.analysis.analyse import analyse, is_analysed
+from indexer.analysis.code.languages import HEAD_BYTES
 from indexer.analysis.model import ChunkKind
 from indexer.errors import KartotekaError
 from indexer.live.workers import NoWorkerError, WorkerError, Workers
 from indexer.store.chunks import Chunks, build_chunks, merge_chunks
+from indexer.store.files import Files
 from indexer.store.segment import Segment, file_name
 from indexer.store.snapshot import File
 
@@ -61,9 +63,7 @@ class Analyst:
         """Parses files whose segment has no chunks yet, for as long as the call's deadline allows."""
         missing = defaultdict(list)
         for view, number in files:
-            if number not in view.segment.derived(_parsed, kind) and has_chunks(
-                kind, view.files.paths[number]
-            ):
+            if number not in view.segment.derived(_parsed, kind) and _is_wanted(kind, view.files, number):
                 missing[view.segment].append(number)
         batches = ((each, batch) for each, numbers in missing.items() for batch in _batches(each, numbers))
         for _ in self._workers.each(lambda job: self._parse_early(kind, *job), batches):
@@ -99,9 +99,11 @@ class Analyst:
 
 def _wanted(segment: Segment, kind: ChunkKind) -> list[int]:
     files = segment.files
-    return [
-        number for number in np.flatnonzero(files.sizes).tolist() if has_chunks(kind, files.paths[number])
-    ]
+    return [number for number in np.flatnonzero(files.sizes).tolist() if _is_wanted(kind, files, number)]
+
+
+def _is_wanted(kind: ChunkKind, files: Files, number: int) -> bool:
+    return is_analysed(kind, files.paths[number], files.head_of(number, HEAD_BYTES), int(files.sizes[number]))
 
 
 def _parsed(segment: Segment, kind: ChunkKind) -> dict[int, bytes]:

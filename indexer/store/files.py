@@ -130,6 +130,9 @@ class Files:
     def text_of(self, number: int) -> bytes:
         return self.text[self.offsets[number] : self.offsets[number + 1] - int(self.unended[number])]
 
+    def head_of(self, number: int, size: int) -> bytes:
+        return self.text[self.offsets[number] : min(self.offsets[number] + size, self.offsets[number + 1])]
+
     def guessed_encoding(self, number: int) -> str:
         """The encoding that the file was read in, or "" unless that was a guess."""
         return self._encodings[int(self.guesses[number])]

@@ -6,7 +6,7 @@ For some that is a newline, so they pass over a file's first line.
 
 import re
 
-from indexer.analysis.code.findings import Findings
+from indexer.analysis.code.findings import Candidate, Findings
 from indexer.analysis.code.preprocessor import blank, read_tokens
 
 _ARGUMENTS = rb"\((?:[^();{}]|\([^();{}]{0,200}+\)){0,400}+\)"
@@ -48,6 +48,13 @@ _LONE = re.compile(
 )
 # A declaration whose arguments are values, where the grammar expects types: static ATTR(name, 0444, show);
 _DECLARER = re.compile(rb"\nstatic (?:const )?([A-Z][A-Z\d_]++)(?!\(\w++\))%b;" % _ARGUMENTS)
+# A variable that a macro defines, by its first argument or, after a type, its second: DEFINE_MUTEX(lock);
+_VARIABLE = re.compile(
+    rb"DEFINE_(?:(?:PER_CPU\w*+|EVENT)\([^,();]{1,200}+,\s*+|\w++\()([A-Za-z_]\w*+)(?=[,)])[^;{}]{0,1000}+;"
+)
+_AT_MARGIN = re.compile(rb"(?:^|\n)((?:static |const )*+)\Z")
+# Between a function's parameters and its body: void f() LOCKS_EXCLUDED(mutex) {
+_ANNOTATED = re.compile(rb"\)(?: const)?\s++([A-Z]++_[A-Z_]++%b)\s*+\{" % _ARGUMENTS)
 _LOOK_BEHIND = 400
 
 
@@ -61,6 +68,11 @@ def hide(code: bytearray, found: Findings) -> bytes:
     for pattern in (_EXPORTED_CLASS, _MARKED_FUNCTION):
         for match in pattern.finditer(original):
             blank(code, *match.span(1))
+    for match in _ANNOTATED.finditer(original):
+        read_tokens(original, *match.span(1), found)
+        blank(code, *match.span(1))
+    for match in _VARIABLE.finditer(original):
+        _define_variable(code, match, found)
     for match in _DEFINER.finditer(original):
         code[slice(*match.span(1))] = b"int".ljust(len(match[1]))
         code[slice(*match.span(2))] = b"()".ljust(len(match[2]))
@@ -71,6 +83,15 @@ def hide(code: bytearray, found: Findings) -> bytes:
     for match in _LONE.finditer(original):
         _hide_lone(code, match, found)
     return bytes(code)
+
+
+def _define_variable(code: bytearray, match: re.Match[bytes], found: Findings) -> None:
+    text, offset = match.string, match.start(1)
+    if before := _AT_MARGIN.search(text, max(0, match.start() - len(b"\nstatic const ")), match.start()):
+        start, end = before.start(1), match.end()
+        found.candidates[offset] = Candidate(start, end, "variable", match[1].decode(), offset, None)
+        read_tokens(text, match.start(), end, found)
+        blank(code, start, end)
 
 
 def _hide_lone(code: bytearray, match: re.Match[bytes], found: Findings) -> None:

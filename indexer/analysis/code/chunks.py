@@ -7,7 +7,7 @@ import numpy as np
 from indexer.analysis.code.cutting import Stretch, cut
 from indexer.analysis.code.languages import language_of
 from indexer.analysis.code.packing import pack_outline
-from indexer.analysis.code.symbols import symbols_of
+from indexer.analysis.code.symbols import keys_of, symbols_of
 from indexer.analysis.code.vocabulary import body_terms
 from indexer.analysis.limits import OversizedError, within_limits
 from indexer.analysis.model import Analysis, Chunk, Definition
@@ -16,7 +16,9 @@ from indexer.text.terms import terms
 BETWEEN, TYPE, FUNCTION, VALUE = range(4)
 """A chunk's tag."""
 
-_TAGS = dict.fromkeys(("class", "enum", "interface", "module", "struct", "trait", "type"), TYPE) | {
+_TAGS = dict.fromkeys(
+    ("class", "enum", "interface", "module", "struct", "trait", "type", "table", "view", "resource"), TYPE
+) | {
     "function": FUNCTION,
     "method": FUNCTION,
 }
@@ -31,7 +33,7 @@ def tag_of(kind: str) -> int:
 
 def analyse_code(path: str, text: bytes, *, parse: bool) -> Analysis:
     definitions, symbols, structure, oversized = list[Definition](), set[str](), b"", False
-    if parse and language_of(path):
+    if parse and language_of(path, text):
         from indexer.analysis.code.outline import outline
 
         try:
@@ -45,6 +47,15 @@ def analyse_code(path: str, text: bytes, *, parse: bool) -> Analysis:
         # The path counts for the file as a whole, so one chunk carries it.
         chunks[0].fields[2].extend(_path_terms(path))
     return Analysis(chunks, symbols, structure, oversized=oversized or left_out)
+
+
+def analyse_settings(path: str, text: bytes, *, parse: bool) -> Analysis:
+    from indexer.analysis.code.outline import outline
+
+    if not parse:
+        return Analysis([], set(), b"")
+    found = outline(path, text)
+    return Analysis([], keys_of(found), pack_outline(found, text))
 
 
 def _path_terms(path: str) -> list[str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from indexer.analysis.model import Definition
 
-VALUE_KINDS = frozenset({"constant", "variable", "macro", "type"})
+VALUE_KINDS = frozenset({"constant", "variable", "macro", "type", "key", "column", "index"})
 
 _SHORTEST_VALUE = 4  # lines; a shorter value says too little to be ranked apart from its neighbours
 _WINDOW_LINES = 40

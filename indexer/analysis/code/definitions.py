@@ -12,6 +12,7 @@ from indexer.analysis.model import Definition
 _FUNCTIONS = frozenset({"function", "method"})
 _VALUES = frozenset({"constant", "variable"})
 _HAS_METHODS = frozenset({"class", "enum", "interface", "module", "scope", "struct", "trait", "type"})
+_MODULE_KINDS = {"module_function": "function", "module_macro": "macro"}
 # Every member repeats its qualifier, so an unbounded one would make the output quadratic.
 _MAX_QUALIFIER = 300
 
@@ -27,12 +28,20 @@ def assemble(found: Findings, text: bytes, offset: int, first_line: int) -> list
     """The text is a slice, which starts at this offset and on this line of its file."""
     placed = [each for each in _place(found) if each.kind != "scope"]
     headers = Headers(found, text)
-    rows = [(own.name_offset, own.end - 1, *headers.locate(own)) for own, _, _, _ in placed]
+    rows = [(own.name_offset, _last_byte(own, text), *headers.locate(own)) for own, _, _, _ in placed]
     names, ends, starts, *signatures = np.array(rows, np.intp).reshape(-1, 5).T
     newlines = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
     lines = newlines.searchsorted([names, starts, ends]) + first_line
     numbers = np.vstack([lines, np.add([names, *signatures], offset)]).T.tolist()
     return [Definition(each.name, each.kind, *own) for each, own in zip(placed, numbers, strict=True)]
+
+
+def _last_byte(candidate: Candidate, text: bytes) -> int:
+    """Where indentation or the next heading ends a definition, it takes in the blank lines before that."""
+    last = candidate.end - 1
+    while last > candidate.name_offset and text[last] in b" \n":
+        last -= 1
+    return last
 
 
 def _place(found: Findings) -> Iterator[_Placed]:
@@ -61,7 +70,7 @@ def _parent(candidate: Candidate, scope: _Placed | None) -> _Placed | None:
 
 
 def _is_unwanted(value: Candidate, parent: _Placed | None) -> bool:
-    return value.name == "_" or (parent is not None and parent.kind in _FUNCTIONS)
+    return value.name == "_" or (parent is not None and (parent.kind in _FUNCTIONS or parent.kind == "macro"))
 
 
 def _qualified(candidate: Candidate, parent: _Placed | None) -> str:
@@ -79,4 +88,4 @@ def _kind(candidate: Candidate, parent: _Placed | None) -> str:
         return "method"
     if kind == "variable" and candidate.name.isupper():
         return "constant"
-    return kind
+    return _MODULE_KINDS.get(kind, kind)

@@ -21,6 +21,8 @@ class Candidate(NamedTuple):
 class Findings:
     candidates: dict[int, Candidate] = field(default_factory=dict)  # by name offset
     not_names: set[int] = field(default_factory=set)
+    not_calls: set[int] = field(default_factory=set)
+    flaws: list[int] = field(default_factory=list)  # where text that could not be parsed starts
     calls: list[int] = field(default_factory=list)
     comments: list[Range] = field(default_factory=list)
     strings: list[Range] = field(default_factory=list)

@@ -6,11 +6,17 @@ from typing import NamedTuple
 
 class Language(NamedTuple):
     name: str
-    grammar: str  # module:function, from the grammar's wheel
+    grammar: str  # module:function, from the grammar's wheel; empty if `reader` does all
     queries: str  # files in queries/; where two patterns define one name, the earlier wins
     extensions: str
     file_names: str = ""
-    preprocessed: bool = False  # by C's preprocessor
+    # module:function in this package. It notes what the grammar cannot, and returns the text to be parsed.
+    reader: str = ""
+    interpreters: str = ""  # as a script's first line names them, without a version
+
+    @property
+    def preprocessed(self) -> bool:
+        return self.reader == "mending:c"
 
 
 CPP = Language(
@@ -18,55 +24,120 @@ CPP = Language(
     "tree_sitter_cpp:language",
     "cpp c",
     ".cc .cpp .cxx .c++ .C .hh .hpp .hxx .h++ .H .inl .ipp .tcc .tpp .cu .cuh .ino",
-    preprocessed=True,
+    reader="mending:c",
 )
 JAVASCRIPT = Language(
-    "javascript", "tree_sitter_javascript:language", "javascript ecmascript jsx", ".js .jsx .mjs .cjs"
+    "javascript",
+    "tree_sitter_javascript:language",
+    "javascript ecmascript jsx",
+    ".js .jsx .mjs .cjs",
+    interpreters="node nodejs zx",
 )
-TSX = Language("tsx", "tree_sitter_typescript:language_tsx", "typescript ecmascript jsx", ".tsx")
+TSX = Language(
+    "tsx",
+    "tree_sitter_typescript:language_tsx",
+    "typescript ecmascript jsx",
+    ".tsx",
+    reader="mending:typescript",
+)
+TYPESCRIPT = Language(
+    "typescript",
+    "tree_sitter_typescript:language_typescript",
+    "typescript ecmascript",
+    ".ts .mts .cts",
+    reader="mending:typescript",
+    interpreters="deno bun tsx ts-node",
+)
+RUST = Language("rust", "tree_sitter_rust:language", "rust", ".rs", reader="rust_macros:unwrap")
 LANGUAGES = (
     # A .h file is listed as C; its text decides whether it is parsed as C++.
-    Language("c", "tree_sitter_c:language", "c", ".c .h", preprocessed=True),
+    Language("c", "tree_sitter_c:language", "c", ".c .h", reader="mending:c"),
     CPP,
     Language("csharp", "tree_sitter_c_sharp:language", "csharp", ".cs .csx"),
-    Language("go", "tree_sitter_go:language", "go", ".go"),
+    Language("go", "tree_sitter_go:language", "go", ".go", reader="mending:go"),
     Language("java", "tree_sitter_java:language", "java", ".java"),
     JAVASCRIPT,
-    Language("kotlin", "tree_sitter_kotlin:language", "kotlin", ".kt .kts"),
-    Language("php", "tree_sitter_php:language_php", "php", ".php .phtml"),
-    Language("python", "tree_sitter_python:language", "python", ".py .pyi .pyw", "SConstruct SConscript"),
+    Language(
+        "kotlin",
+        "tree_sitter_kotlin:language",
+        "kotlin",
+        ".kt .kts",
+        reader="mending:kotlin",
+        interpreters="kotlin",
+    ),
+    Language("php", "tree_sitter_php:language_php", "php", ".php .phtml", interpreters="php"),
+    Language(
+        "python",
+        "tree_sitter_python:language",
+        "python",
+        ".py .pyi .pyw",
+        "SConstruct SConscript",
+        reader="mending:python",
+        interpreters="python pypy uv",
+    ),
     Language(
         "ruby",
         "tree_sitter_ruby:language",
         "ruby",
         ".rb .rake .gemspec .ru",
         "Rakefile Gemfile Guardfile Podfile Vagrantfile",
+        interpreters="ruby jruby",
     ),
-    Language("rust", "tree_sitter_rust:language", "rust", ".rs"),
+    RUST,
     Language(
         "shell",
         "tree_sitter_bash:language",
         "shell",
         ".sh .bash .ksh .zsh",
         ".bashrc .bash_profile .bash_aliases .profile .zshrc PKGBUILD",
+        interpreters="sh bash dash ash ksh zsh",
     ),
     TSX,
+    TYPESCRIPT,
+    Language("dart", "tree_sitter_dart:language", "dart", ".dart", interpreters="dart"),
+    Language("elixir", "tree_sitter_elixir:language", "elixir", ".ex .exs", interpreters="elixir"),
+    Language("lua", "tree_sitter_lua:language", "lua", ".lua", interpreters="lua luajit"),
     Language(
-        "typescript", "tree_sitter_typescript:language_typescript", "typescript ecmascript", ".ts .mts .cts"
+        "scala", "tree_sitter_scala:language", "scala", ".scala .sc .sbt", interpreters="scala scala-cli"
     ),
+    Language(
+        "swift", "tree_sitter_swift:language", "swift", ".swift", reader="mending:swift", interpreters="swift"
+    ),
+    Language("terraform", "tree_sitter_hcl:language", "terraform", ".tf .tofu .hcl"),
+    *(
+        Language(name, TYPESCRIPT.grammar, TYPESCRIPT.queries, f".{name}", reader=f"components:{name}")
+        for name in ("astro", "svelte", "vue")
+    ),
+    Language("graphql", "", "", ".graphql .graphqls .gql", reader="schemas.graphql:read"),
+    Language("protobuf", "", "", ".proto", reader="schemas.protobuf:read"),
+    Language("sql", "", "", ".sql .ddl .pgsql .psql", reader="schemas.sql:read"),
 )
+SETTINGS = (
+    Language(
+        "json", "tree_sitter_json:language", "json", ".json .jsonc", ".babelrc .eslintrc", "mending:json"
+    ),
+    Language("toml", "tree_sitter_toml:language", "toml", ".toml", "Pipfile"),
+    Language("yaml", "tree_sitter_yaml:language", "yaml", ".yaml .yml", reader="mending:yaml"),
+)
+"""They have outlines of their keys, but are not source: nothing in them is ranked or refers to code."""
+
+HEAD_BYTES = 128
+"""As much of a file's text as tells its language."""
 
 _BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions.split()}
 _BY_FILE_NAME = {name: language for language in LANGUAGES for name in language.file_names.split()}
+_BY_INTERPRETER = {name: language for language in LANGUAGES for name in language.interpreters.split()}
+_SETTINGS = {key: each for each in SETTINGS for key in f"{each.extensions} {each.file_names}".split()}
+_LOCK_FILE = re.compile(r"[-.](?:lock|shrinkwrap)\.\w+$")
+_SHEBANG = re.compile(rb"#![ \t]*+(?:\S*/)?(?:env[ \t]++(?:(?:-\S*+|\w++=\S*+)[ \t]++)*+)?([a-z][a-z-]*+)")
 
 # Source without a grammar is ranked in windows of lines. Data, settings and lock files are not source.
 _PLAIN_NAMES = (
-    ".ada .adb .ads .asm .astro .awk .bat .bzl .cbl .cl .clj .cljc .cljs .cmake .cmd .cob .coffee .cr .css "
-    ".d .dart .el .elm .erl .ex .exs .f .f90 .f95 .fish .fs .fsx .gd .glsl .gradle .graphql .groovy .hcl "
-    ".hlsl .hrl .hs .hx .jl .less .lisp .lua .m .metal .mk .ml .mli .mm .nim .nix .odin .pas .pl .pm .proto "
-    ".ps1 .psm1 .purs .pxd .pyx .r .rkt .s .sass .sc .scala .scm .scss .sol .sql .sv .svelte .swift .tcl .tf "
-    ".thrift .v .vala .vb .vhd .vhdl .vim .vue .wgsl .y .zig "
-    "makefile gnumakefile dockerfile jenkinsfile justfile cmakelists.txt"
+    ".ada .adb .ads .asm .awk .bat .bzl .cbl .cl .clj .cljc .cljs .cmake .cmd .cob .coffee .cr .css .d .el "
+    ".elm .erl .f .f90 .f95 .fish .fs .fsx .gd .glsl .gradle .groovy .hlsl .hrl .hs .hx .jl .less .lisp .m "
+    ".metal .mk .ml .mli .mm .nim .nix .odin .pas .pl .pm .ps1 .psm1 .purs .pxd .pyx .r .rkt .s .sass .scm "
+    ".scss .sol .sv .tcl .thrift .v .vala .vb .vhd .vhdl .vim .wgsl .y .zig makefile gnumakefile dockerfile "
+    "jenkinsfile justfile cmakelists.txt"
 )
 _PLAIN_SOURCE = frozenset(_PLAIN_NAMES.split())
 
@@ -79,23 +150,36 @@ _CPP_LINE = re.compile(
 )
 _FLOW_PRAGMA = re.compile(rb"(?://|\*) *@flow\b")
 _PRAGMA_BYTES = 2000
+_JSX_SCRIPT = re.compile(rb"""<script\b[^<>]{0,200}lang=["'][jt]sx""")
 
 
-def is_code(path: str) -> bool:
+def is_code(path: str, head: bytes = b"") -> bool:
     name = path.rpartition("/")[2].lower()
-    return bool(language_of(path)) or name in _PLAIN_SOURCE or name[name.rfind(".") :] in _PLAIN_SOURCE
+    is_plain = name in _PLAIN_SOURCE or name[name.rfind(".") :] in _PLAIN_SOURCE
+    return is_plain or bool(language_of(path) or _SHEBANG.match(head, 0, HEAD_BYTES))
 
 
-def language_of(path: str) -> Language | None:
-    """The language of a path written with "/", by its file name alone."""
+def language_of(path: str, head: bytes = b"") -> Language | None:
+    """The language of a path written with "/": by its file name, or else by its text's `#!` line."""
     name = path.rpartition("/")[2]
     _, dot, ending = name.rpartition(".")
     extension = dot + ending
-    return _BY_FILE_NAME.get(name) or _BY_EXTENSION.get(extension) or _BY_EXTENSION.get(extension.lower())
+    named = _BY_FILE_NAME.get(name) or _BY_EXTENSION.get(extension) or _BY_EXTENSION.get(extension.lower())
+    if named is None and (shebang := _SHEBANG.match(head, 0, HEAD_BYTES)):
+        return _BY_INTERPRETER.get(shebang[1].decode())
+    return named
 
 
-def dialect_of(language: Language, path: str, code: bytes) -> Language:
-    """Some files' text needs another grammar than their name says."""
+def settings_format_of(path: str) -> Language | None:
+    name = path.rpartition("/")[2]
+    found = _SETTINGS.get(name) or _SETTINGS.get(name[name.rfind(".") :].lower())
+    return None if found is None or _LOCK_FILE.search(name) else found
+
+
+def dialect_of(language: Language, path: str, text: bytes, code: bytes) -> Language:
+    """Some files need another grammar than their name says. `code` is what the reader left of the text."""
+    if language.name == "vue" and _JSX_SCRIPT.search(text):
+        return TSX
     if path.endswith(".h") and _CPP_LINE.search(b"\n" + code):
         return CPP
     # Flow's type annotations are nearly TypeScript's.

@@ -8,7 +8,10 @@ from tree_sitter import Node
 # Nodes whose children are the components of a name: A::b, A.b, A\b.
 _PATHS = frozenset(
     {
+        "dot_index_expression",
+        "dotted_key",
         "member_expression",
+        "method_index_expression",
         "namespace_name",
         "nested_identifier",
         "nested_namespace_specifier",
@@ -17,6 +20,7 @@ _PATHS = frozenset(
         "alias_qualified_name",
         "relative_name",
         "scope_resolution",
+        "stable_type_identifier",
         "user_type",
     }
 )
@@ -46,6 +50,7 @@ _NOT_COMPONENTS = frozenset({"type_arguments", "optional_chain", "comment", "ERR
 _INDIRECTIONS = frozenset({"pointer_declarator", "reference_declarator", "array_declarator"})
 # Owners that say how a JavaScript function is published, not where it belongs.
 _PLUMBING = frozenset({"exports", "module", "prototype", "this", "window", "globalThis"})
+_QUOTED = frozenset({"double_quote_scalar", "quoted_key", "single_quote_scalar", "string"})
 _MAX_NAME_BYTES = 1000
 
 
@@ -83,6 +88,19 @@ def components(node: Node) -> list[Node]:
     return parts
 
 
+def bound_by(pattern: Node) -> list[Node]:
+    """The variables of a destructuring pattern, without its keys and default values."""
+    variables, pending = [], [pattern]
+    while pending:
+        node = pending.pop()
+        if node.type in ("identifier", "shorthand_property_identifier_pattern"):
+            variables.append(node)
+        elif node.type.endswith(("_pattern", "pattern_list")):
+            inner = node.child_by_field_name("left") or node.child_by_field_name("value")
+            pending += [inner] if inner else node.named_children
+    return variables
+
+
 def _unwrap(node: Node) -> Node | None:
     field = _WRAPPERS.get(node.type)
     if field is None or not node.named_child_count:
@@ -104,11 +122,18 @@ def _fits(declarator: Node, kind: str) -> bool:
 def _token(node: Node, text: bytes) -> Name | None:
     start, end = node.byte_range
     node_type = node.type
-    if node_type == "simple_symbol":
+    if node_type in ("simple_symbol", "atom"):
         start += len(":")
+    elif node_type in _QUOTED:
+        start, end = start + 1, end - 1
+    elif node_type == "keyword":
+        end = start + len(text[start:end].rstrip(b": \n"))
     elif node_type == "operator_cast" and (parameters := node.child_by_field_name("declarator")):
         end = parameters.start_byte
     # Error recovery invents empty names.
     if not 0 < end - start <= _MAX_NAME_BYTES:
         return None
-    return Name(text[start:end].decode(errors="replace"), start)
+    name = text[start:end]
+    # One token may be a whole path: Elixir's `A.B`, a key such as "editor.fontSize".
+    last = 0 if name.endswith(b".") else name.rfind(b".") + 1
+    return Name(name.decode(errors="replace"), start + last)

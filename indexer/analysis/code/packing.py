@@ -3,7 +3,8 @@
 The file is cut into pages by byte offset, and each page is packed alone, so a question about a
 generated header of many megabytes unpacks only a sliver of it.
 
-    outline   the number of pages, then where each ends (uint32); the pages
+    outline   the number of pages, the first line that was not parsed or 0, where each page ends (uint32);
+              the pages
     page      zlib of: HEADER; every column as int32, split into byte planes; the strings, joined by NUL
     columns   of definitions, DEFINITION_COLUMNS; the calls; the spans' starts, lengths and kinds
 
@@ -62,8 +63,9 @@ def pack_outline(outline: Outline, text: bytes) -> bytes:
             )
         )
         line += text.count(b"\n", *edges)
-    ends = np.cumsum([0, *map(len, pages)]) + WORD.size * (len(pages) + 2)
-    return b"".join([WORD.pack(len(pages)), ends.astype("<u4").tobytes(), *pages])
+    ends = np.cumsum([0, *map(len, pages)]) + WORD.size * (len(pages) + 3)
+    flaw = min(outline.flaws, default=0)
+    return b"".join([WORD.pack(len(pages)), WORD.pack(flaw), ends.astype("<u4").tobytes(), *pages])
 
 
 def _pack_page(definitions: list[Definition], carried: int, calls: Table, spans: Table, text: bytes) -> bytes:
@@ -105,8 +107,12 @@ def page_count(packed: bytes) -> int:
     return int(WORD.unpack_from(packed)[0]) if packed else 0
 
 
+def flaw_line(packed: bytes) -> int:
+    return int(WORD.unpack_from(packed, WORD.size)[0]) if packed else 0
+
+
 def page_of(packed: bytes, number: int) -> bytes:
-    start, end = struct.unpack_from("<2I", packed, WORD.size * (number + 1))
+    start, end = struct.unpack_from("<2I", packed, WORD.size * (number + 2))
     return packed[start:end]
 
 

@@ -37,8 +37,12 @@ def _load_query(language: Language) -> tree_sitter.Query:
     return tree_sitter.Query(load_grammar(language), "\n".join(sources))
 
 
-def matches_by_pattern(language: Language, text: bytes) -> list[list[Match]]:
-    """The matches of each pattern that has any, in the order of the query files."""
+def is_valid(language: Language, text: bytes) -> bool:
+    return not tree_sitter.Parser(load_grammar(language)).parse(text).root_node.has_error
+
+
+def parse(language: Language, text: bytes) -> tuple[tree_sitter.Node, list[list[Match]]]:
+    """The tree's root, and the matches of each pattern that has any, in the order of the query files."""
     cursor = tree_sitter.QueryCursor(_load_query(language))
     cursor.set_max_start_depth(_MAX_DEPTH)
     seconds = min(_BASE_SECONDS + len(text) * _SECONDS_PER_BYTE, MAX_SECONDS)
@@ -60,4 +64,4 @@ def matches_by_pattern(language: Language, text: bytes) -> list[list[Match]]:
         # A parse that was stopped raises ValueError, and a query returns what it has, without a sign.
         if is_late():
             raise TimeoutError(f"Parsing took more than {seconds:.0f} s.")
-    return [groups[pattern] for pattern in sorted(groups)]
+    return tree.root_node, [groups[pattern] for pattern in sorted(groups)]

@@ -11,7 +11,7 @@ _STATEMENT_END = re.compile(rb";|\}(?=\s*+[A-Za-z_])|\n(?=\n|[A-Za-z_]\w*+[ (])"
 _LAST_CUTS = [
     re.compile(rb"(?s).*(?:%b)" % end) for end in (rb"[};\n]\n(?=[A-Za-z_#/@])", _STATEMENT_END.pattern)
 ]
-_ONLY_LINE_ENDS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+ONLY_LINE_ENDS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 def slices(text: bytes) -> Iterator[tuple[int, bytes]]:
@@ -43,4 +43,4 @@ def _without_data(code: bytes) -> bytes:
     """So long a statement is a table. Its first and last lines stay, so that its name is still defined."""
     head = code.find(b"\n", _STEP, 2 * _STEP) + 1 or code.find(b",", _STEP, 2 * _STEP) + 1 or _STEP
     tail = code.rfind(b"\n", -_STEP, -1) + 1 or code.rfind(b",", -_STEP) + 1 or len(code)
-    return code[:head] + code[head:tail].translate(_ONLY_LINE_ENDS) + code[max(head, tail) :]
+    return code[:head] + code[head:tail].translate(ONLY_LINE_ENDS) + code[max(head, tail) :]

@@ -10,17 +10,34 @@ _IMPORTED = re.compile(rb"\b[A-Za-z_]\w{2,}+(?![./:\\]| import\b)")  # not the m
 _TYPES = re.compile(rb"[A-Z](?<!\w[A-Z])[A-Z]{0,5}+[a-z]\w*"), re.compile(rb"struct (\w+)")
 
 
+FLAWED = "\n"
+"""The key of the files that were not parsed whole."""
+
+
+def setting_key(name: str) -> str:
+    return f"={name}"
+
+
 def reference_key(name: str) -> str:
     return f" {name}"
 
 
 def symbols_of(outline: Outline, text: bytes) -> set[str]:
+    keys = _names(outline) | ({FLAWED} if outline.flaws else set())
+    keys.update(reference_key(word.decode(errors="ignore")) for word in _references(outline, text))
+    return keys
+
+
+def keys_of(settings: Outline) -> set[str]:
+    """Apart from the names of code, so that they weigh on nothing that is asked about code."""
+    return set(map(setting_key, _names(settings))) | ({FLAWED} if settings.flaws else set())
+
+
+def _names(outline: Outline) -> set[str]:
     """A name is also kept with its owner, so that `Model.save` need not open every file with a `save`."""
     names = {definition.name for definition in outline.definitions}
     keys = {name.rpartition(".")[2] for name in names}
-    keys.update(".".join(name.rsplit(".", 2)[-2:]) for name in names if "." in name)
-    keys.update(reference_key(word.decode(errors="ignore")) for word in _references(outline, text))
-    return keys
+    return keys.union(".".join(name.rsplit(".", 2)[-2:]) for name in names if "." in name)
 
 
 def _references(outline: Outline, text: bytes) -> set[bytes]:

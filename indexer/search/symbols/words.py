@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from indexer.analysis.code.languages import language_of
+from indexer.analysis.code.languages import HEAD_BYTES, language_of
 from indexer.analysis.code.symbols import reference_key
 from indexer.deadline import Deadline
 from indexer.search.exact.matcher import Matcher, Query
@@ -22,7 +22,9 @@ def have_grammar(view: SegmentView, numbers: Array) -> Array:
     """A path is looked at when it is first asked about, so the first query pays only for its own files."""
     known = view.derived(_grammar_marks)
     for number in set(numbers[known[numbers] == _UNKNOWN].tolist()):
-        known[number] = language_of(view.files.paths[number]) is not None
+        known[number] = (
+            language_of(view.files.paths[number], view.files.head_of(number, HEAD_BYTES)) is not None
+        )
     return known[numbers].astype(np.bool_)
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from indexer.analysis.analyse import analyse, has_chunks
-from indexer.analysis.code.languages import LANGUAGES
+from indexer.analysis.analyse import analyse, is_analysed
+from indexer.analysis.code.languages import LANGUAGES, SETTINGS
 from indexer.analysis.model import CHUNK_KINDS
 from indexer.sources.worktree.found import Found
 from indexer.sources.worktree.reading import read_record
@@ -31,7 +31,7 @@ SAMPLES = {
     "docs/page.adoc": f"= One\n\n{PROSE}\n== Two\n\n{PROSE}",
     "CHANGELOG.md": f"# 1.0\n\n{PROSE}",
     "README": PROSE,
-    "tests/plain.lua": "print(total)\r\n" * 100,
+    "tests/plain.pl": "print(total)\r\n" * 100,
     "vendor/wide.txt": PROSE.encode("utf-16"),
     "legacy.txt": ("Это старый файл, и он написан по-русски.\n" * 20).encode("cp1251"),
     "image.bin": bytes(range(256)),
@@ -41,7 +41,7 @@ SAMPLES = {
 def stored_digest(root):
     code = {
         f"src/sample{language.extensions.split()[0]}": (CASES / f"{language.name}.txt").read_bytes()
-        for language in LANGUAGES
+        for language in LANGUAGES + SETTINGS
     }
     write(root, SAMPLES | code)
     records = [
@@ -50,7 +50,7 @@ def stored_digest(root):
     ]
     digest = hashlib.sha256(build_files("files", records))
     for kind in CHUNK_KINDS:
-        own = [record for record in records if has_chunks(kind, record.path)]
+        own = [record for record in records if is_analysed(kind, record.path, record.text, len(record.text))]
         analyses = {number: analyse(kind, each.path, each.text) for number, each in enumerate(own)}
         digest.update(build_chunks(kind, analyses, len(own)))
     return digest.hexdigest()
@@ -82,7 +82,8 @@ def test_stored_content_changes_only_with_the_format_number(root):
 
 def test_every_grammar_and_the_stemmer_are_in_the_key():
     named = {name.rpartition("-")[0] for name in location.producers()}
-    assert named >= {"pystemmer", "tree_sitter", *(each.grammar.partition(":")[0] for each in LANGUAGES)}
+    grammars = {each.grammar.partition(":")[0] for each in LANGUAGES + SETTINGS if each.grammar}
+    assert named >= {"pystemmer", "tree_sitter", *grammars}
 
 
 @pytest.mark.parametrize("package", ["tree_sitter_python-99.0", "PyStemmer-99.0"])

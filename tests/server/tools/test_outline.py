@@ -17,7 +17,7 @@ class Order:
     def total(self): pass
 """,
     "guide.md": "# Guide\n\nIntro.\n\n## Install\n\nRun it.\n\n# Index\n",
-    "init.lua": "function go() end\n",
+    "init.pl": "sub go {}\n",
 }
 
 
@@ -38,7 +38,7 @@ def test_a_file_lists_its_definitions_and_a_document_its_headings(root, local):
         ("Install", "heading", 5, 7, "## Install"),
         ("Index", "heading", 9, 9, "# Index"),
     ]
-    assert "no grammar" in tools.data("get_file_outline", path="init.lua")["hint"]
+    assert "no grammar" in tools.data("get_file_outline", path="init.pl")["hint"]
     assert tools.error("get_file_outline", path="missing")["code"] == "not_found"
     assert tools.error("get_file_outline", path="..")["code"] == "path_outside_project"
 
@@ -88,7 +88,7 @@ def test_a_symbol_is_read_whole_with_its_comment_and_overloads(root, local):
         == "## Install\n\nRun it."
     )
     assert "Nearest: total." in tools.error("read_file_snippet", path="cart.py", symbol="totl")["message"]
-    assert "no grammar" in tools.error("read_file_snippet", path="init.lua", symbol="go")["message"]
+    assert "no grammar" in tools.error("read_file_snippet", path="init.pl", symbol="go")["message"]
 
 
 def test_a_long_definition_is_continued_by_start_line(root, local):

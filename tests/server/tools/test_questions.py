@@ -11,7 +11,7 @@ FILES = {
     "app/queue.py": "class Worker:\n    def Job(self): pass\n\nclass Job:\n    pass\n",
     "app/db.c": "int alloc_conn(void)\n{\n\treturn 0;\n}\n",
     "tests/test_uploads.py": RETRY.replace("retry_upload", "test_retry_upload"),
-    "game/player.lua": "function jump()\n  -- прыжок игрока\nend\n",
+    "game/player.pl": "sub jump {\n  # прыжок игрока\n}\n",
     "data.json": '{"retry": "upload", "zebra": 1}\n',
 }
 
@@ -58,7 +58,7 @@ def test_abbreviations_and_other_languages_are_found_but_data_is_not(root, local
     write(root, FILES)
     tools = local(root)
     assert found(tools, "allocate a connection") == [("app/db.c", "alloc_conn")]
-    assert found(tools, "игроки") == [("game/player.lua", None)]
+    assert found(tools, "игроки") == [("game/player.pl", None)]
     for query in ("zebra", "?!", " "):
         assert "search_project_files" in tools.data("search_code", query=query)["hint"]
     assert "Nearest names: Worker." in tools.data("search_code", query="Workr")["hint"]

@@ -13,6 +13,13 @@
     parameters: (parameter_list
       . (parameter_declaration type: (_) @owner) . (parameter_declaration type: (_) @name) .))
   (#match? @not_a_name "^(TYPED_)?TEST(_[FP])?$")) @define.function
+; BOOST_AUTO_TEST_CASE(name) { ... }
+(function_definition
+  !type
+  declarator: (function_declarator
+    declarator: (identifier) @not_a_name
+    parameters: (parameter_list . (parameter_declaration type: (_) @name)))
+  (#match? @not_a_name "^BOOST_\\w*TEST_CASE")) @define.function
 (function_definition
   declarator: [(reference_declarator) (operator_cast) (qualified_identifier)] @name) @define.function
 (declaration

@@ -3,6 +3,7 @@
 (class_declaration name: (_) @name) @define.class
 (record_declaration "struct" name: (_) @name) @define.struct
 (record_declaration name: (_) @name) @define.class
+(record_declaration (parameter_list (parameter name: (_) @name) @define.variable))
 (struct_declaration name: (_) @name) @define.struct
 (interface_declaration name: (_) @name) @define.interface
 (enum_declaration name: (_) @name) @define.enum
@@ -34,6 +35,8 @@
     (member_binding_expression name: (_) @call.path)
   ])
 (object_creation_expression type: (_) @call.path)
+(primary_constructor_base_type type: (_) @call.path)
+(base_list (_) @call.path . (argument_list))
 (attribute name: (_) @call.path (attribute_argument_list))
 
 (comment) @comment

@@ -38,6 +38,12 @@
   left: [(identifier) (member_expression)] @name
   right: (class body: (_) @body)) @define.class
 
+; A function that is handed to a wrapper: `const Row = memo(() => ...)`.
+(variable_declarator name: (identifier) @name value: [(call_expression) (parenthesized_expression)] @wrapped)
+  @define.function
+(assignment_expression left: (member_expression) @name right: (call_expression) @wrapped) @define.function
+(pair key: (property_identifier) @name value: (call_expression) @wrapped) @define.method
+
 ; Expressions with a name of their own, where nothing binds them to another.
 (arguments (function_expression name: (_) @name) @define.function)
 (return_statement (function_expression name: (_) @name) @define.function)
@@ -50,9 +56,14 @@
 (program (lexical_declaration "let" (variable_declarator name: (identifier) @name) @define.variable))
 (program (variable_declaration (variable_declarator name: (identifier) @name) @define.variable))
 (export_statement (_ (variable_declarator name: (identifier) @name) @define.variable))
-(export_statement
-  (_ (variable_declarator name: (object_pattern (shorthand_property_identifier_pattern) @name))
-    @define.constant))
+(export_statement (_ (variable_declarator name: [(object_pattern) (array_pattern)] @names) @define.constant))
+(program
+  (lexical_declaration "const" (variable_declarator name: [(object_pattern) (array_pattern)] @names) @define.constant))
+(program (_ (variable_declarator name: [(object_pattern) (array_pattern)] @names) @define.variable))
+(program
+  (expression_statement
+    (assignment_expression left: (member_expression object: (_) @_module) @name) @define.variable)
+  (#any-of? @_module "exports" "module.exports"))
 
 (decorator) @decorator
 ["export" "default" "const" "let" "var"] @modifier

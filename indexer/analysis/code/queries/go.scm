@@ -9,6 +9,10 @@
 (method_elem name: (_) @name) @define.method
 
 (var_spec . name: (_) @name value: (expression_list . (func_literal body: (_) @body))) @define.function
+(var_spec
+  . name: (_) @name
+  value: (expression_list . (call_expression function: (_) @_wrapper (argument_list . (func_literal body: (_) @body))))
+  (#match? @_wrapper "^(sync[.]Once(Func|Values?)|http[.]HandlerFunc)$")) @define.function
 (short_var_declaration
   left: (expression_list . (identifier) @name)
   right: (expression_list . (func_literal body: (_) @body))) @define.function

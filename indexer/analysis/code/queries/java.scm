@@ -8,6 +8,9 @@
 (constructor_declaration name: (_) @name) @define.method
 (compact_constructor_declaration name: (_) @name) @define.method
 (annotation_type_element_declaration name: (_) @name) @define.method
+(record_declaration
+  parameters: (formal_parameters
+    [(formal_parameter name: (_) @name) (spread_parameter (variable_declarator name: (_) @name))] @define.variable))
 (constant_declaration declarator: (variable_declarator name: (_) @name)) @define.constant
 (field_declaration declarator: (variable_declarator name: (_) @name)) @define.variable
 

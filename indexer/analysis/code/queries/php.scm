@@ -12,6 +12,7 @@
   right: [(anonymous_function body: (_) @body) (arrow_function body: (_) @body)]) @define.function
 (const_declaration (const_element . (name) @name)) @define.constant
 (property_declaration (property_element name: (variable_name (name) @name))) @define.variable
+(property_promotion_parameter name: (variable_name (name) @name)) @define.member
 (function_call_expression
   function: (name) @_function
   arguments: (arguments . (argument (_ . (string_content) @name .)))

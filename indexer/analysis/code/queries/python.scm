@@ -2,9 +2,12 @@
 (function_definition name: (_) @name) @define.function
 (assignment left: (identifier) @name right: (lambda body: (_) @body)) @define.function
 (type_alias_statement left: (type [(identifier) @name (generic_type (identifier) @name)])) @define.type
-(assignment left: (identifier) @name) @define.variable
 (assignment
-  left: [(pattern_list (identifier) @name) (tuple_pattern (identifier) @name)]) @define.variable
+  left: (identifier) @name
+  right: (call function: (_) @_maker arguments: (argument_list . (string)))
+  (#match? @_maker "(^|[.])(namedtuple|NamedTuple|TypedDict|NewType|make_dataclass|(Int|Str)?Enum)$")) @define.type
+(assignment left: (identifier) @name) @define.variable
+(assignment left: [(pattern_list) (tuple_pattern) (list_pattern)] @names) @define.variable
 
 (decorator) @decorator
 

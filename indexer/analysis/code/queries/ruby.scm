@@ -11,12 +11,24 @@
   !receiver
   method: (identifier) @_macro
   arguments: (argument_list (simple_symbol) @name)
-  (#any-of? @_macro "attr_reader" "attr_writer" "attr_accessor")) @define.variable
+  (#any-of? @_macro "attr_reader" "attr_writer" "attr_accessor" "cattr_accessor" "mattr_accessor" "class_attribute")) @define.variable
 (call
   !receiver
   method: (identifier) @_macro
   arguments: (argument_list . (simple_symbol) @name)
-  (#any-of? @_macro "define_method" "alias_method")) @define.method
+  (#any-of? @_macro "define_method" "define_singleton_method" "alias_method" "scope")) @define.method
+(call
+  !receiver
+  method: (identifier) @_macro
+  arguments: (argument_list . (simple_symbol) @name)
+  (#any-of? @_macro "belongs_to" "has_one" "has_many" "has_and_belongs_to_many" "attribute")) @define.variable
+(call !receiver method: (identifier) @_macro arguments: (argument_list (simple_symbol) @name)
+  (#eq? @_macro "delegate")) @define.method
+(assignment
+  left: (constant) @name
+  right: (call receiver: (constant) @_maker method: (identifier) @_method block: (_)? @body)
+  (#any-of? @_maker "Class" "Struct" "Data")
+  (#any-of? @_method "new" "define")) @define.class
 (assignment left: [(identifier) (constant)] @name right: (lambda body: (_) @body)) @define.function
 (assignment left: [(constant) (scope_resolution)] @name) @define.constant
 

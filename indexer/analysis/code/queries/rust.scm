@@ -27,6 +27,7 @@
   ])
 (macro_invocation macro: [(identifier) @call (scoped_identifier name: (_) @call)])
 (token_tree (identifier) @call.token)
+(token_tree ["fn" "struct"] . (identifier) @not_a_call)
 
 [(line_comment) (block_comment)] @comment
 [(string_literal) (raw_string_literal) (char_literal)] @string

@@ -9,6 +9,9 @@
 (internal_module name: (_) @name) @define.namespace
 (module name: [(identifier) @name (nested_identifier) @name (string (string_fragment) @name)]) @define.namespace
 
+(variable_declarator name: (identifier) @name value: [(as_expression) (satisfies_expression)] @wrapped)
+  @define.function
+
 ; In a declaration file a signature is all there is.
 (function_signature name: (_) @name) @define.function
 (abstract_method_signature name: (property_identifier) @name) @define.method
@@ -27,6 +30,7 @@
 (public_field_definition
   name: [(property_identifier) (private_property_identifier)] @name
   value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @define.method
+(public_field_definition name: (_) @name value: (call_expression) @wrapped) @define.method
 (public_field_definition name: [(property_identifier) (private_property_identifier)] @name) @define.variable
 
 "declare" @modifier

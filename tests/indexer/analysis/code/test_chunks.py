@@ -45,7 +45,7 @@ def test_a_file_that_kills_the_parser_is_still_ranked():
 
 
 def test_source_without_a_grammar_is_cut_into_windows():
-    chunks = analyse_code("a.lua", b"print(total)\n" * 100, parse=True).chunks
+    chunks = analyse_code("a.pl", b"print(total)\n" * 100, parse=True).chunks
     assert [(chunk.line, chunk.end_line) for chunk in chunks] == [(1, 40), (41, 80), (81, 100)]
 
 

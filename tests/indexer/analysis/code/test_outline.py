@@ -11,7 +11,7 @@ def names(path: str, source: str) -> list[str]:
 
 @pytest.mark.parametrize(("path", "text"), [("notes.txt", b"def f(): pass"), ("empty.c", b"")])
 def test_nothing_to_parse_gives_an_empty_outline(path: str, text: bytes) -> None:
-    assert outline(path, text) == Outline([], [], [])
+    assert outline(path, text) == Outline([], [], [], [])
 
 
 def test_definitions_around_a_syntax_error_are_found() -> None:

@@ -1,0 +1,87 @@
+"""Rewrites valid code that a grammar misreads. No offset moves, and names are read from the original."""
+
+import re
+
+from indexer.analysis.code import c_macros, preprocessor
+from indexer.analysis.code.findings import Findings
+
+_KOTLIN = re.compile(
+    rb"""//[^\n]*+ | /\*.*?(?:\*/|\Z) | \"\"\".*?(?:\"\"\"|\Z) | "(?:[^"\\\n]++|\\.)*+" | '\\?.'
+    | (?P<last>(?<=\S)[ \t]\})
+    | \b(?P<modifier>final|open|abstract|sealed|inner|internal|external|const|by)(?=[ ]*+[=.,)])
+    | (?P<newer>(?<![\w.])context\(\w++:[^\n{}]{1,200}?\)(?=\s++\w) | \${2,8}+(?="))
+    | (?P<condition>\bis\ [\w.]++\ )if\b(?=[^\n]{0,200}->)""",
+    re.VERBOSE | re.DOTALL,
+)
+_LINE_COMMENT = re.compile(rb"//[^\n]*+")
+_LATE_CONSTRUCTOR = re.compile(
+    rb"class \w++(?:<[^\n(){}]{1,200}>)?((?:\s++|//[^\n]*+|@\w++(?:\([^()]{0,200}+\))?|"
+    rb"private|internal|protected|public|actual){1,40}+)constructor\b"
+)
+_SWIFT_DIRECTIVE = re.compile(rb"(?m)^[ \t]*+#(?:if|elseif|else|endif|error|warning)\b(?:(?!//).)*+")
+_SWIFT_VOID = re.compile(rb"\((?:(?<=\(\()|(?<=[,:] \())\)(?=[,)])")
+_TYPE_PARAMETERS = re.compile(rb"(?:class|def|type) \w++\[(?:[^\[\]]|\[[^\[\]]{0,200}+\]){1,400}+\]")
+_NEW_VALUE = re.compile(rb"""new(?<![\w.]new)\((?=["'`\d-]|[\w.]++\()""")
+_TYPE_STAR = re.compile(rb"export type(?= \*)")
+_VARIANCE = re.compile(
+    rb"(?:in out|in|out)(?:(?<=[< ]in out)|(?<=<in)|(?<=<out)|(?<=, in)|(?<=, out)) (?=[A-Z])"
+)
+_TRAILING_COMMA = re.compile(rb'("(?:[^"\\\n]++|\\.)*+"?)|,(?=(?:\s++|//[^\n]*+)*+[\]}])')
+_TEMPLATE_LINE = re.compile(rb"(?m)^[ \t]*+(?:\{[{%](?:(?![%}]\}).){0,400}+[%}]\}[ \t]*+)++$")
+_TEMPLATE_VALUE = re.compile(rb"\{\{[^{}\n]{0,400}+\}\}")
+
+
+def _spaces(match: re.Match[bytes]) -> bytes:
+    return b" " * len(match[0])
+
+
+def c(text: bytes, found: Findings) -> bytes:
+    return c_macros.hide(preprocessor.simplify(text, found), found)
+
+
+def go(text: bytes, _: Findings) -> bytes:
+    """To the grammar `new` takes only a type."""
+    return _NEW_VALUE.sub(b"New(", text)
+
+
+def kotlin(text: bytes, found: Findings) -> bytes:
+    """The grammar wants a class's last member to end its line, its constructor on the line of its name,
+    and no variable named as a modifier is. It lacks context parameters, guards in `when` and `$$"..."`."""
+
+    def join(header: re.Match[bytes]) -> bytes:
+        found.comments += [comment.span() for comment in _LINE_COMMENT.finditer(text, *header.span(1))]
+        return _LINE_COMMENT.sub(_spaces, header[0]).replace(b"\n", b" ")
+
+    def mend(match: re.Match[bytes]) -> bytes:
+        if match["condition"]:
+            return match["condition"] + b", "
+        if match["newer"]:
+            return _spaces(match)
+        return b"\n}" if match["last"] else match[0].upper() if match["modifier"] else match[0]
+
+    return _KOTLIN.sub(mend, _LATE_CONSTRUCTOR.sub(join, text))
+
+
+def python(text: bytes, _: Findings) -> bytes:
+    """A type parameter's default becomes part of its type."""
+    return _TYPE_PARAMETERS.sub(lambda match: match[0].replace(b"=", b"|"), text)
+
+
+def swift(text: bytes, _: Findings) -> bytes:
+    """The grammar takes `#if` only between statements, and no `()` as an argument."""
+    return _SWIFT_VOID.sub(b"__", _SWIFT_DIRECTIVE.sub(_spaces, text))
+
+
+def typescript(text: bytes, _: Findings) -> bytes:
+    """The grammar lacks `export type *`, and `in` and `out` before a type parameter."""
+    return _VARIANCE.sub(_spaces, _TYPE_STAR.sub(b"export     ", text))
+
+
+def json(text: bytes, _: Findings) -> bytes:
+    """Editors' and compilers' settings allow a comma before a closing bracket."""
+    return _TRAILING_COMMA.sub(lambda match: match[1] or b" ", text)
+
+
+def yaml(text: bytes, _: Findings) -> bytes:
+    """Helm's and Jinja's tags: a line of them is dropped, and one within a line is a word."""
+    return _TEMPLATE_VALUE.sub(lambda match: b"x" * len(match[0]), _TEMPLATE_LINE.sub(_spaces, text))

@@ -1,0 +1,3 @@
+(pair key: (string) @name) @define.key
+
+(comment) @comment
