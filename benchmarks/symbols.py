@@ -36,7 +36,7 @@ Place = tuple[Path, int, str]  # file, line, unqualified name
 def source_files(folder: Path) -> dict[Language, list[Path]]:
     files = defaultdict(list)
     for path in sorted(folder.rglob("*")):
-        if (language := language_of(path.name)) and path.is_file():
+        if (language := language_of(path.name)) and language.grammar and path.is_file():
             files[language].append(path)
     return files
 

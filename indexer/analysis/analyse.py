@@ -15,7 +15,7 @@ def has_chunks(kind: ChunkKind, path: str, head: bytes = b"") -> bool:
 def is_analysed(kind: ChunkKind, path: str, head: bytes, size: int) -> bool:
     """Settings have an outline and no chunks. The start of a text tells a script, and with its size, data."""
     if kind == "code" and (settings := settings_format_of(path)):
-        return not is_data(settings.name, head, size)
+        return not is_data(path, settings.name, head, size)
     return has_chunks(kind, path, head)
 
 

@@ -3,6 +3,7 @@
 Each limit depends on the text alone, so a file that is past one is so for good.
 """
 
+import re
 from collections.abc import Iterable
 
 from indexer.analysis.model import Chunk
@@ -15,6 +16,7 @@ MOST_DEFINITIONS = 500_000
 MOST_MENTIONS = 1_500_000  # calls, comments, strings and imports
 MOST_TERMS = 12_000_000
 MOST_DISTINCT_TERMS = 1_000_000
+_LOCK_FILE = re.compile(r"[-./](?:lock|shrinkwrap)\.\w+$")
 _TERMS_A_CHUNK = 60  # a chunk with no text takes as much memory as this many terms
 
 
@@ -22,9 +24,10 @@ class OversizedError(Exception):
     """The file is past a limit."""
 
 
-def is_data(settings_format: str, head: bytes, size: int) -> bool:
-    """A JSON array is a list of records, however short."""
-    return size > SETTINGS_BYTES or (settings_format == "json" and head.lstrip().startswith(b"["))
+def is_data(path: str, settings_format: str, head: bytes, size: int) -> bool:
+    """A lock file is, and so is a JSON array, however short."""
+    is_list = settings_format == "json" and head.lstrip().startswith(b"[")
+    return is_list or size > SETTINGS_BYTES or bool(_LOCK_FILE.search(path))
 
 
 def is_parsable_document(text: bytes) -> bool:

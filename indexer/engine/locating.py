@@ -86,7 +86,7 @@ def lines_of_symbol(snapshot: Snapshot, file: File, text: str) -> tuple[int, int
         each for each in named if symbol.names_in(file.path, each.name)
     ]
     if not found:
-        raise _unknown(file, text, [each.name for each in named] or _near(outline, symbol.name))
+        raise _unknown(file, text, [each.name for each in named] or _near(outline, symbol.name), outline.flaw)
     chosen = min(found, key=lambda each: (each.name != str(symbol), tag_of(each.kind) == VALUE))
     last = chosen
     # Overloads, and a property with its setter, follow one another and are read as one.
@@ -120,8 +120,9 @@ def _near(outline: FileOutline, name: str) -> list[str]:
     return nearest(name, (definition.name.rpartition(".")[2] for definition in definitions))
 
 
-def _unknown(file: File, text: str, near: list[str]) -> KartotekaError:
+def _unknown(file: File, text: str, near: list[str], flaw: int = 0) -> KartotekaError:
     guess = f" Nearest: {', '.join(_first_few(list(map(_short, near))))}." if near else ""
+    guess += f" Line {flaw} could not be parsed, so it may have been missed." * bool(flaw)
     return KartotekaError(
         "not_found",
         f"{file.path} does not define {text!r}.{guess} get_file_outline lists what it defines; "

@@ -5,6 +5,7 @@ from itertools import islice
 from indexer.analysis.code.chunks import tag_of
 from indexer.api import KartotekaError
 from indexer.api.sizes import clipped
+from indexer.engine.flaws import flaws_holding
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.locating import symbol_of
 from indexer.search.exact.search import Search
@@ -60,6 +61,8 @@ def _undefined(inquiry: Inquiry, search: Search, symbol: Symbol) -> KartotekaErr
     everywhere = search.varied(search.matcher, None)
     if others := list(islice(definitions_of(everywhere, Symbol((), symbol.name)), _MOST_NAMED + 1)):
         remedy = f"That name is defined at {', '.join(_listed(others))}."
+    elif flaws := flaws_holding(search):
+        remedy = f"The word is in files that could not be parsed whole: {', '.join(flaws)}."
     elif hit := next(everywhere.hits(), None):
         remedy = f"The word is at {hit.file.path}:{hit.line}; find_symbol_usages lists its usages."
     elif near := similar_names(search.snapshot, symbol.name):

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from indexer.analysis.analyse import has_chunks
-from indexer.analysis.code.languages import language_of
+from indexer.analysis.analyse import has_chunks, is_analysed
+from indexer.analysis.code.languages import HEAD_BYTES, language_of, settings_format_of
 from indexer.analysis.documents.formats import is_document
 from indexer.analysis.model import Definition
 from indexer.api import KartotekaError
@@ -13,6 +13,7 @@ from indexer.api.requests import ListSymbols
 from indexer.api.results import Fold, SymbolList, SymbolRow
 from indexer.api.sizes import CUT, cut_line, json_chars
 from indexer.engine.endings import find_target
+from indexer.engine.flaws import note_flaw
 from indexer.engine.folding import MEMBERS_COUNTED, MOST_FOLDED, folded, folded_headings
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.locating import headings_of, lines_of_symbol, symbol_of
@@ -35,10 +36,12 @@ def list_symbols(inquiry: Inquiry, request: ListSymbols) -> SymbolList:
     chars = request.chars - json_chars(file.path)
     rows = (((file.key, row["line"]), row) for row in _rows(snapshot, file, after[0][1] + 1 if after else 1))
     try:
+        if not after:
+            note_flaw(inquiry, snapshot, file)
         if request.compact and not after and (folds := _one_page(inquiry, snapshot, target, chars)):
             return SymbolList(file=inquiry.cite(file), symbols=[], folds=folds, next_cursor=None)
         symbols, cursor = pager.take(snapshot, pager.following(rows, after), chars)
-        if not (symbols or after):
+        if not (symbols or after or "flawed" in inquiry.findings):
             inquiry.note(_why_empty(snapshot, file))
     except KartotekaError as error:
         inquiry.ran_out(error)
@@ -98,9 +101,15 @@ def _row(outline: FileOutline, definition: Definition, chars: int) -> SymbolRow:
 def _why_empty(snapshot: Snapshot, file: File) -> str:
     if is_document(file.path):
         return "unparsed" if file.size and not snapshot.structures("docs", [file])[0] else "no_headings"
-    if language_of(file.path) is None:
+    if outline_of(snapshot, file):
+        return "defines_nothing"
+    head = file.view.files.head_of(file.number, HEAD_BYTES)
+    if settings_format_of(file.path):
+        if not is_analysed("code", file.path, head, file.size):
+            return "data_file"
+    elif language_of(file.path, head) is None:
         return "no_grammar"
-    return "unparsed" if file.size and not outline_of(snapshot, file) else "defines_nothing"
+    return "unparsed" if file.size else "defines_nothing"
 
 
 def _map(inquiry: Inquiry, folder: str, chars: int) -> SymbolList:

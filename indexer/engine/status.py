@@ -5,8 +5,10 @@ from indexer.api import KartotekaError
 from indexer.api.requests import MeasureIndex, ReportStatus
 from indexer.api.results import IndexSize, IndexStatus, PathStatus
 from indexer.api.sizes import clipped, cut_line
+from indexer.engine.flaws import note_flaw, places_of
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.probes import note_guess, note_guesses
+from indexer.search.symbols.flaws import flawed_files
 from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import Snapshot
 
@@ -38,6 +40,8 @@ def report_status(inquiry: Inquiry, request: ReportStatus) -> IndexStatus:
         note_guesses(inquiry, snapshot, None)
         if oversized := snapshot.oversized():
             inquiry.note("oversized", len(oversized), list(map(clipped, oversized[:_MOST_NAMED])))
+        if flawed := flawed_files(snapshot):
+            inquiry.note("flawed_files", len(flawed), places_of(snapshot, flawed))
     else:
         status["path"] = _path_status(inquiry, snapshot, request.path)
     return status
@@ -53,6 +57,7 @@ def _path_status(inquiry: Inquiry, snapshot: Snapshot, path: str) -> PathStatus:
     note_guess(inquiry, file)
     if file.path in snapshot.oversized():
         inquiry.note("oversized", 1, [clipped(file.path)])
+    note_flaw(inquiry, snapshot, file)
     return PathStatus(indexed=True, reason=None)
 
 

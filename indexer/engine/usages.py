@@ -8,6 +8,7 @@ from indexer.api import KartotekaError
 from indexer.api.requests import FindUsages, UsageFilter
 from indexer.api.results import DefinitionRow, SymbolUsages, UsageRow
 from indexer.api.sizes import LINE_CHARS, cut_line, json_chars
+from indexer.engine.flaws import flaws_holding
 from indexer.engine.inquiry import Inquiry, chosen_by
 from indexer.engine.locating import symbol_of
 from indexer.engine.paging import Pager, State
@@ -101,6 +102,8 @@ def _why_undefined(
         inquiry.note("other_qualifiers", _listed([each.definition.name for each in others]))
     elif used or (kind and any(search.hits())):
         inquiry.note("undefined")
+        if flaws := flaws_holding(search):
+            inquiry.note("in_flawed_files", flaws)
     elif near := similar_names(snapshot, symbol.name):
         inquiry.note("misspelt_name", _listed(near))
     else:

@@ -10,7 +10,7 @@ from indexer.errors import KartotekaError
 from indexer.search.exact.matcher import Matcher, Query
 from indexer.search.exact.search import Search
 from indexer.search.ranking.spelling import nearest
-from indexer.search.symbols.definitions import definitions_of
+from indexer.search.symbols.definitions import code_definitions_of
 from indexer.search.symbols.symbol import Symbol
 from indexer.search.symbols.words import SourceSearch, word_search
 from indexer.store.snapshot import Snapshot
@@ -36,7 +36,7 @@ def similar_names(snapshot: Snapshot, name: str) -> list[str]:
     near = nearest(name, words - {name})[:_MOST_CHECKED]
     with suppress(KartotekaError):
         for word in near:
-            if any(definitions_of(word_search(snapshot, word, None, deadline), Symbol((), word))):
+            if any(code_definitions_of(word_search(snapshot, word, None, deadline), Symbol((), word))):
                 defined.append(word)
     return (defined or near)[:_MOST_NAMES]
 

@@ -68,6 +68,11 @@ HINTS = {
     "no_headings": "The document has no headings.",
     "no_grammar": "There is no grammar for this kind of file. Read it with read_file_snippet.",
     "unparsed": "The file is too large to parse, or its parser failed. Read it with read_file_snippet.",
+    "flawed": "Line {} could not be parsed (an error, or syntax that is new to the grammar), "
+    "so definitions and calls from there on may be missing.",
+    "flawed_files": "Parsed only in part, so symbols may be missing in {:file}: {}.",
+    "in_flawed_files": "It is in files that could not be parsed whole: {}.",
+    "data_file": "Lock files, JSON arrays and large data have no outline. Search it, or read its lines.",
     "defines_nothing": "The file defines nothing.",
     "members_counted": "Members are only counted; add ::Name to the path for those of one type.",
     "headings_counted": "The deepest headings are left out; add ::Heading to the path for those of one.",

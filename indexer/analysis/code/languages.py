@@ -128,8 +128,9 @@ _BY_EXTENSION = {extension: language for language in LANGUAGES for extension in 
 _BY_FILE_NAME = {name: language for language in LANGUAGES for name in language.file_names.split()}
 _BY_INTERPRETER = {name: language for language in LANGUAGES for name in language.interpreters.split()}
 _SETTINGS = {key: each for each in SETTINGS for key in f"{each.extensions} {each.file_names}".split()}
-_LOCK_FILE = re.compile(r"[-.](?:lock|shrinkwrap)\.\w+$")
-_SHEBANG = re.compile(rb"#![ \t]*+(?:\S*/)?(?:env[ \t]++(?:(?:-\S*+|\w++=\S*+)[ \t]++)*+)?([a-z][a-z-]*+)")
+_SHEBANG = re.compile(
+    rb"#![ \t]*+(?:\S*/)?(?:env[ \t]++(?:(?:-\S*+|\w++=\S*+|npx)[ \t]++)*+)?([a-z][a-z-]*+)"
+)
 
 # Source without a grammar is ranked in windows of lines. Data, settings and lock files are not source.
 _PLAIN_NAMES = (
@@ -172,8 +173,7 @@ def language_of(path: str, head: bytes = b"") -> Language | None:
 
 def settings_format_of(path: str) -> Language | None:
     name = path.rpartition("/")[2]
-    found = _SETTINGS.get(name) or _SETTINGS.get(name[name.rfind(".") :].lower())
-    return None if found is None or _LOCK_FILE.search(name) else found
+    return _SETTINGS.get(name) or _SETTINGS.get(name[name.rfind(".") :].lower())
 
 
 def dialect_of(language: Language, path: str, text: bytes, code: bytes) -> Language:

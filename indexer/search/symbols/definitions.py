@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from heapq import merge
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
+from indexer.analysis.code.symbols import setting_key
 from indexer.analysis.model import Definition
 from indexer.search.exact.search import Search
 from indexer.search.symbols.outlines import FileOutline, outlines_of
@@ -15,6 +16,9 @@ from indexer.search.symbols.words import SourceSearch
 from indexer.sources.worktree.tiers import FileKey
 from indexer.store.snapshot import File, SegmentView
 
+# A word that is a key in more places than this, as `name` is, tells none of them.
+_MOST_BARE_KEYS = 20
+
 
 class Defined(NamedTuple):
     outline: FileOutline
@@ -22,6 +26,17 @@ class Defined(NamedTuple):
 
 
 def definitions_of(search: Search, symbol: Symbol, start: FileKey | None = None) -> Iterator[Defined]:
+    """Those in code. Only if it has none, the keys of that name in settings."""
+    in_code = code_definitions_of(search, symbol)
+    if first := next(in_code, None):
+        yield from code_definitions_of(search, symbol, start) if start else chain([first], in_code)
+    elif symbol.owners:
+        yield from _keys(search, symbol, start)
+    elif len(keys := list(islice(_keys(search, symbol, None), _MOST_BARE_KEYS + 1))) <= _MOST_BARE_KEYS:
+        yield from (each for each in keys if start is None or each.outline.file.key >= start)
+
+
+def code_definitions_of(search: Search, symbol: Symbol, start: FileKey | None = None) -> Iterator[Defined]:
     """`search` is for the symbol's last name. A qualifier that no definition has may be a module's."""
     if not symbol.owners:
         return _exact(search, symbol, start)
@@ -36,6 +51,11 @@ def _exact(search: Search, symbol: Symbol, start: FileKey | None) -> Iterator[De
     return (each for each in found if symbol.names(each.definition.name))
 
 
+def _keys(search: Search, symbol: Symbol, start: FileKey | None) -> Iterator[Defined]:
+    found = _named(search, symbol.name, _files(search, setting_key(symbol.key), start, is_source=False))
+    return (each for each in found if each.definition.kind == "key" and symbol.names(each.definition.name))
+
+
 def _by_module(search: Search, symbol: Symbol, start: FileKey | None) -> Iterator[Defined]:
     files = (file for file in _files(search, symbol.name, start) if symbol.owners[0] in file.path)
     found = _named(search, symbol.name, files)
@@ -48,15 +68,21 @@ def _named(search: Search, name: str, files: Iterator[File]) -> Iterator[Defined
         yield from (Defined(outline, definition) for definition in outline.named(name))
 
 
-def _files(search: Search, key: str, start: FileKey | None) -> Iterator[File]:
+def _files(search: Search, key: str, start: FileKey | None, *, is_source: bool = True) -> Iterator[File]:
     views = search.snapshot.views
-    return merge(*(_view_files(search, view, key, start) for view in views), key=lambda file: file.key)
+    return merge(
+        *(_view_files(search, view, key, start, is_source) for view in views), key=lambda file: file.key
+    )
 
 
-def _view_files(search: Search, view: SegmentView, key: str, start: FileKey | None) -> Iterator[File]:
+def _view_files(
+    search: Search, view: SegmentView, key: str, start: FileKey | None, is_source: bool
+) -> Iterator[File]:
     """Before a view has its symbols, any file that holds the word may define it."""
     if (chunks := view.segment.chunks.get("code")) is None:
-        hits = SourceSearch(search).view_hits(view, start and (start, 0), one_per_file=True)
+        hits = SourceSearch(search, grammar=is_source).view_hits(
+            view, start and (start, 0), one_per_file=True
+        )
         yield from (hit.file for hit in hits)
     elif len(numbers := chunks.files_defining(key)):
         numbers = np.unique(numbers[view.visible[numbers]])

@@ -47,6 +47,11 @@ class FileOutline:
     def __bool__(self) -> bool:
         return bool(self._packed)
 
+    @property
+    def flaw(self) -> int:
+        """The first line that could not be parsed; 0 if there is none."""
+        return packing.flaw_line(self._packed)
+
     def _page(self, number: int) -> OutlinePage:
         if number not in self._pages:
             self._pages[number] = self._read(packing.page_of(self._packed, number))

@@ -16,7 +16,7 @@ from indexer.deadline import Deadline
 from indexer.search.ranking.code.scoring import Scores, forms_asked, score
 from indexer.search.ranking.question import Question
 from indexer.search.ranking.top import contenders, top
-from indexer.search.symbols.definitions import Defined, definitions_of
+from indexer.search.symbols.definitions import Defined, code_definitions_of
 from indexer.search.symbols.words import word_search
 from indexer.store.arrays import Array
 from indexer.store.corpus import Corpus, StoredChunk
@@ -72,7 +72,7 @@ def rank(snapshot: Snapshot, question: Question, globs: Globs | None, limit: int
     if symbol := question.symbol:
         # Views that are still being parsed are left out here too: the answer says it is incomplete.
         search = word_search(replace(snapshot, views=corpus.views), symbol.name, globs, Deadline.current())
-        for defined in islice(definitions_of(search, symbol), max(limit, _MOST_DEFINITIONS)):
+        for defined in islice(code_definitions_of(search, symbol), max(limit, _MOST_DEFINITIONS)):
             # A short value has no chunk of its own.
             chunk = _as_chunk(defined)
             if (known := found.get((chunk.file, chunk.line))) is None or known.chunk.label != chunk.label:

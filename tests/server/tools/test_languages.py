@@ -1,0 +1,111 @@
+"""Scripts, settings, schemas and files that do not parse, as the tools show them."""
+
+import json
+
+import pytest
+
+from indexer.analysis.limits import SETTINGS_BYTES
+from tests.support import write
+
+COMPOSE = "services:\n  web:\n    image: shop\n    retries: 3\n  db:\n    image: postgres\n"
+
+
+def defined(tools, symbol, **arguments):
+    found = tools.data("find_symbol_usages", symbol=symbol, **arguments)["definitions"]
+    return [(each["file"], each["line"], each["name"]) for each in found]
+
+
+def test_a_script_without_an_extension_is_source(root, local):
+    script = "#!/usr/bin/env python3\ndef rotate_logs():\n    pass\nrotate_logs()\n"
+    write(root, {"bin/rotate": script, "bin/notes": script.partition("\n")[2]})
+    tools = local(root)
+    assert [each["file"] for each in tools.data("search_code", query="rotate logs")["results"]][:1] == [
+        "bin/rotate"
+    ]
+    assert defined(tools, "rotate_logs") == [("bin/rotate", 2, "rotate_logs")]
+    calls = tools.data("find_symbol_usages", symbol="rotate_logs", kind="call")["usages"]
+    assert [(each["file"], each["line"]) for each in calls] == [("bin/rotate", 4)]
+
+    write(root, {"bin/rotate": "#!/bin/bash\n\nrotate_logs() { :; }\n"})
+    assert defined(tools, "rotate_logs") == [("bin/rotate", 3, "rotate_logs")]
+
+
+def test_a_function_of_a_component_is_called_from_its_script_and_its_markup(root, local):
+    source = "<script>\nfunction total() {}\ntotal()\n</script>\n<p>The total (net)</p>\n<b>{total()}</b>\n"
+    write(root, {"Cart.svelte": source})
+    tools = local(root)
+    assert defined(tools, "total") == [("Cart.svelte", 2, "total")]
+    usages = tools.data("find_symbol_usages", symbol="total")["usages"]
+    assert {each["line"]: each["kind"] for each in usages} == {3: "call", 6: "call", 5: "string"}
+
+
+def test_a_key_is_found_and_read_by_its_path(root, local):
+    write(root, {"compose.yaml": COMPOSE})
+    tools = local(root)
+    assert defined(tools, "db.image") == [("compose.yaml", 6, "services.db.image")]
+    assert tools.data("read_file_snippet", symbol="services.db")["content"] == "  db:\n    image: postgres"
+    assert len(tools.data("get_file_outline", path="compose.yaml")["symbols"]) == 6
+
+
+def test_keys_give_way_to_code(root, local):
+    many = {f"locales/{n}.json": '{"form": {"label": "A"}}' for n in range(21)}
+    write(root, many | {"compose.yaml": COMPOSE, "z.py": "def retries():\n    pass\n"})
+    tools = local(root)
+    assert defined(tools, "retries") == [("z.py", 1, "retries")]
+    assert defined(tools, "retries", file_glob="*.yaml") == [("compose.yaml", 4, "services.web.retries")]
+    assert (len(defined(tools, "label")), len(defined(tools, "form.label"))) == (0, 21)
+    assert tools.data("search_code", query="image")["results"] == []
+    assert [each["file"] for each in tools.data("get_file_outline", path=".")["symbols"]] == ["z.py"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("package-lock.json", '{"quokka": 1}'),
+        ("pnpm-lock.yaml", "quokka: 1\n"),
+        ("rows.json", '\n[{"quokka": 1}]'),
+        ("large.json", json.dumps({"quokka": "x " * (SETTINGS_BYTES // 2)})),
+    ],
+    ids=["npm", "pnpm", "array", "large"],
+)
+def test_lock_files_and_data_have_no_keys(root, local, path, text):
+    write(root, {path: text})
+    tools = local(root)
+    assert defined(tools, "quokka") == []
+    assert "large data" in tools.data("get_file_outline", path=path)["hint"]
+
+
+def test_a_column_is_defined_where_it_is_created_or_added(root, local):
+    write(
+        root, {"1.sql": "CREATE TABLE `user` (\n  `id` int\n);\n", "2.sql": "ALTER TABLE user ADD age int;\n"}
+    )
+    tools = local(root)
+    assert defined(tools, "user.id") + defined(tools, "age") == [
+        ("1.sql", 2, "user.id"),
+        ("2.sql", 1, "user.age"),
+    ]
+
+
+def test_a_file_that_is_parsed_in_part_says_so_until_it_is_mended(root, local):
+    write(root, {"a.go": "package a\n\nfunc Good() {}\n\nfunc ( Lost {{\n", "b.go": "package a\n"})
+    tools = local(root)
+    tools.data("search_code", query="good")
+    outline = tools.data("get_file_outline", path="a.go")
+    assert [each["name"] for each in outline["symbols"]] == ["Good"]
+    assert "Line 5 could not be parsed" in outline["hint"]
+    assert "Line 5" in tools.error("read_file_snippet", path="a.go", symbol="Lost")["message"]
+    assert "a.go:5" in tools.error("read_file_snippet", symbol="Lost")["message"]
+    assert "a.go:5" in tools.data("find_symbol_usages", symbol="Lost")["hint"]
+    assert "1 file: a.go:5" in tools.data("index_status")["hint"]
+    assert "Line 5" in tools.data("index_status", path="a.go")["hint"]
+
+    write(root, {"a.go": "package a\n\nfunc Good() {}\n"})
+    assert not tools.data("get_file_outline", path="a.go").get("hint")
+    assert not tools.data("index_status").get("hint")
+
+
+def test_a_file_that_is_not_parsed_at_all_is_not_said_to_define_nothing(root, local):
+    write(root, {"a.kt": "class { ) fun\n"})
+    hint = local(root).data("get_file_outline", path="a.kt")["hint"]
+    assert "could not be parsed" in hint
+    assert "defines nothing" not in hint
