@@ -57,12 +57,13 @@ class Wire:
 class Kartoteka(Wire):
     """Keeps its index, log and data in `scratch`. `program` is the command of another installation."""
 
-    def __init__(self, root: Path, scratch: Path, program: Path | None = None):
+    def __init__(self, root: Path, scratch: Path, program: Path | None = None, answers: str = "full"):
         self.index = scratch / "index"
         launcher = [program] if program else [sys.executable, "-m", "kartoteka"]
         command = [*launcher, "serve", "--root", root, "--index-dir", self.index]
         super().__init__(
-            [*command, "--log-file", scratch / "log"], env=os.environ | {"XDG_DATA_HOME": str(scratch)}
+            [*command, "--log-file", scratch / "log"],
+            env=os.environ | {"XDG_DATA_HOME": str(scratch), "KARTOTEKA_ANSWERS": answers},
         )
 
     def data(self, name, **arguments):
