@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from os.path import commonprefix
 
 from indexer.analysis.analyse import has_chunks
 from indexer.analysis.code.chunks import BETWEEN, TYPE
 from indexer.api.requests import LONGEST_SYMBOL, SearchCode
 from indexer.api.results import CodeResult, CodeResults
-from indexer.api.sizes import clipped, cut_line, json_chars
+from indexer.api.sizes import clipped, cut_line, indent_of, json_chars
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.leads import MOST_WORDS, WORD_CHARS, is_name, note_holder, place_of
 from indexer.engine.probes import why_no_file
@@ -89,10 +90,15 @@ def _compact_results(
         chunk, found = each.chunk, excerpt(each.chunk, question)
         if not (lines := _whole(chunk) if close == [each] else {}):
             quoted = not brief or (each in close[:_MOST_EXCERPTS] and chunk.tag != BETWEEN)
-            lines = found.cut(found.shown if quoted else _one_line(chunk, found))
+            lines = found.cut(_worded(found) if quoted else _one_line(chunk, found))
         result = _result(inquiry, each, chunk.label, "")
         result["numbers"], result["lines"] = [chunk.line + number for number in lines], list(lines.values())
         yield result
+
+
+def _worded(found: Excerpt) -> list[int]:
+    """Without a line that only opens a comment or a block."""
+    return [n for n in found.shown if any(map(str.isalnum, found.lines[n]))] or found.shown
 
 
 def _one_line(chunk: StoredChunk, found: Excerpt) -> list[int]:
@@ -105,6 +111,8 @@ def _one_line(chunk: StoredChunk, found: Excerpt) -> list[int]:
 def _whole(chunk: StoredChunk) -> dict[int, str]:
     """Empty if it is too long, or no definition."""
     lines = chunk.file.lines(chunk.line, min(chunk.end_line, chunk.line + _WHOLE_CHARS))
+    margin = commonprefix([indent_of(line) for line in lines if line.strip()])
+    lines = [line.removeprefix(margin) for line in lines]
     return dict(enumerate(lines)) if chunk.tag != BETWEEN and json_chars(lines) <= _WHOLE_CHARS else {}
 
 

@@ -24,7 +24,7 @@ _CHARS_A_HIT = 500
 _FEWEST_HITS = 10
 _MOST_NAMED = 3
 _NAME_CHARS = 70
-_MOST_OTHERS = 4
+_MOST_OTHERS = 5
 _OTHERS_CHARS = 800
 _FEWEST_RESULTS = 3  # of a brief answer; only these have excerpts
 

@@ -15,7 +15,7 @@ LEAST_ROOM = 500  # a further section is not shortened to less
 INTRODUCTION_BYTES = 200  # a section this short only leads into its first subsection
 # For a brief answer.
 RIVAL_SCORE = 0.85  # below it a section is only named
-BRIEF_CHARS = 3000  # the best section alone may take more
+BRIEF_CHARS = 2800  # the best section alone may take more
 _UTF8_BYTES = 4
 _JOINT = "\n\n"
 
@@ -51,14 +51,17 @@ class Packer:
                 self._chars = min(self._chars, BRIEF_CHARS - len(self.content))
                 if hit.score < RIVAL_SCORE * hits[0].score:
                     break
-            self._add_hit(hit)
+                # A rival that does not fit is named, which serves better than a piece of it.
+                self._add_whole(hit.passage, distinct=True)
+            else:
+                self._add_hit(hit)
             if self._room < LEAST_ROOM / 2:
                 break
 
     def passed_over(self) -> list[ScoredSection]:
-        """The hits that are worth naming and are not in the content."""
+        """The hits that are not in the content, and are good or of the best page."""
         hits = self._ranking.hits
-        good = (hit for hit in hits if hit.score >= LEAST_SCORE * hits[0].score)
+        good = (hit for hit in hits if hit.score >= LEAST_SCORE * hits[0].score or hit.page == hits[0].page)
         return [hit for hit in good if self._table.section(hit.passage).start not in self._taken]
 
     def add_page(self, page: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from indexer.api.sizes import json_chars
 
-_MOST_PLACES = 8
+_MOST_PLACES = 6
 _PLACE_CHARS = 100
 _LISTED_CHARS = 300
 _FEW_FILES = 4  # are named themselves

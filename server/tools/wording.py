@@ -45,8 +45,7 @@ HINTS = {
     "as_literal": "as literal text (search_project_files).",
     "context_cut": "A match's farthest lines of context did not fit; read_file_snippet has them.",
     "part_matches": 'No line has all of it. "{}" is at {}.',
-    "totals": "{:match} in {:file}. Files by folder: {:%(key)s %(value)s}. "
-    "Narrow with path, or pass next_cursor.",
+    "totals": "{:match} in {:file} ({:%(key)s %(value)s}). Narrow with path.",
     "total_in_file": "{:match}, all in this file. Pass next_cursor for the rest.",
     "very_many_matches": "Over {:match}; output=count tells where. Narrow with path, or pass next_cursor.",
     "more_matches": f"More matches follow. {_NARROW}",

@@ -119,7 +119,7 @@ def test_a_first_page_says_how_much_there_is_and_where(compact):
     files = {f"src/{name}/{n}.txt": "hit\n" * 9 for name, count in (("a", 9), ("b", 3)) for n in range(count)}
     tools = compact(files | {"big.txt": "many\n" * 10_001})
     hint = tools.data("search_in_files", query="hit")["hint"]
-    assert hint.startswith("108 matches in 12 files. Files by folder: src/a/ 9, src/b/ 3.")
+    assert hint.startswith("108 matches in 12 files (src/a/ 9, src/b/ 3).")
     assert tools.data("search_in_files", query="many")["hint"].startswith("Over 10,000 matches")
     assert "src/a/ 9, src/b/ 3, big.txt 1" in tools.data("list_project_files", max_results=2)["hint"]
 

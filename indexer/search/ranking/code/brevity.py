@@ -9,6 +9,7 @@ RIVAL_SCORE = 0.9  # with no other result above it, the best one clearly wins
 
 FEWEST_RESULTS = 3  # a line each is cheap, and a second call is not
 MOST_NEIGHBOURS = 4
+MOST_BESIDE_WINNER = 6
 
 
 def leading(ranked: list[ScoredChunk], limit: int) -> list[ScoredChunk]:
@@ -16,6 +17,8 @@ def leading(ranked: list[ScoredChunk], limit: int) -> list[ScoredChunk]:
     if not ranked:
         return []
     best, *rest = ranked
+    if len(rivals(ranked)) == 1:
+        limit = min(limit, 1 + MOST_BESIDE_WINNER)
     near = [
         each for each in rest if each.chunk.file == best.chunk.file and each.own >= NEIGHBOUR_SCORE * best.own
     ]
