@@ -55,7 +55,7 @@ class Snippet(TypedDict):
     end_line: int
     total_lines: int
     content: str
-    members: NotRequired[ForCompact[list[str]]]  # in place of the rest of a long type
+    members: NotRequired[ForCompact[list[str]]]  # a type's methods that the lines leave out
 
 
 class DefinitionRow(TypedDict):

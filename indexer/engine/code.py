@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from os.path import commonprefix
+from textwrap import dedent
 
 from indexer.analysis.analyse import has_chunks
 from indexer.analysis.code.chunks import BETWEEN, TYPE
 from indexer.api.requests import LONGEST_SYMBOL, SearchCode
 from indexer.api.results import CodeResult, CodeResults
-from indexer.api.sizes import clipped, cut_line, indent_of, json_chars
+from indexer.api.sizes import clipped, cut_line, json_chars
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.leads import MOST_WORDS, WORD_CHARS, is_name, note_holder, place_of
 from indexer.engine.probes import why_no_file
@@ -21,8 +21,9 @@ from indexer.search.ranking.language import LATIN, script_of
 from indexer.search.ranking.question import Question
 from indexer.search.suggestions import similar_names
 from indexer.search.symbols.outlines import outline_of
+from indexer.sources.worktree.tiers import SOURCE
 from indexer.store.corpus import StoredChunk
-from indexer.store.snapshot import Snapshot
+from indexer.store.snapshot import File, Snapshot
 from indexer.text.globs import Globs
 
 _MOST_EXCERPTS = 3
@@ -85,12 +86,16 @@ def _compact_results(
     inquiry: Inquiry, question: Question, ranked: list[ScoredChunk], *, brief: bool
 ) -> Iterator[CodeResult]:
     """A clear winner whole, or an excerpt of each of the first rivals. Of the others, the best line."""
-    close = rivals(ranked)
+    close, seen = rivals(ranked), set[tuple[File, int]]()
     for each in ranked:
         chunk, found = each.chunk, excerpt(each.chunk, question)
         if not (lines := _whole(chunk) if close == [each] else {}):
             quoted = not brief or (each in close[:_MOST_EXCERPTS] and chunk.tag != BETWEEN)
             lines = found.cut(_worded(found) if quoted else _one_line(chunk, found))
+        # A function's lines are also those of the functions inside it.
+        if not (lines := {n: text for n, text in lines.items() if (chunk.file, chunk.line + n) not in seen}):
+            lines = {} if (chunk.file, chunk.line) in seen else found.cut([0])
+        seen.update((chunk.file, chunk.line + number) for number in lines)
         result = _result(inquiry, each, chunk.label, "")
         result["numbers"], result["lines"] = [chunk.line + number for number in lines], list(lines.values())
         yield result
@@ -111,8 +116,7 @@ def _one_line(chunk: StoredChunk, found: Excerpt) -> list[int]:
 def _whole(chunk: StoredChunk) -> dict[int, str]:
     """Empty if it is too long, or no definition."""
     lines = chunk.file.lines(chunk.line, min(chunk.end_line, chunk.line + _WHOLE_CHARS))
-    margin = commonprefix([indent_of(line) for line in lines if line.strip()])
-    lines = [line.removeprefix(margin) for line in lines]
+    lines = dedent("\n".join(lines)).split("\n")
     return dict(enumerate(lines)) if chunk.tag != BETWEEN and json_chars(lines) <= _WHOLE_CHARS else {}
 
 
@@ -125,7 +129,12 @@ def _note_lacking(
     elif unknown:
         inquiry.note("not_in_source", [clipped(word, WORD_CHARS) for word in unknown[:MOST_WORDS]])
         note_holder(inquiry, snapshot, list(filter(is_name, unknown)))
-    elif rarest and (holders := rank(snapshot, alone := Question(rarest), globs, _MOST_HOLDERS)):
-        chunks = (each.chunk for each in holders[:_MOST_HOLDERS])
-        places = [place_of(inquiry, each.file, each.line + excerpt(each, alone).best) for each in chunks]
-        inquiry.note("not_in_results", clipped(rarest, WORD_CHARS), list(dict.fromkeys(places)))
+    elif rarest:
+        alone = Question(rarest)
+        chunks = [each.chunk for each in rank(snapshot, alone, globs, _MOST_HOLDERS)[:_MOST_HOLDERS]]
+        # A plain word that only tests have is the asker's, and not the code's.
+        chunks = [
+            each for each in chunks if each.file.tier == SOURCE or is_name(rarest) or question.wants_tests
+        ]
+        if places := [place_of(inquiry, each.file, each.line + excerpt(each, alone).best) for each in chunks]:
+            inquiry.note("not_in_results", clipped(rarest, WORD_CHARS), list(dict.fromkeys(places)))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 
-from indexer.analysis.code.chunks import FUNCTION, VALUE, tag_of
+from indexer.analysis.code.chunks import FUNCTION, TYPE, VALUE, tag_of
 from indexer.analysis.model import Definition, Section
 from indexer.api.results import Fold
 from indexer.api.sizes import clipped, json_chars
@@ -21,12 +21,7 @@ SIGNATURES, MEMBERS_NAMED, ALL_NAMED, MEMBERS_COUNTED = range(4)
 
 def folded(outline: FileOutline, definitions: Sequence[Definition], chars: int) -> tuple[list[Fold], int]:
     """The folds and their level of detail. There are none if even the least does not fit."""
-    # What a method defines for its own use is no part of the file's structure.
-    methods = {each.name for each in definitions if tag_of(each.kind) == FUNCTION and _owner(each)}
-    for each in definitions:
-        if _owner(each) in methods:
-            methods.add(each.name)
-    definitions = [each for each in definitions if _owner(each) not in methods]
+    definitions = list(_structural(definitions))
     members: dict[str, list[Definition]] = defaultdict(list)
     for definition in definitions:
         members[_owner(definition)].append(definition)
@@ -66,6 +61,19 @@ def members_of(outline: FileOutline, first: int, last: int, chars: int) -> tuple
     return own[0].start_line - 1, names
 
 
+def _structural(definitions: Sequence[Definition]) -> Iterator[Definition]:
+    """Without what a method defines for its own use, and the keys of a value that takes one line."""
+    closed: set[str] = set()
+    for each in definitions:
+        is_inside, is_method = _owner(each) in closed, tag_of(each.kind) == FUNCTION and bool(_owner(each))
+        if is_inside or is_method or (each.kind == "key" and each.line == each.end_line):
+            closed.add(each.name)
+        else:
+            closed.discard(each.name)
+        if not is_inside:
+            yield each
+
+
 def _folds(
     outline: FileOutline, definitions: Sequence[Definition], members: dict[str, list[Definition]], level: int
 ) -> Iterator[Fold]:
@@ -75,7 +83,7 @@ def _folds(
         owns = each.name in members and each.name not in told
         if owns or (not _is_value(each) and _has_signature(each, level)):
             told.add(each.name)
-            signature = clipped(outline.signature(each), _SIGNATURE_CHARS) or _own_name(each)
+            signature = clipped(_unwrapped(outline.signature(each)), _SIGNATURE_CHARS) or _own_name(each)
             depth = each.name.count(".") if _owner(each) in told else 0
             inner = _summary(members[each.name], members, level) if owns else ""
             yield Fold(line=each.line, end_line=each.end_line, depth=depth, text=signature, members=inner)
@@ -99,6 +107,19 @@ def _summary(own: list[Definition], members: dict[str, list[Definition]], level:
     elif values:
         parts.append(f"{noun}s: " + ", ".join(map(_named, values)))
     return "; ".join(parts)
+
+
+def _unwrapped(signature: str) -> str:
+    return signature.replace("( ", "(").replace(", )", ")").replace(" )", ")")
+
+
+def methods_outside(outline: FileOutline, first: int, last: int, chars: int) -> list[str]:
+    """Those of a type whose methods are written after it, as in Go and Rust."""
+    if not outline or not (owner := next(outline.definitions(first), None)) or tag_of(owner.kind) != TYPE:
+        return []
+    later = islice(outline.definitions(last + 1), MOST_FOLDED)
+    names = [_named(each) for each in later if _owner(each) == owner.name and not _is_value(each)]
+    return names if json_chars(names) <= chars else []
 
 
 def _counted(definitions: list[Definition], noun: str) -> str:

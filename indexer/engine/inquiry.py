@@ -78,7 +78,7 @@ class Inquiry:
             return bool(current().file(path)) or current().has_folder(path)
 
         patterns = split_globs(given if isinstance(given, str) else ",".join(given or ()), exists)
-        scope = shown(self._indexed(current(), self.request.scope)) if self.request.scope else ""
+        scope = shown(self.resolver.scope(current(), self.request.scope)) if self.request.scope else ""
         return Globs(patterns, scope) if patterns or scope else None
 
     def ran_out(self, error: KartotekaError, gap: str = _UNPARSED) -> None:

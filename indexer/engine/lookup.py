@@ -38,10 +38,12 @@ def file_defining(inquiry: Inquiry, snapshot: Snapshot, text: str, folder: str) 
     return best
 
 
-def _likelihood(defined: Defined) -> tuple[int, bool, int, int]:
+def _likelihood(defined: Defined) -> tuple[int, ...]:
     """Source before tests and examples, a top-level name before a member, a type before a function."""
     file, definition = defined.outline.file, defined.definition
-    return file.tier, bool(ASIDE.search(file.path)), definition.name.count("."), tag_of(definition.kind)
+    aside = definition.kind == "key" or bool(ASIDE.search(file.path))
+    depth, length = definition.name.count("."), definition.end_line - definition.line
+    return file.tier, aside, depth, tag_of(definition.kind), -length
 
 
 def _listed(found: list[Defined]) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from indexer.api.sizes import clipped
 
 _OTHER_MANIFESTS = re.compile(
-    r"setup\.py|requirements\.txt|Pipfile|(?:build|settings)\.gradle(?:\.kts)?|build\.(?:sbt|zig)|Gemfile|mix\.exs"
+    r"setup\.py|Pipfile|(?:build|settings)\.gradle(?:\.kts)?|build\.(?:sbt|zig)|Gemfile|mix\.exs"
     r"|Package\.swift|pubspec\.yaml|CMakeLists\.txt|meson\.build|configure\.ac|(?:GNU)?[Mm]akefile|[Jj]ustfile"
     r"|(?:WORKSPACE|MODULE\.bazel)|Dockerfile|(?:docker-)?compose\.ya?ml|deno\.json|go\.work|pnpm-workspace\.yaml"
     r"|.+\.(?:sln|[cf]sproj|gemspec|cabal)"
@@ -101,6 +101,10 @@ def _python(text: str) -> Manifest:
     return Manifest(*_titled(project), (), needs, commands)
 
 
+def _pip(text: str) -> Manifest:
+    return Manifest(dependencies=re.findall(r"^\w[\w.-]*(?![\w+:])", text, re.M))
+
+
 def _cargo(text: str) -> Manifest:
     table = tomllib.loads(text)
     needs = table.get("dependencies") or table.get("workspace", {}).get("dependencies", {})
@@ -108,14 +112,13 @@ def _cargo(text: str) -> Manifest:
 
 
 def _go(text: str) -> Manifest:
-    needs = re.findall(r"^(?:require)?[ \t]+\S*?([^/\s]+)(?:/v\d+)? v\S+$", text, re.M)
+    needs = re.findall(r"^(?:require)?[ \t]++\S{0,200}?([^/\s]{1,100})(?:/v\d+)? v\S+$", text, re.M)
     return Manifest("".join(re.findall(r"^module (\S+)", text, re.M)[:1]), dependencies=needs)
 
 
 def _maven(text: str) -> Manifest:
-    own = re.split(
-        r"<(?:dependencies|build|licenses)>", re.sub(r"(?s)<parent>.*?</parent>", "", text, count=1)
-    )[0]
+    before, _, rest = text.partition("<parent>")
+    own = re.split(r"<(?:dependencies|build|licenses)>", before + rest.partition("</parent>")[2])[0]
     table = dict(reversed(re.findall(r"<(artifactId|version|description)>([^<]*)<", own)))
     needs = re.findall(r"<dependency>\s*(?:<groupId>[^<]*</groupId>\s*)?<artifactId>([^<$]*)<", text)
     return Manifest(*_titled(table | {"name": table.get("artifactId", "")}), (), dict.fromkeys(needs))
@@ -125,6 +128,7 @@ _READERS: dict[str, Callable[[str], Manifest]] = {
     "package.json": _npm,
     "composer.json": _npm,
     "pyproject.toml": _python,
+    "requirements.txt": _pip,
     "Cargo.toml": _cargo,
     "go.mod": _go,
     "pom.xml": _maven,

@@ -115,6 +115,28 @@ class Resolver:
             "not_found", f"There is no file {given!r}. Find its path with list_project_files."
         )
 
+    def scope(self, snapshot: Snapshot, given: str) -> str:
+        """The path of the file or folder that a search is kept to."""
+        if (folder := self.folder(snapshot, given)) is not None:
+            return folder
+        try:
+            return self.file(snapshot, given).path
+        except KartotekaError as error:
+            if error.code != "not_found" or not os.path.isdir(self.locate(given)[0].root):
+                raise
+        ending = "/" + given.replace("\\", "/").strip("/")
+        paths = snapshot.paths()
+        meant = sorted(
+            {path[: at + len(ending) - 1] for path in paths if (at := f"/{path}/".find(f"{ending}/")) >= 0}
+        )
+        if meant:
+            remedy = f"A path starts at the root: {', '.join(meant[:_MOST_NAMESAKES])}."
+        elif "*" in given:
+            remedy = "path is taken literally; a pattern goes in file_glob."
+        else:
+            remedy = "Find it with list_project_files."
+        raise KartotekaError("not_found", f"There is no file or folder {given!r}. {remedy}")
+
     def rule_against(self, workspace: Workspace, path: str) -> str | None:
         """What keeps a path out of the index, unless the role must not learn of the path."""
         if workspace.hides(self._role, path):

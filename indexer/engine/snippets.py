@@ -5,7 +5,7 @@ from indexer.api.requests import ReadSnippet
 from indexer.api.results import Snippet
 from indexer.api.sizes import CUT, clipped, json_chars
 from indexer.engine.endings import find_target
-from indexer.engine.folding import members_of
+from indexer.engine.folding import members_of, methods_outside
 from indexer.engine.frames import frames_of
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.locating import enclosure_of, lines_of_symbol
@@ -13,7 +13,7 @@ from indexer.engine.lookup import file_defining
 from indexer.engine.paths import Target
 from indexer.engine.probes import note_guess
 from indexer.engine.sizing import number_chars
-from indexer.search.symbols.outlines import outline_of
+from indexer.search.symbols.outlines import FileOutline, outline_of
 from indexer.store.snapshot import File, Snapshot
 
 _NEAR_LINES = 20  # on each side of a line that has no definition around it, or too long a one
@@ -30,8 +30,8 @@ def read_snippet(inquiry: Inquiry, request: ReadSnippet) -> Snippet:
             inquiry.note("also_defined", others)
         # A start_line inside the definition continues one that did not fit.
         start = start if first < start <= end else first
-        if request.compact and start == first and not _fits(inquiry, file, first, end, chars):
-            end, members = members_of(outline_of(snapshot, file), first, end, chars // 2)
+        if request.compact and start == first:
+            end, members = _with_members(inquiry, outline_of(snapshot, file), first, end, chars)
             chars -= json_chars(members)
     elif target.start_line and start == 1 and not (end or target.end_line):
         start, end = _around(inquiry, snapshot, target, target.start_line, chars)
@@ -42,7 +42,6 @@ def read_snippet(inquiry: Inquiry, request: ReadSnippet) -> Snippet:
     snippet = _snippet(inquiry, file, start, end, chars - 2 * json_chars(inquiry.findings))
     if members:
         snippet["members"] = members
-        inquiry.note("members_only", snippet["end_line"] + 1)
     note_guess(inquiry, file)
     return snippet
 
@@ -58,6 +57,18 @@ def _target(inquiry: Inquiry, request: ReadSnippet) -> tuple[Snapshot, Target]:
         return snapshot, Target(file_defining(inquiry, snapshot, symbol, folder), symbol=symbol)
     snapshot, target = find_target(inquiry, path or "")
     return snapshot, target._replace(symbol=symbol or target.symbol)
+
+
+def _with_members(
+    inquiry: Inquiry, outline: FileOutline, first: int, last: int, chars: int
+) -> tuple[int, list[str]]:
+    """The last line to show of a definition, and the methods that those lines leave out."""
+    if _fits(inquiry, outline.file, first, last, chars):
+        return last, methods_outside(outline, first, last, chars // 4)
+    head, members = members_of(outline, first, last, chars // 2)
+    if members:
+        inquiry.note("members_only", head + 1)
+    return head, members
 
 
 def _around(

@@ -164,6 +164,11 @@ def test_a_long_type_gives_its_head_and_its_methods_names(compact):
     assert len(data["members"]) == 150 and "start_line=3" in data["hint"]
 
 
+def test_a_type_names_the_methods_that_are_written_after_it(compact):
+    tools = compact({"a.go": "package a\n\ntype Cart struct{}\n\nfunc (c Cart) Total() {}\n"})
+    assert tools.data("read_file_snippet", symbol="Cart")["members"] == ["Total 5"]
+
+
 def test_a_clear_winner_comes_whole_and_weak_results_are_left_out(compact):
     winner = "def retry_upload(upload):\n" + "".join(f"    step_{n}()\n" for n in range(12))
     others = {f"m{n}.py": f"def other():\n    a()\n    upload({n})\n" for n in range(20)}

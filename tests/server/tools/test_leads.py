@@ -33,11 +33,12 @@ def test_the_rare_word_that_no_result_has_is_named(root, local):
     files = {f"send_invoice_{n}.py": "def send_invoice(): pass\n" for n in range(3)}
     write(root, files | {f"other_{n}.py": "x = 1\n" for n in range(30)} | {"tests/z.py": "x = 1\nfax = 2\n"})
     tools = local(root)
-    hint = tools.data("search_code", query="send an invoice by fax", max_results=1)["hint"]
-    assert hint == 'No result has "fax", the rarest word. It is at tests/z.py:2.'
+    hint = tools.data("search_code", query="send an invoice by FAX", max_results=1)["hint"]
+    assert hint == 'No result has "FAX", the rarest word. It is at tests/z.py:2.'
     assert (
         tools.data("search_code", query="send an invoice by telex")["hint"] == 'No source file has "telex".'
     )
+    assert "hint" not in tools.data("search_code", query="send an invoice by fax", max_results=1)
     assert "hint" not in tools.data("search_code", query="where do we send an invoice")
     assert "in English" in tools.data("search_code", query="где отправляется счёт")["hint"]
 

@@ -45,6 +45,8 @@ def test_a_path_may_be_a_file_or_the_root_and_narrows_the_glob(tools, root):
 
 def test_a_wrong_path_is_an_error(tools):
     assert tools.error("search_in_files", query="refund", path="ap")["code"] == "not_found"
+    for path, lead in {"i": "root: app/i.", "i/a.py": "root: app/i/a.py.", "app/*": "file_glob"}.items():
+        assert lead in tools.error("search_in_files", query="refund", path=path)["message"]
     assert tools.error("search_code", query="refund", path="../x")["code"] == "path_outside_project"
 
 
