@@ -11,9 +11,10 @@ from indexer.engine.inquiry import Inquiry
 from indexer.engine.leads import note_longest_part
 from indexer.engine.locating import enclosure_of
 from indexer.engine.paging import Pager
-from indexer.engine.probes import beyond_page, note_totals, why_no_match
+from indexer.engine.probes import beyond_page, why_no_match
 from indexer.engine.sizing import CompactMatches
 from indexer.engine.spread import spread_of
+from indexer.engine.totals import note_totals
 from indexer.search.exact.counting import count
 from indexer.search.exact.matcher import Matcher
 from indexer.search.exact.search import PAST_ANY_LINE, Hit

@@ -11,8 +11,6 @@ from itertools import compress, islice
 from indexer.api import KartotekaError
 from indexer.api.sizes import clipped, cut_line
 from indexer.engine.inquiry import Inquiry
-from indexer.engine.spread import spread_of
-from indexer.search.exact.counting import count
 from indexer.search.exact.matcher import Matcher, Query
 from indexer.search.exact.pattern.plan import ANYTHING
 from indexer.search.exact.search import PAST_ANY_LINE, Search
@@ -23,7 +21,6 @@ from indexer.text.globs import Globs
 # A hint is worth only a small part of the search itself.
 _MOST_COUNTED = 20
 _MOST_FILES_COUNTED = 10
-_MOST_TOTALLED = 10_000
 _MOST_GLOBS = 8
 _MOST_ENCODINGS = 5
 _SECONDS = 0.25
@@ -170,21 +167,6 @@ def _some_matches(inquiry: Inquiry, search: Search, query: Query, globs: Globs |
         if matcher.plan != ANYTHING or search.snapshot.is_small:
             return sum(1 for _ in islice(search.varied(matcher, globs).hits(), _MOST_COUNTED + 1))
     return 0
-
-
-def note_totals(inquiry: Inquiry, search: Search) -> bool:
-    """How many matches there are and where, if that can be told quickly."""
-    search.matcher.deadline = inquiry.deadline.sooner(_SECONDS)
-    with suppress(KartotekaError):
-        lines, files = count(search, _MOST_TOTALLED)
-        if lines > _MOST_TOTALLED:
-            inquiry.note("very_many_matches", _MOST_TOTALLED)
-        elif len(files) == 1:
-            inquiry.note("total_in_file", lines)
-        else:
-            inquiry.note("totals", lines, len(files), spread_of(files))
-        return True
-    return False
 
 
 def beyond_page(inquiry: Inquiry, search: Search, last: tuple[int, str]) -> None:

@@ -1,6 +1,5 @@
 """Counting matching lines and files on all cores, without building the lines."""
 
-import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache, partial
@@ -36,15 +35,13 @@ class Count(NamedTuple):
     files: list[str]  # their paths, in no fixed order
 
 
-def count(search: Search, most: float = math.inf) -> Count:
-    """It stops once it is past `most` lines."""
+def count(search: Search) -> Count:
     counter = _Counter(search)
     lines, files = 0, list[str]()
     for view in search.snapshot.views:
         numbers: set[int] = set()
         for found, where in counter.in_view(view):
-            if (lines := lines + found) > most:
-                return Count(lines, files)
+            lines += found
             numbers.update(where)
         files += map(view.paths.__getitem__, numbers)
     if not lines:

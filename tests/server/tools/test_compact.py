@@ -117,10 +117,10 @@ def test_a_few_hits_name_what_holds_them_even_just_after_an_edit(compact, root):
 
 def test_a_first_page_says_how_much_there_is_and_where(compact):
     files = {f"src/{name}/{n}.txt": "hit\n" * 9 for name, count in (("a", 9), ("b", 3)) for n in range(count)}
-    tools = compact(files | {"big.txt": "many\n" * 10_001})
+    tools = compact(files | {"big.txt": "many\n" * 1_000_000})
     hint = tools.data("search_in_files", query="hit")["hint"]
     assert hint.startswith("108 matches in 12 files (src/a/ 9, src/b/ 3).")
-    assert tools.data("search_in_files", query="many")["hint"].startswith("Over 10,000 matches")
+    assert tools.data("search_in_files", query="many")["hint"].startswith("Up to 1 file (big.txt 1)")
     assert "src/a/ 9, src/b/ 3, big.txt 1" in tools.data("list_project_files", max_results=2)["hint"]
 
 
