@@ -28,10 +28,12 @@ class Marker:
     def in_lines(
         self, file: File, numbers: Sequence[int], texts: Sequence[str], matching: Sequence[bool]
     ) -> tuple[list[str], list[Spans]]:
-        marked = [
-            self._marked(text, self._found(file, number, text) if matches else [], 0, len(text))
-            for number, text, matches in zip(numbers, texts, matching, strict=True)
-        ]
+        self._matcher.deadline.check()
+        lines = zip(numbers, texts, matching, strict=True)
+        found = [self._found(file, number, text) if matches else [] for number, text, matches in lines]
+        if self._replacement is None:
+            return list(texts), [[edge for span in own for edge in span] for own in found]
+        marked = [self._marked(text, own, 0, len(text)) for text, own in zip(texts, found, strict=True)]
         return [text for text, _ in marked], [spans for _, spans in marked]
 
     def across_lines(

@@ -1,7 +1,8 @@
 """Batches of lines as the text that ripgrep would print."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import cycle, pairwise, repeat
 
 from indexer.api.requests import StreamLines
@@ -65,6 +66,10 @@ class Layout:
         ]
 
     def _in_full(self, batch: FileLines) -> Iterator[str]:
+        paint: Callable[[int], str] = (
+            partial(self._printer.paint, "number") if self._printer.coloured else str
+        )
+        with_number = self._choices.with_number
         contexts, all_spans = batch["context"] or repeat(False), batch["spans"] or repeat(list[int]())
         for first, text, context, spans in zip(
             batch["numbers"], batch["texts"], contexts, all_spans, strict=False
@@ -73,20 +78,16 @@ class Layout:
             self._next = first + text.count("\n") + 1
             lead, mark = self._leads[context], self._marks[context]
             for below, column, shown in self._rows(text, spans, context):
-                numbers = [first + below] * self._choices.with_number + [column] * (
-                    self._column and column > 0
-                )
-                fields = "".join(self._printer.paint("number", number) + mark for number in numbers)
-                yield f"{lead}{fields}{shown}\n"
+                line = f"{paint(first + below)}{mark}" if with_number else ""
+                yield f"{lead}{line}{paint(column) + mark if column and self._column else ''}{shown}\n"
 
     def _rows(self, text: str, spans: list[int], context: bool) -> Iterator[tuple[int, int, str]]:
         """For each row: how many lines down the text it is, its column (0 for none), and what it shows."""
         choices = self._choices
         if not (spans and (choices.only_matching or choices.vimgrep)):
             column = self._bytes(text, 0, spans[0]) + 1 if spans else 0
-            yield from (
-                (below, column, self._shown(*line, context)) for below, line in enumerate(_lines(text, spans))
-            )
+            for below, (line, own) in enumerate(_lines(text, spans) if "\n" in text else [(text, spans)]):
+                yield below, column, self._shown(line, own, context)
             return
         below = done = line_start = 0
         for start, end in zip(spans[::2], spans[1::2], strict=True):
@@ -110,10 +111,11 @@ class Layout:
         choices = self._choices
         if choices.trim and (indent := len(text) - len(text.lstrip(_INDENT))):
             text, spans = text[indent:], [max(0, edge - indent) for edge in spans]
-        # Ripgrep counts the line end too, where it prints the line as it was read.
-        as_read = not (spans and (choices.only_matching or choices.replacement is not None))
-        if choices.max_columns and len(text.encode(errors="replace")) + as_read > choices.max_columns:
-            return self._shortened(text, spans, context)
+        if choices.max_columns:
+            # Ripgrep counts the line end too, where it prints the line as it was read.
+            as_read = not (spans and (choices.only_matching or choices.replacement is not None))
+            if len(text.encode(errors="replace")) + as_read > choices.max_columns:
+                return self._shortened(text, spans, context)
         return self._painted(text, spans)
 
     def _shortened(self, text: str, spans: list[int], context: bool) -> str:
@@ -138,9 +140,6 @@ class Layout:
 
 def _lines(text: str, spans: list[int]) -> Iterator[tuple[str, list[int]]]:
     """Each line of a text, with its part of each match."""
-    if "\n" not in text:
-        yield text, spans
-        return
     start = 0
     for line in text.split("\n"):
         end = start + len(line)
