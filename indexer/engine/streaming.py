@@ -11,12 +11,13 @@ from indexer.engine.inquiry import Inquiry
 from indexer.engine.probes import why_no_file, why_no_match
 from indexer.engine.selecting import Selection
 from indexer.search.exact.multiline import files_of
-from indexer.search.exact.search import PAST_ANY_LINE, Hit, Search
+from indexer.search.exact.search import PAST_ANY_LINE, Search
 from indexer.search.exact.spans import Marker
+from indexer.search.exact.sweeping import Swept, can_sweep, sweep
 from indexer.store.snapshot import File
 
 _BATCH_LINES = 2000
-_FILE, _NUMBER, _LINE = itemgetter(0), itemgetter(1), itemgetter(1, 2)  # of a `Hit`
+_FILE, _LINE = itemgetter(0), itemgetter(1, 2)  # of a `Hit`
 
 _Line = tuple[int, str]
 
@@ -53,8 +54,8 @@ class _Stream:
         if request.report == "names":
             yield from (_counted(file, 0) for file in self._selection.files(textless=True))
             return
-        for file, hits in self._by_file():
-            lines = self._chosen(file, hits)
+        for file, matching in self._by_file():
+            lines = self._others(file, matching) if request.invert else matching
             if request.report == "lines":
                 yield from self._listed(file, lines)
                 continue
@@ -66,7 +67,8 @@ class _Stream:
     def _needs_one(self) -> bool:
         return self._request.report in ("files", "without")
 
-    def _by_file(self) -> Iterable[tuple[File, Iterator[Hit]]]:
+    def _by_file(self) -> Iterable[tuple[File, Iterator[_Line]]]:
+        """The files that may be reported, each with its matching lines."""
         request, search = self._request, self._search
         if request.invert or request.every_file or request.report == "without":
             files = self._selection.files()
@@ -75,13 +77,17 @@ class _Stream:
             files = self._selection.ordered(candidates)
         else:
             first_only = self._needs_one or (self._most == 1 and not request.after)
-            return groupby(search.hits(one_per_file=first_only), _FILE)
-        return ((file, search.hits_in(file)) for file in files)
+            if first_only or request.quiet or not can_sweep(search):
+                hits = groupby(search.hits(one_per_file=first_only), _FILE)
+                return ((file, map(_LINE, own)) for file, own in hits)
+            return (
+                (file, chain.from_iterable(map(_lines_of, own)))
+                for file, own in groupby(sweep(search), _FILE)
+            )
+        return ((file, map(_LINE, search.hits_in(file))) for file in files)
 
-    def _chosen(self, file: File, hits: Iterator[Hit]) -> Iterator[_Line]:
-        if not self._request.invert:
-            return map(_LINE, hits)
-        matching = set(map(_NUMBER, hits))
+    def _others(self, file: File, lines: Iterator[_Line]) -> Iterator[_Line]:
+        matching = {number for number, _ in lines}
         return filterfalse(lambda line: line[0] in matching, self._between(file, 1, file.line_count))
 
     def _count(self, file: File, lines: Iterator[_Line]) -> int:
@@ -124,6 +130,10 @@ class _Stream:
             yield FileLines(
                 file=file.path, count=0, numbers=numbers, texts=texts, context=context, spans=found
             )
+
+
+def _lines_of(swept: Swept) -> Iterator[_Line]:
+    return zip(swept.numbers, swept.texts, strict=True)
 
 
 def _counted(file: File, count: int) -> FileLines:

@@ -99,11 +99,9 @@ def _gathering(printer: Printer, seconds: float) -> Iterator[Callable[[str], Non
             printer.write(gathered)
             due = time.monotonic() + seconds
 
-    try:
-        yield write
-    finally:
-        if waiting:
-            printer.write("".join(waiting))
+    yield write
+    # Not after Ctrl-C or a closed pipe: that write could wait for ever.
+    printer.write("".join(waiting))
 
 
 def _statistics(call: CommandCall, request: StreamLines) -> list[str]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from indexer.search.exact.boundaries import BEYOND_ASCII, BYTE_KINDS, stands_alone
 from indexer.search.exact.candidates import Run, runs_of
+from indexer.search.exact.matcher import Matcher
 from indexer.search.exact.multiline import files_of, line_ranges
 from indexer.search.exact.pattern.needles import Needles, needles_of
 from indexer.search.exact.pattern.relaxing import Relaxed, Scan, compile_scan, within_plane
@@ -68,9 +69,9 @@ class _Counter:
         self._matcher.deadline.check()
         tallies, word = [], self._matcher.word
         for ascii_only in (True, False):
-            needles = needles_of(word, ascii_only) if word else self._matcher.needles(ascii_only)
+            needles = exact_needles(self._matcher, ascii_only)
             alike = [run for run in runs if run.ascii == ascii_only]
-            if alike and needles and needles.exact and not alike[-1].is_huge:  # a huge run ends its group
+            if alike and needles and not alike[-1].is_huge:  # a huge run ends its group
                 tallies.append(_count_needles(view.files, alike, needles, alone=word is not None))
             elif alike:
                 tallies += self._scanned(view, alike)
@@ -151,12 +152,21 @@ def _standing_alone(text: Array, places: Array, length: int) -> Array:
     return places.compress(sides == 0)
 
 
+def exact_needles(matcher: Matcher, ascii_only: bool) -> Needles | None:
+    """Texts that make any line a match; for a whole word, where they stand alone."""
+    needles = needles_of(matcher.word, ascii_only) if matcher.word else matcher.needles(ascii_only)
+    return needles if needles and needles.exact else None
+
+
+def needle_places(text: Array, needles: Needles, *, alone: bool) -> Array:
+    places = np.sort(np.concatenate([_places(text, needle, needles.folded) for needle in needles.texts]))
+    return _standing_alone(text, places, len(needles.texts[0])) if alone else places
+
+
 def _count_needles(files: Files, runs: list[Run], needles: Needles, *, alone: bool) -> Tally:
     whole = np.frombuffer(files.text, np.uint8)
     text = np.concatenate([whole[run.start : run.end] for run in runs])
-    places = np.sort(np.concatenate([_places(text, needle, needles.folded) for needle in needles.texts]))
-    if alone:
-        places = _standing_alone(text, places, len(needles.texts[0]))
+    places = needle_places(text, needles, alone=alone)
     if not len(places):
         return 0, []
     lines = np.flatnonzero(text == ord("\n")).searchsorted(places)

@@ -25,7 +25,7 @@ def ahead(task: Callable[[list[Run]], T], runs: Iterator[Run]) -> Iterator[T]:
     """
     waiting: deque[tuple[Future[T] | None, Callable[[], T]]] = deque()
     try:
-        while group := _next_group(runs):
+        while group := next_group(runs):
             job = partial(task, group)
             waiting.append((_submitted(job), job))
             if len(waiting) > _THREADS:
@@ -56,7 +56,7 @@ def _result(future: Future[T] | None, job: Callable[[], T]) -> T:
     return job() if future.cancel() else future.result()
 
 
-def _next_group(runs: Iterator[Run]) -> list[Run]:
+def next_group(runs: Iterator[Run]) -> list[Run]:
     group: list[Run] = []
     size = 0
     while size < GROUP_BYTES and (run := next(runs, None)):

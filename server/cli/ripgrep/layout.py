@@ -46,7 +46,8 @@ class Layout:
             return between
         if self._heading:
             return between + self._name(path, "\n")
-        self._leads = [self._name(path, mark) for mark in self._marks]
+        name, null = self._name(path, ""), self._choices.null
+        self._leads = [name, name] if null else [name + self._marks[0], name + self._marks[1]]
         return between
 
     def _simply(self, batch: FileLines) -> list[str]:
