@@ -19,6 +19,7 @@ from server.cli.options import OWN_PROCESS
 from server.cli.queries import docs, find, outline, symbol
 from server.cli.search import search
 from server.cli.serve import serve
+from server.cli.show import show
 from server.cli.status import status
 from server.cli.terminal import tell
 from server.cli.token import token
@@ -56,7 +57,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[install, serve, search, find, docs, symbol, outline, index, status, check, verify, token],
+    commands=[install, serve, search, find, docs, symbol, show, outline, index, status, check, verify, token],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, "-V", "--version", message="kartoteka %(version)s")

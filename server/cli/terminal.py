@@ -28,6 +28,7 @@ _FOR_PEOPLE = {
     "search_in_files": "`kartoteka search`",
     "search_code": "`kartoteka find`",
     "find_symbol_usages": "`kartoteka symbol`",
+    "read_file_snippet": "`kartoteka show`",
     "get_file_outline": "`kartoteka outline`",
     "get_doc_context": "`kartoteka docs`",
     "index_status": "`kartoteka status`",
