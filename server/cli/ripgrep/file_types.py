@@ -9,7 +9,7 @@ Types = dict[str, list[str]]
 # Each is the files with that extension.
 _PLAIN = """
     aidl awk cabal csproj cshtml csv d dart dhall edn elm erb fish gleam go haml hbs hurl jl jsonl lean less
-    log lua mojo nix org pdf po pod purs qml rdoc robot rst svg swift tcl textile thrift twig txt vala vb
+    log lua mojo nix pdf po pod purs qml rdoc robot rst svg swift tcl textile thrift twig txt vala vb
     vue wgsl zig
 """
 # Names, then extensions, then whole names after a semicolon.
@@ -75,6 +75,7 @@ _OTHERS = """
     objc: h m
     objcpp: h mm
     ocaml: ml mli mll mly
+    org: org org_archive
     pascal: dpr inc lpr pas pp
     perl: PL perl pl plh plx pm t
     php: php php3 php4 php5 php7 php8 pht phtml

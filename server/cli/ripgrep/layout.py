@@ -23,6 +23,7 @@ class Layout:
         )
         self._plain = choices.with_number and not (request.spans or choices.trim or choices.max_columns)
         self._path, self._next = "", 0  # the last file, and the line that would follow without a gap
+        self._has_after, self._awaits_context = request.after > 0, False
         self._leads = ["", ""]  # what starts a chosen line of that file, and one of context
         self._marks = [choices.match_mark, choices.context_mark]
 
@@ -75,7 +76,9 @@ class Layout:
         for first, text, context, spans in zip(
             batch["numbers"], batch["texts"], contexts, all_spans, strict=False
         ):
-            yield self._gap * (first != self._next)
+            # A replacement may take line ends away, so that the numbers show a gap where there can be none.
+            yield self._gap * (first != self._next and not self._awaits_context)
+            self._awaits_context = self._has_after and not context
             self._next = first + text.count("\n") + 1
             lead, mark = self._leads[context], self._marks[context]
             for below, column, shown in self._rows(text, spans, context):

@@ -69,12 +69,15 @@ TABLE = r"""
     -U 'three\n\nfi' | -Uo 'e\n+\w' a.py | -U --vimgrep 'e\n+\w' | -U --count-matches 'e\n\w' | -Ul 'one\n'
     -U --multiline-dotall 'one.*three' | -Uv 'three\n\nfi' a.py
     -U -r X 'three\n\nfi' | -Uo -C1 'three\n\nfi'
+    -U -A1 -r X 'three\n\nfi' | -o -A1 needle | -B1 --column needle | -tpy -g '!*.py' needle docs
     needle absent a.py | absent absent a.py | needle absent | --no-messages needle absent docs | needle img
     needle docs a.py | --sortr path needle | --sort-files -l needle | --path-separator _ -l needle
     -j2 --no-config --mmap --crlf --engine auto --line-buffered needle | --no-unicode -o '\w+' docs-old
     -i | -A | -A x needle | --absent needle | --color sometimes needle | --sort size needle
 """
 COMMAND_LINES = [line for row in TABLE.strip().splitlines() for line in row.strip().split(" | ")]
+# Ripgrep 13, which Debian 12 has, reads these otherwise.
+CHANGED = ("-vf empty", "-cl ", "-d0", "-d1", "-p ", "-C2 -A0", "-U -r", "-U -A1 -r")
 
 
 def ripgrep(*args):
@@ -89,7 +92,10 @@ def project(root):
 @pytest.mark.parametrize("start", range(0, len(COMMAND_LINES), 25))
 def test_lines_and_status_are_ripgreps(kartoteka, start):
     ours, theirs = {}, {}
+    is_old = ripgrep("--version").stdout.startswith("ripgrep 13.")
     for line in COMMAND_LINES[start : start + 25]:
+        if is_old and line.startswith(CHANGED):
+            continue
         args = [*ORDER, *shlex.split(line)]
         result, judge = kartoteka("search", *args), ripgrep(*DEFAULTS, "--path-separator=/", *args)
         ours[line], theirs[line] = (result.exit_code, result.stdout), (judge.returncode, judge.stdout)
