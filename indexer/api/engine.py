@@ -1,6 +1,7 @@
 """The protocol. Requests and replies are JSON data; progress and cancellation travel beside them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from indexer.api import Cancellation, Findings
@@ -28,6 +29,9 @@ class Engine(Protocol):
         self, request: StreamLines, cancellation: Cancellation, progress: Progress | None
     ) -> Iterator[Reply[FileLines | None]]:
         """Batches as they are found. The last reply has none, only the findings and what is not covered."""
+
+    def attach(self, own_files: Sequence[Path], *, parse_ahead: bool, rebuild: bool) -> None:
+        """Takes on a further client. Its own files are hidden from now on, and it finds the index fresh."""
 
     def save(self) -> None:
         """Writes down what is only in memory."""

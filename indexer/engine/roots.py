@@ -1,6 +1,7 @@
 """The served roots and their libraries, and the snapshots gathered from them."""
 
 import gc
+import threading
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,6 +28,7 @@ class Roots:
         self.workspaces: list[Workspace] = []
         self.outside_libraries: list[Workspace] = []
         self._snapshots: dict[Role, Snapshot] = {}
+        self._attaching = threading.Lock()
         try:
             for root in roots:
                 self._open(root, f"{shown(root.name)}/" if len(roots) > 1 else "", roots)
@@ -42,6 +44,13 @@ class Roots:
             options = options if root == owner else replace(options, manifest=None)
         workspace = Workspace(root, options, self._workers, self._snapshots.clear, prefix)
         self.workspaces.append(workspace)
+        self._open_library(workspace)
+
+    def _open_library(self, workspace: Workspace) -> None:
+        """The one that is served with a root and lies outside it."""
+        prefix, options = workspace.prefix, self.options
+        if any(each.prefix == prefix for each in self.outside_libraries):
+            return
         if (folder := workspace.access.outside_folder()) and workspace.access.served:
             selection = Selection(
                 max_file_size=options.selection.max_file_size, encoding=options.selection.encoding
@@ -50,6 +59,13 @@ class Roots:
             self.outside_libraries.append(
                 Workspace(folder, options, self._workers, self._snapshots.clear, prefix, external=True)
             )
+
+    def attach(self, own_files: Sequence[Path], *, parse_ahead: bool, rebuild: bool) -> None:
+        with self._attaching:
+            for workspace in self.workspaces:
+                self._open_library(workspace)
+            for workspace in self.all_workspaces:
+                workspace.attach(own_files, parse_ahead=parse_ahead, rebuild=rebuild)
 
     @property
     def all_workspaces(self) -> list[Workspace]:

@@ -19,7 +19,7 @@ _PATIENCE_SECONDS = 1.0
 
 
 def report_status(inquiry: Inquiry, request: ReportStatus) -> IndexStatus:
-    if inquiry.roots.options.watch and request.path is None:
+    if inquiry.roots.options.watch and request.seconds is not None and request.path is None:
         inquiry.wait = inquiry.wait.sooner(_PATIENCE_SECONDS)
     snapshot, workspaces = inquiry.snapshot(), inquiry.roots.all_workspaces
     texts = (text for each in workspaces for text in each.problems(request.role))

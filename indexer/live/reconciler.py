@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable
 from itertools import takewhile
 from pathlib import Path
 
@@ -36,6 +37,8 @@ class Reconciler:
         self.changed_at = self.swept_at = 0.0
         self.rescans = 0  # after lost events
         self.hinted: set[str] = set()  # kept until they are looked at, so that a failure loses none
+        # Any thread may add one. It runs before the next answer, and returns the paths to look at.
+        self.orders: deque[Callable[[], Iterable[str]]] = deque()
         self._folders: set[str] = set()
         self._pinned_version = -1
         self._root_inode = self._inode_of_root()
@@ -58,13 +61,24 @@ class Reconciler:
             self.rescans += 1
             self.hinted.add("")
         self.hinted |= self.tree.changed_rules()
-        for segment_id in self.folder.altered() & self.catalog.segments.keys() if hints.store else ():
-            self.catalog.drop(segment_id)
-            self.hinted.add("")
+        if hints.store:
+            self._check_store()
+        while self.orders:
+            self.hinted.update(self.orders.popleft()())
         if (inode := self._inode_of_root()) != self._root_inode:
             self._root_inode = inode
             self.hinted.add("")
         return bool(self.hinted) or self._pinned_version != self.access.version
+
+    def _check_store(self) -> None:
+        altered, discarded = self.folder.altered(), self.folder.was_discarded()
+        for segment_id in list(self.catalog.segments):
+            if discarded or altered.get(segment_id):
+                self.catalog.drop(segment_id)
+                self.hinted.add("")
+            elif segment_id in altered:  # the folder is being cleared, and is filled again after a pause
+                self.catalog.version += 1
+                self.changed_at = time.monotonic()
 
     def look(self) -> None:
         """Removes the hinted files that are gone, and puts those that changed in the backlog."""
@@ -129,27 +143,13 @@ class Reconciler:
         self._follow_links(segment.files.inodes[segment.files.linked].tolist(), batch)
 
     def adopt(self, saved: LiveSegment) -> None:
-        """Takes the files of a saved segment that are the versions we need, whoever saved it."""
-        segment = saved.segment
-        if segment.id in self.catalog.segments:
-            self.catalog.update(segment)
-        else:
-            self.catalog.add(segment, [number for number in saved.numbers if self._take(segment, number)])
-
-    def _take(self, segment: Segment, number: int) -> bool:
-        """An unread file is known by its stamp, one that we hold by its content."""
-        files, catalog = segment.files, self.catalog
-        path = files.paths[number]
-        if change := self.backlog.changes.get(path):
-            if is_current := change.found.stamp == files.stamps[number]:
-                del self.backlog.changes[path]
-            return is_current
-        if (place := catalog.places.get(path)) is None:
-            return False
-        held = catalog.segments[place[0]].segment
-        return held.chunks.keys() <= segment.chunks.keys() and (
-            held.files.identity(place[1]) == files.identity(number)
-        )
+        """Takes the files of a saved segment whose stamps are those on disk."""
+        files, unread, current = saved.segment.files, self.backlog.changes, []
+        for number in saved.numbers:
+            if (change := unread.get(files.paths[number])) and change.found.stamp == files.stamps[number]:
+                del unread[files.paths[number]]
+                current.append(number)
+        self.catalog.add(saved.segment, current)
 
     def problems(self) -> list[str]:
         polled = self.watcher.problem

@@ -6,7 +6,6 @@ lane runs one task at a time, so that quick work never queues behind slow work.
 
 import logging
 import math
-import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -40,7 +39,6 @@ _PARSE_LANES: tuple[Lane, ...] = ("parse", "quick parse")
 _QUIET_SECONDS = 0.5  # after the last change, before merging and saving
 _LONGEST_UNSAVED_SECONDS = 30.0
 _MOST_RAW_SEGMENTS = 16
-_LOCK_SECONDS = 1.0  # another process's commit takes less
 RETRY_SECONDS = 5.0
 # A file that failed its worker is tried again after this long, then after twice as long, and so on.
 _FIRST_REPARSE_SECONDS, _LAST_REPARSE_SECONDS = 15.0, 3600.0
@@ -77,8 +75,8 @@ class Scheduler:
 
     def read(self) -> None:
         """Brings the text up to date, or starts to."""
-        if self._is_free("store") and (not self.loaded or self._folder.has_news()):
-            self._load()
+        if not self.loaded and self._is_free("store"):
+            self._start("store", self._load())
         if self.loaded:
             self._backlog.cool()
             self._read_backlog()
@@ -157,18 +155,13 @@ class Scheduler:
         if error:
             self.failures[lane] = Failure(error, time.monotonic() + RETRY_SECONDS)
 
-    def _load(self) -> None:
-        def task(held: list[Segment]) -> Iterator[Job]:
-            yield partial(adopt, self._folder.load(held))
-
+    def _load(self) -> Iterator[Job]:
         def adopt(saved: list[LiveSegment]) -> None:
             for each in saved:
                 self._disk.adopt(each)
-            if self.loaded and not saved:  # the folder is being cleared, and is filled again after a pause
-                self._saved_version, self._disk.changed_at = -1, time.monotonic()
             self.loaded = True
 
-        self._start("store", task([each.segment for each in self._catalog.segments.values()]))
+        yield partial(adopt, self._folder.load())
 
     def _read_backlog(self) -> None:
         backlog = self._backlog
@@ -248,10 +241,7 @@ class Scheduler:
         """Unless a call waits for it, parsing follows building, and a raw segment waits to be merged."""
         idle = [each for each in self._idle() if not each.segment.is_raw]
         due = awaited or ([] if self._backlog.has_cold else self._lacking(idle))
-        # Processes that share the index take different segments first, and adopt each other's chunks.
-        return min(
-            due, key=lambda each: (each[1] != due[0][1], hash((each[0].id, os.getpid()))), default=None
-        )
+        return due[0] if due else None
 
     def _add_chunks(self, due: list[Parse], share_a_byte: float) -> Iterator[Job]:
         def advance(work: int) -> None:
@@ -321,12 +311,11 @@ class Scheduler:
                 self._catalog.update(segment)
 
         try:
-            mapped = self._folder.commit(segments, _LOCK_SECONDS)
+            mapped = self._folder.commit(segments)
         except OSError as error:
             yield partial(note, [], error.strerror or str(error))
         else:
-            if mapped is not None:  # else another process came first, and its commit is loaded before ours
-                yield partial(note, mapped, None)
+            yield partial(note, mapped, None)
             if mapped:
                 segments.clear()
                 yield self._release

@@ -33,6 +33,7 @@ class IndexOptions:
     manifest: ManifestSetting = None
     own_files: Sequence[Path] = ()  # never indexed, wherever they lie
     watch: bool = True  # off for a command that answers once
+    lazy: bool = False  # files are parsed only when a call needs that, as they are without `watch`
     rebuild: bool = False
 
 
@@ -52,7 +53,10 @@ class Workspace:
         self.root, self.prefix, self.external = root, prefix, external
         self._watch = options.watch
         settings = (options.selection, str(options.manifest), external)
-        self.folder = IndexFolder(index_path(options.index_dir, root, *settings), root, options.rebuild)
+        self.folder = IndexFolder(index_path(options.index_dir, root, *settings), root)
+        if options.rebuild:
+            self.folder.discard()
+        self._own_files = set(options.own_files)
         own = [self.folder.path, options.index_dir, options.notes_dir, *options.own_files]
         tree = Tree(
             root,
@@ -67,7 +71,7 @@ class Workspace:
             disk,
             {role: RoleViews(disk.catalog, self.access, role, prefix, external) for role in roles},
             workers,
-            CHUNK_KINDS if options.watch else (),
+            CHUNK_KINDS if options.watch and not options.lazy else (),
             partial(start_watcher, root, self.folder.path) if options.watch else None,
             drop_snapshots,
         )
@@ -78,6 +82,20 @@ class Workspace:
         """Of a file that changes all the time and that the call does not read, they may hold an old text."""
         demand = Demand(role, kinds, lambda path: reads is None or reads(self.prefix + shown(path)))
         return self._writer.views(demand, waiting)
+
+    def attach(self, own_files: Iterable[Path], *, parse_ahead: bool, rebuild: bool) -> None:
+        """Makes the index what a further client would have found if it had opened it itself."""
+        if own := [path for path in own_files if path not in self._own_files]:
+            hidden = [path for path in own if not self.root.is_relative_to(path)]
+            self._disk.orders.append(partial(self._disk.tree.add_own, hidden))
+            self._own_files.update(own)
+        if not self.has_barrier:
+            self._disk.orders.append(lambda: [""])
+        self.access.forget_if_told()
+        if parse_ahead:
+            self._writer.parse_ahead()
+        if rebuild:
+            self.folder.discard()
 
     @property
     def has_barrier(self) -> bool:

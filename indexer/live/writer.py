@@ -14,7 +14,7 @@ from concurrent.futures import Future, wait
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from indexer.analysis.model import ChunkKind
+from indexer.analysis.model import CHUNK_KINDS, ChunkKind
 from indexer.deadline import Deadline
 from indexer.errors import KartotekaError
 from indexer.live.demand import Covered, Demand
@@ -74,7 +74,7 @@ class Writer:
         self._thread = threading.Thread(target=self._run, name="index-writer", daemon=True)
         self._thread.start()
 
-    # Any thread may call these four.
+    # Any thread may call these five.
 
     def views(self, demand: Demand, waiting: Waiting) -> Covered:
         """The role's views with every finished change applied, unless `waiting` gives up first."""
@@ -103,6 +103,10 @@ class Writer:
 
         self._post(run)
         return self._await(result)
+
+    def parse_ahead(self) -> None:
+        """From now on chunks are built before a call needs them."""
+        self._post(partial(self._scheduler.kinds.update, CHUNK_KINDS))
 
     def flush(self) -> None:
         """Returns once what is in memory is saved, as far as that can be done now."""
@@ -165,6 +169,7 @@ class Writer:
         with self._turn:
             self._scheduler.loaded = False
             self._disk.watcher.close()
+            self._disk.folder.close()
             self._disk.catalog.segments.clear()
             for views in self._views.values():
                 views.clear()

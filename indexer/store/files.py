@@ -137,11 +137,6 @@ class Files:
         """The encoding that the file was read in, or "" unless that was a guess."""
         return self._encodings[int(self.guesses[number])]
 
-    def identity(self, number: int) -> tuple[object, ...]:
-        """Equal for two readings of a path that give the same answers."""
-        content = self.digests[number], self.skips[number], self.guessed_encoding(number)
-        return *content, self.inodes[number], self.linked[number]
-
     def record(self, number: int) -> FileRecord:
         return FileRecord(
             self.paths[number],

@@ -1,7 +1,7 @@
 """The index on disk: a private folder of segment files and Whoosh tables of contents.
 
 Every file ends with a checksum and is renamed into place, so nothing needs fsync: a torn file is
-noticed, and built again. Files are written and removed only under the write lock.
+noticed, and built again. Only the holder of the write lock writes segments.
 """
 
 import contextlib
@@ -25,11 +25,12 @@ from indexer.store.codec import listed_segment, schema_of
 from indexer.store.files import Files
 from indexer.store.location import ROOT_NOTE
 from indexer.store.segment import FILES, LiveSegment, Segment, file_name
-from kartoteka.system import file_identity
+from kartoteka.system import file_identity, read_regular_file
 
 T = TypeVar("T", Files, Chunks)
 
 INDEXES = (*CHUNK_KINDS, FILES)
+_EPOCH = "epoch"  # a file whose content changes whenever the index is discarded
 _TABLE = re.compile(r"_([a-z]+)_(\d+)\.toc")
 _OURS = re.compile(r"_[a-z]+_\d+\.toc|[a-z]+_[0-9a-f]+\.arr|.+\.tmp")
 
@@ -38,27 +39,34 @@ Listing = dict[str, dict[str, set[int]]]
 
 
 class BusyError(Exception):
-    """Another process is writing."""
+    """Another process is the folder's writer."""
 
 
 class IndexFolder:
-    """A cache that any number of processes share. None waits for another, and any may die."""
+    """A cache with one writer: the first process that saves, for as long as it lives.
 
-    def __init__(self, path: Path, root: Path, rebuild: bool = False) -> None:
+    Any other process loads it once, and keeps its changes in memory until the lock is free.
+    """
+
+    def __init__(self, path: Path, root: Path) -> None:
         self.path = path
         self._root = root
         self._mapped: dict[str, tuple[int, ...]] = {}
-        self._generations: dict[str, int] = {}  # of the commit that we last loaded or made
-        self._sound: Listing = {}  # what that commit lists, less damaged files
+        self._sound: Listing = {}  # what our last load or commit lists, less damaged files
+        self._lock = FileLock(path / "write.lock", blocking=False, thread_local=False)
+        self._locked: int | None = None  # the inode of the lock's file
         try:
             self._prepare()
         except OSError as error:
-            raise KartotekaError(
-                "unavailable",
-                f"Cannot write the index to {path}: {error.strerror or error}. "
-                "Choose a writable folder with --index-dir or KARTOTEKA_INDEX_DIR.",
-            ) from error
-        self._ignored = set(self._listing()[FILES] if rebuild else ())
+            raise self._unwritable(error) from error
+        self._epoch = self._read_epoch()
+
+    def _unwritable(self, error: OSError) -> KartotekaError:
+        return KartotekaError(
+            "unavailable",
+            f"Cannot write the index to {self.path}: {error.strerror or error}. "
+            "Choose a writable folder with --index-dir or KARTOTEKA_INDEX_DIR.",
+        )
 
     def _prepare(self) -> None:
         """Makes the folder if it is gone. Whoosh unpickles its tables, so no one else may write here."""
@@ -74,35 +82,40 @@ class IndexFolder:
             if not note.exists() or note.read_bytes() != os.fsencode(self._root):
                 note.write_bytes(os.fsencode(self._root))
 
-    def has_news(self) -> bool:
-        """Whether another process has made a commit since our last load or commit."""
-        return self._latest() != self._generations
+    def discard(self) -> None:
+        """Makes every process that uses this folder build its index anew."""
+        try:
+            self._prepare()
+            self._remove(filter(_TABLE.fullmatch, os.listdir(self.path)))
+            (self.path / _EPOCH).write_bytes(os.urandom(8))
+        except OSError as error:
+            raise self._unwritable(error) from error
 
-    def load(self, held: Iterable[Segment]) -> list[LiveSegment]:
-        """The latest commit's segments, mapped. Files that the held ones map are not opened again."""
-        known = {segment.id: segment for segment in held}
+    def was_discarded(self) -> bool:
+        """Since this was last asked."""
+        before, self._epoch = self._epoch, self._read_epoch() or self._epoch
+        return self._epoch != before
+
+    def _read_epoch(self) -> bytes | None:
+        return read_regular_file(self.path / _EPOCH, 8)
+
+    def load(self) -> list[LiveSegment]:
+        """The latest commit's segments, mapped."""
         listing, saved = self._listing(), []
         for segment_id, deleted in listing[FILES].items():
-            if segment := self._load(segment_id, listing, known.get(segment_id)):
+            if segment := self._load(segment_id, listing):
                 live = np.ones(len(segment.files), np.bool_)
                 live[list(deleted)] = False
                 saved.append(LiveSegment(segment, live))
         self._sound = {index: _table_of(_entries(index, saved)) for index in INDEXES}
         return saved
 
-    def _load(self, segment_id: str, listing: Listing, held: Segment | None) -> Segment | None:
-        if (files := self._table(FILES, segment_id, Files, held.files if held else None)) is None:
+    def _load(self, segment_id: str, listing: Listing) -> Segment | None:
+        if (files := self._table(FILES, segment_id, Files)) is None:
             return None
-        chunks = {}
-        for kind in (kind for kind in CHUNK_KINDS if segment_id in listing[kind]):
-            table = self._table(kind, segment_id, Chunks, held.chunks.get(kind) if held else None)
-            if table is not None:
-                chunks[kind] = table
-        return (
-            held
-            if held and (held.files, held.chunks) == (files, chunks)
-            else Segment(segment_id, files, chunks)
-        )
+        listed = (kind for kind in CHUNK_KINDS if segment_id in listing[kind])
+        tables = {kind: self._table(kind, segment_id, Chunks) for kind in listed}
+        return Segment(segment_id, files, {kind: each for kind, each in tables.items() if each is not None})
 
     def _latest(self) -> dict[str, int]:
         latest: dict[str, int] = {}
@@ -114,9 +127,9 @@ class IndexFolder:
     def _listing(self) -> Listing:
         """What the latest commit lists. A damaged table lists nothing."""
         while True:
-            self._generations = latest = self._latest()
+            latest = self._latest()
             listing = {index: self._read_table(index, latest.get(index, 0)) or {} for index in INDEXES}
-            if not self.has_news():
+            if self._latest() == latest:
                 return listing
 
     def _read_table(self, index: str, generation: int) -> dict[str, set[int]] | None:
@@ -131,11 +144,9 @@ class IndexFolder:
             return None
         return _table_of(segments)
 
-    def _table(self, index: str, segment_id: str, kind: type[T], held: T | None) -> T | None:
+    def _table(self, index: str, segment_id: str, kind: type[T]) -> T | None:
         """A segment's file, mapped, or None if it is missing or damaged."""
-        if held is not None and self._maps(held):
-            return held
-        buffer = None if segment_id in self._ignored else self._open(index, segment_id)
+        buffer = self._open(index, segment_id)
         with contextlib.suppress(KeyError):  # it lacks an array, so other code wrote it
             return None if buffer is None else kind(buffer)
         return None
@@ -160,9 +171,9 @@ class IndexFolder:
         self._mapped[name] = identity
         return buffer
 
-    def altered(self) -> set[str]:
-        """The segments with a file that was written to while we had it mapped."""
-        found = set()
+    def altered(self) -> dict[str, bool]:
+        """The segments with a file that is no longer the one we mapped, and whether it was written to."""
+        found: dict[str, bool] = {}
         for name, identity in list(self._mapped.items()):
             now: tuple[int, ...]
             try:
@@ -172,14 +183,14 @@ class IndexFolder:
             if now != identity:
                 self._mapped.pop(name, None)
                 # A file that is removed or replaced leaves our mapping as it was.
-                if now[0] == identity[0]:
-                    found.add(Path(name).stem.partition("_")[2])
+                segment_id = Path(name).stem.partition("_")[2]
+                found[segment_id] = found.get(segment_id) or now[0] == identity[0]
         return found
 
-    def commit(self, segments: Sequence[LiveSegment], seconds: float) -> list[Segment] | None:
+    def commit(self, segments: Sequence[LiveSegment]) -> list[Segment]:
         """Makes these segments the index, and returns those that it has moved to mappings.
 
-        None if there is news, which must be loaded first. Raises OSError or BusyError.
+        Raises OSError or BusyError.
         """
         entries = {index: list(_entries(index, segments)) for index in INDEXES}
         listing = {index: _table_of(own) for index, own in entries.items()}
@@ -188,44 +199,53 @@ class IndexFolder:
             for each, _ in segments
             if not (self._maps(each.files) and all(map(self._maps, each.chunks.values())))
         ]
-        if not unsaved and listing == self._sound and not self.has_news():
+        if not unsaved and listing == self._sound:
             return []
         self._prepare()
-        try:
-            with FileLock(self.path / "write.lock").acquire(seconds):
-                if self.has_news():
-                    return None
-                mapped = list(map(self._save, unsaved))
-                self._list(entries)
-        except Timeout:
-            raise BusyError from None
+        self._claim()
+        mapped = list(map(self._save, unsaved))
+        self._list(entries)
         self._sound = listing
         return mapped
+
+    def _claim(self) -> None:
+        # The lock of a folder that was deleted keeps nobody out of the new one.
+        with contextlib.suppress(FileNotFoundError):
+            if os.stat(self._lock.lock_file).st_ino == self._locked:
+                return
+        self.close()
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise BusyError from None
+        self._locked = os.stat(self._lock.lock_file).st_ino
+
+    def close(self) -> None:
+        self._locked = None
+        self._lock.release()
 
     def _save(self, segment: Segment) -> Segment:
         chunks = {kind: self._saved(kind, segment.id, each) for kind, each in segment.chunks.items()}
         return Segment(segment.id, self._saved(FILES, segment.id, segment.files), chunks)
 
     def _saved(self, index: str, segment_id: str, table: T) -> T:
-        # Another process may have saved these chunks first, and may have them mapped.
-        if (mapped := self._table(index, segment_id, type(table), table)) is not None:
-            return mapped
+        if self._maps(table):
+            return table
         self._write(file_name(index, segment_id), table.arrays.buffer)
         buffer = self._open(index, segment_id, check=False)
         return table if buffer is None else type(table)(buffer)
 
     def _list(self, entries: dict[str, list[Any]]) -> None:
         """Writes the tables of contents that differ, and clears away all that they do not list."""
-        keep = set()
+        keep, latest = set(), self._latest()
         for index, own in entries.items():
-            generation = self._generations.get(index, 0)
+            generation = latest.get(index, 0)
             if self._read_table(index, generation) != _table_of(own):
                 generation += 1
                 storage = RamStorage()
                 TOC(schema_of(index), own, generation).write(storage, index)
                 [(name, table)] = storage.files.items()
                 self._write(name, seal([table]))
-                self._generations = self._generations | {index: generation}
             keep |= {f"_{index}_{generation}.toc", *(file_name(index, each.segid) for each in own)}
         self._remove(name for name in os.listdir(self.path) if name not in keep and _OURS.fullmatch(name))
 

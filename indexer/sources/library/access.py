@@ -30,14 +30,18 @@ class Access:
         self._prefix = root.as_posix().rstrip("/") + "/"
         self.version = 0  # rises whenever an answer of this object may change
         given = manifest if isinstance(manifest, Path) else None
-        if manifest == "none":
-            for folder in (root, root / CORPUS):
-                LibraryRecord(folder, stores).erase()
+        self._forgets = manifest == "none"
+        self.forget_if_told()
         own = given.parent if given else root if root.name.lower() == CORPUS else root / CORPUS
         self._libraries = {own: Library(own, stores, given)}
         self.served = None if manifest == "none" else self._libraries[own]
         for folder in [root / CORPUS, root, *root.parents]:
             self._consider(folder)
+
+    def forget_if_told(self) -> None:
+        """Each run with `--manifest none` erases the record that the root has a library."""
+        for folder in (self._root, self._root / CORPUS) if self._forgets else ():
+            LibraryRecord(folder, self._stores).erase()
 
     def _consider(self, folder: Path) -> None:
         if folder.name.lower() == CORPUS and folder not in self._libraries:

@@ -37,12 +37,20 @@ class Admission:
         self._exclude = Globs(selection.exclude) if selection.exclude else None
         # Our own files, by the prefix of their folder.
         self._own: dict[str, list[Path]] = {}
+        self._root = root
+        self.add_own(own)
+
+    def add_own(self, own: Sequence[Path]) -> set[str]:
+        """Returns the folders that hold those below the root."""
+        root, folders = self._root, set()
         for given in own:
             # If it is a link, both the link's neighbours and its target are ours.
             for path in {Path(os.path.realpath(given)), Path(os.path.realpath(given.parent), given.name)}:
                 if _fold(path.as_posix()).startswith(_fold(root.as_posix().rstrip("/") + "/")):
                     prefix = "".join(f"{name}/" for name in path.parts[len(root.parts) : -1])
                     self._own.setdefault(_fold(prefix), []).append(path)
+                    folders.add(prefix.removesuffix("/"))
+        return folders
 
     def doubtful(self, folder: Folder, names: Sequence[str]) -> set[str]:
         """The names that `refusal` might refuse. In most folders there are none."""

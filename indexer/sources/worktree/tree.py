@@ -43,6 +43,7 @@ class Tree:
         self._folders = Folders(root, ignore_rules)
         self._base = self._folders.base
         self._admission = Admission(root, selection, own)
+        self.add_own = self._admission.add_own
         self._stale: set[str] = set()
         self._root_fault = ""
         self._names_in = lru_cache(maxsize=1024)(names_in)

@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
 
 from indexer.errors import KartotekaError
 from indexer.live import analysing, reconciler
@@ -112,7 +111,8 @@ def test_start_reads_only_what_changed(root, local, reads):
 
 
 def test_rebuild_trusts_nothing_and_clears_what_is_left_over(root, local, reads):
-    _, folder, expected = saved(local, root, watch=False)
+    first, folder, expected = saved(local, root, watch=False)
+    first.close()
     write(folder, {"files_00ff.arr": "orphan", "files_11.arr.tmp": "torn"})
     old = {path.name for path in folder.iterdir() if path.suffix in (".arr", ".tmp")}
     reads.clear()
@@ -153,14 +153,41 @@ def test_unlike_settings_get_their_own_index(root, local):
     assert whole.project.workspaces[0].folder.path != narrow.project.workspaces[0].folder.path
 
 
-def test_held_locks_mean_busy_not_broken(root, local):
-    tools, _, _ = saved(local, root, watch=False)
-    folder = tools.project.workspaces[0].folder
-    with FileLock(folder.path / "write.lock"):
-        write(root, {"new.py": "def fresh(): pass"})
-        other = local(root)
-        assert other.data("search_code", query="fresh")["results"][0]["file"] == "new.py"
-        assert other.data("index_status")["problems"] == []
+def test_second_process_works_from_memory_and_saves_once_the_writer_is_gone(root, local, reads):
+    writer, folder, _ = saved(local, root, watch=False)
+    before = set(folder.iterdir())
+    write(root, {"new.py": "def fresh(): pass"})
+    wait_until(lambda: has_settled((root / "new.py").stat()))
+    other = local(root)
+    assert other.data("search_code", query="fresh")["results"][0]["file"] == "new.py"
+    other.project.save()
+    assert (other.data("index_status")["problems"], set(folder.iterdir())) == ([], before)
+    writer.close()
+    other.project.save()
+    reads.clear()
+    assert local(root, watch=False).grep("fresh") == [("new.py", 1)]
+    assert reads == []
+
+
+def test_rebuild_by_another_process_makes_the_writer_read_everything_again(root, local, reads):
+    writer, folder, expected = saved(local, root)
+    old = set(folder.glob("*.arr"))
+    reads.clear()
+    rebuilder = local(root, watch=False, rebuild=True)
+    assert answers(rebuilder) == expected
+    rebuilder.close()
+    wait_until(lambda: answers(writer) == expected and sorted(reads) == sorted([*TREE, *TREE]))
+    writer.project.save()
+    assert set(folder.glob("*.arr")) - old
+
+
+def test_deleted_folder_is_filled_again(root, local):
+    if sys.platform == "win32":
+        pytest.skip("a mapped file cannot be deleted there")
+    tools, folder, expected = saved(local, root)
+    shutil.rmtree(folder)
+    wait_until(lambda: list(folder.glob("_files_*.toc")))
+    assert answers(tools) == expected
 
 
 def test_worker_that_dies_or_hangs_fails_one_call():
