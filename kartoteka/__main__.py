@@ -3,6 +3,11 @@
 import os
 import sys
 
+_SHARED_COMMANDS = ("search", "find", "docs", "symbol", "outline", "show", "status", "index", "serve")
+# The engine declines these too; knowing them here saves asking it.
+_OWN_WORK = frozenset(("--no-daemon", "--http", "--sse", "--prune", "--help", "-h"))
+_OWN_FILES = ("/dev/std", "/dev/fd/", "/proc/self/")  # they would be other files in the engine
+
 
 def main() -> None:
     # A served project may have its own server.py, indexer/ or numpy.py, and `python -m` or
@@ -18,11 +23,34 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     try:
+        _try_engine(sys.argv[1:])
         from server.cli.main import run
 
         run()
     except KeyboardInterrupt:  # before any command has begun
         sys.exit(130)
+
+
+def _try_engine(arguments: list[str]) -> None:
+    """Returns only if this process is to do the work itself."""
+    if not arguments or arguments[0] not in _SHARED_COMMANDS or not _OWN_WORK.isdisjoint(arguments):
+        return
+    if os.environ.get("KARTOTEKA_NO_DAEMON", "").lower() in ("1", "true", "yes", "on"):
+        return
+    if any(name in word for word in arguments for name in _OWN_FILES):
+        return
+    if arguments[0] == "serve":
+        from kartoteka.front.reaching import reach
+
+        if link := reach(arguments):
+            from kartoteka.front.relay import Relay
+
+            Relay(arguments, link).run()
+    else:
+        from kartoteka.front.command import run_command
+
+        if (status := run_command(arguments)) is not None:
+            os._exit(status)
 
 
 if __name__ == "__main__":

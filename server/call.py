@@ -14,7 +14,7 @@ R = TypeVar("R")
 CALL_SECONDS = 10.0
 
 
-def open_project(settings: Settings, *, watch: bool, rebuild: bool = False) -> Engine:
+def open_project(settings: Settings, *, watch: bool, lazy: bool = False, rebuild: bool = False) -> Engine:
     from indexer.engine import open_engine
 
     return open_engine(
@@ -25,6 +25,7 @@ def open_project(settings: Settings, *, watch: bool, rebuild: bool = False) -> E
         manifest=settings.manifest,
         own_files=settings.own_files,
         watch=watch,
+        lazy=lazy,
         rebuild=rebuild,
     )
 

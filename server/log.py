@@ -71,19 +71,34 @@ class _SharedFile(WatchedFileHandler):
 
 def start_log(path: Path) -> None:
     """Whoever starts it calls `end_log` before the process ends."""
+    log_through(formatted(Stderr(log)))
+    if file := log_file_or_warning(path):
+        logging.root.addHandler(file)
+
+
+def log_through(handler: logging.Handler) -> None:
     logging.raiseExceptions = logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     logging._srcfile = None  # the documented way to skip looking up each record's caller
-    formatter, stderr = _Formatter(), Stderr(log)
-    stderr.setFormatter(formatter)
-    logging.basicConfig(level=logging.WARNING, handlers=[stderr], force=True)
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     log.setLevel(logging.INFO)
+
+
+def formatted(handler: logging.Handler) -> logging.Handler:
+    handler.setFormatter(_Formatter())
+    return handler
+
+
+def log_file(path: Path) -> logging.Handler:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return formatted(_SharedFile(path))
+
+
+def log_file_or_warning(path: Path) -> logging.Handler | None:
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        file = _SharedFile(path)
-        file.setFormatter(formatter)
-        logging.root.addHandler(file)
+        return log_file(path)
     except OSError as error:
         log.warning("Cannot write the log to %s: %s. Choose another --log-file.", path, error.strerror)
+        return None
 
 
 def end_log() -> None:

@@ -58,6 +58,8 @@ OPTIONS = (
     Setting("--log-file", "FILE", "The log, which is rotated", "mcp-server.log in the user's log directory"),
     Setting("--tokens", "FILE", "The tokens that may use the HTTP server", "none"),
     Setting("--commands", "FILE", "Additions to the allow-list of the ops toolset", "none"),
+    Setting("--no-daemon", "", "Run the engine in this process", "off"),
+    Setting("--idle-timeout", "SECONDS", "How long a resident engine outlives its last client", "600"),
     Setting("--allow-broad-root", "", "Serve a home folder or a whole disk", "off"),
     Setting("--follow", "CONFIG", "Serve the client's own copy of the root; install sets it", "off"),
     Setting(

@@ -8,9 +8,10 @@ import hashlib
 import io
 import os
 import re
-import sys
+import threading
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import platformdirs
@@ -19,6 +20,7 @@ from indexer.api import KartotekaError, Role
 from indexer.api.settings import ManifestSetting, Selection, check_encoding, check_globs, decode, resolve_root
 from indexer.api.worktree import is_secret
 from kartoteka.system import read_regular_file
+from server.console import console
 from server.options import OPTIONS
 
 APP = "kartoteka"
@@ -31,6 +33,11 @@ _SIZE = re.compile(r"(\d+(?:[.,]\d+)?)\s*([kmg]?)i?b?", re.IGNORECASE)
 _SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
     ("", "0", "false", "no", "off"), False
 )
+_FOLDER_VARIABLES = (
+    *("HOME", "USERPROFILE", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"),
+    *("LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"),
+)
+_lending = threading.Lock()
 
 Flags = Mapping[str, str | Sequence[str] | bool | None]
 """By option name; what is absent or empty was not given."""
@@ -51,6 +58,8 @@ class Settings:
     tokens: Path | None
     commands: Path | None
     env_file: Path | None
+    no_daemon: bool
+    idle_timeout: float | None  # None leaves an engine's as it is
 
     @property
     def own_files(self) -> list[Path]:
@@ -63,11 +72,12 @@ class Settings:
 def load_settings(flags: Flags, default_root: str = os.curdir) -> Settings:
     given = Sources(flags)
     _warn_of_misspelt(given.in_file)
-    broad = _switch(given.text("allow_broad_root"))
-    named = given.roots() or [os.environ.get("CLAUDE_PROJECT_DIR") or default_root]
+    broad, environment = given.switch("allow_broad_root"), console().environment
+    named = given.roots() or [_from(console().folder, environment.get("CLAUDE_PROJECT_DIR") or default_root)]
     roots = tuple(dict.fromkeys(resolve_root(root, broad) for root in named))
+    user_data, user_cache, user_logs = _user_folders(*map(environment.get, _FOLDER_VARIABLES))
     role = parse_role(given.text("role") or "reader")
-    data_dir = given.path("data_dir") or platformdirs.user_data_path(APP, appauthor=False).resolve()
+    data_dir = given.path("data_dir") or user_data.resolve()
     own_memory = (
         data_dir / "memory" / hashlib.sha256(os.fsencode(roots[0])).hexdigest()[:16] / "memory_data.json"
     )
@@ -77,7 +87,7 @@ def load_settings(flags: Flags, default_root: str = os.curdir) -> Settings:
         toolsets=parse_toolsets(given.text("toolsets") or DEFAULT_TOOLSETS, role),
         compact=_is_compact(given.text("answers") or "full"),
         manifest="none" if given.text("manifest").lower() == "none" else _manifest(given.path("manifest")),
-        index_dir=given.path("index_dir") or platformdirs.user_cache_path(APP, appauthor=False).resolve(),
+        index_dir=given.path("index_dir") or user_cache.resolve(),
         data_dir=data_dir,
         selection=Selection(
             include=given.globs("include"),
@@ -86,19 +96,39 @@ def load_settings(flags: Flags, default_root: str = os.curdir) -> Settings:
             encoding=check_encoding(name) if (name := given.text("encoding")) else None,
         ),
         memory_file=given.path("memory_file") or own_memory,
-        log_file=given.path("log_file")
-        or platformdirs.user_log_path(APP, appauthor=False).resolve() / "mcp-server.log",
+        log_file=given.path("log_file") or user_logs.resolve() / "mcp-server.log",
         tokens=given.path("tokens"),
         commands=given.path("commands"),
         env_file=given.env_file,
+        no_daemon=given.switch("no_daemon"),
+        idle_timeout=_seconds(text) if (text := given.text("idle_timeout")) else None,
     )
+
+
+@lru_cache
+def _user_folders(*values: str | None) -> tuple[Path, Path, Path]:
+    """For data, caches and logs. platformdirs reads only the process's environment, so it is lent these."""
+    with _lending:
+        own = list(map(os.environ.get, _FOLDER_VARIABLES))
+        try:
+            _set_folder_variables(values)
+            folders = platformdirs.PlatformDirs(APP, appauthor=False)
+            return folders.user_data_path, folders.user_cache_path, folders.user_log_path
+        finally:
+            _set_folder_variables(own)
+
+
+def _set_folder_variables(values: Sequence[str | None]) -> None:
+    for name, value in zip(_FOLDER_VARIABLES, values, strict=True):
+        if value != os.environ.get(name):
+            os.environ.pop(name) if value is None else os.environ.update({name: value})
 
 
 class Sources:
     """Each option's strongest value, and the folder that a relative path in it starts from."""
 
     def __init__(self, flags: Flags) -> None:
-        flags = _followed(flags)
+        flags, here, environment = _followed(flags), console().folder, console().environment
         self.env_file = env_file = _env_file(flags.get("env_file"))
         self.in_file = in_file = _read_env_file(env_file) if env_file else {}
         self._values: dict[str, tuple[list[str], Path]] = {}
@@ -107,15 +137,20 @@ class Sources:
             if flag := flags.get(option.name):
                 self._values[option.name] = (
                     [str(flag)] if isinstance(flag, str | bool) else list(flag),
-                    Path(),
+                    here,
                 )
-            elif value := os.environ.get(option.variable, "").strip():
-                self._values[option.name] = [value], Path()
+            elif value := environment.get(option.variable, "").strip():
+                self._values[option.name] = [value], here
             elif env_file and (value := (in_file.get(option.variable) or "").strip()):
                 self._values[option.name] = [value], env_file.parent
 
     def text(self, name: str) -> str:
         return self._values[name][0][-1].strip() if name in self._values else ""
+
+    def switch(self, name: str) -> bool:
+        if (text := self.text(name)).lower() not in _SWITCH:
+            raise _invalid(f"KARTOTEKA_{name.upper()} is {text!r}. Use true or false.")
+        return _SWITCH[text.lower()]
 
     def path(self, name: str) -> Path | None:
         if name not in self._values:
@@ -136,7 +171,11 @@ class Sources:
             and not (base / values[0]).is_dir()
         ):
             values = list(filter(None, values[0].split(os.pathsep)))
-        return [value if value.startswith(("file:", "~")) else str(base / value) for value in values]
+        return [_from(base, value) for value in values]
+
+
+def _from(base: Path, root: str) -> str:
+    return root if root.startswith(("file:", "~")) else str(base / root)
 
 
 def _followed(flags: Flags) -> Flags:
@@ -144,7 +183,7 @@ def _followed(flags: Flags) -> Flags:
     config, roots = flags.get("follow"), flags.get("root")
     if not isinstance(config, str) or not isinstance(roots, list | tuple) or not roots:
         return flags
-    here = Path(os.environ.get("CLAUDE_PROJECT_DIR") or os.curdir).resolve()
+    here = (console().folder / console().environment.get("CLAUDE_PROJECT_DIR", "")).resolve()
     # In the home folder that name is the user's own config, which belongs to no project.
     folders = (folder for folder in [here, *here.parents] if folder != Path.home().resolve())
     has_entry = (each for each in folders if b"--follow" in (read_regular_file(each / config, 2**24) or b""))
@@ -161,13 +200,13 @@ def _followed(flags: Flags) -> Flags:
 def _warn_of_misspelt(in_file: Collection[str]) -> None:
     """Other programs' variables pass, and so does the token that a team's clients send."""
     known = {option.variable.partition("_")[2]: option.variable for option in OPTIONS if option.variable}
-    for name in sorted({*os.environ, *in_file} - {*known.values(), "KARTOTEKA_TOKEN"}):
+    for name in sorted({*console().environment, *in_file} - {*known.values(), "KARTOTEKA_TOKEN"}):
         head, _, tail = name.upper().partition("_")
         ours = head == APP.upper()
         if ours or (name in in_file and difflib.get_close_matches(name.upper(), known.values(), cutoff=0.8)):
             for near in difflib.get_close_matches(tail, known, n=1, cutoff=0 if name in in_file else 0.6):
                 message = f"{name!a} is no setting, so it is ignored. Did you mean {known[near]}?"
-                print(f"{APP}: Warning: {message}", file=sys.stderr)
+                console().write(f"{APP}: Warning: {message}\n", err=True)
 
 
 def _invalid(message: str) -> KartotekaError:
@@ -176,7 +215,7 @@ def _invalid(message: str) -> KartotekaError:
 
 def _env_file(flag: object) -> Path | None:
     if flag:
-        return Path(str(flag)).expanduser().absolute()
+        return (console().folder / Path(str(flag)).expanduser()).absolute()
     from_checkout = (_CHECKOUT / "pyproject.toml").is_file() and (_CHECKOUT / ".env.example").is_file()
     return _CHECKOUT / ".env" if from_checkout and (_CHECKOUT / ".env").is_file() else None
 
@@ -229,10 +268,10 @@ def _manifest(path: Path | None) -> Path | None:
     return path
 
 
-def _switch(text: str) -> bool:
-    if text.lower() not in _SWITCH:
-        raise _invalid(f"KARTOTEKA_ALLOW_BROAD_ROOT is {text!r}. Use true or false.")
-    return _SWITCH[text.lower()]
+def _seconds(text: str) -> float:
+    if not re.fullmatch(r"\d+([.,]\d+)?", text):
+        raise _invalid(f"--idle-timeout is {text!r}. Give a number of seconds, such as 600 or 0.")
+    return float(text.replace(",", "."))
 
 
 def _size(text: str) -> int:

@@ -7,7 +7,9 @@ import queue
 import stat
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from contextvars import copy_context
 
 MAX_WAITING_LINES = 2000
 
@@ -16,41 +18,27 @@ _LAST_LINES_SECONDS = 0.5
 _LONGEST_STRAY_LINE = 2000
 
 
-class Stderr(logging.Handler):
-    """Never makes its caller wait. It takes over descriptor 2, so that no library or child process
-    waits either: what they write there becomes a line of `log`."""
+class QueuedLines(logging.Handler):
+    """Never makes its caller wait. What `write` cannot take in time is dropped, and counted in `log`."""
 
-    def __init__(self, log: logging.Logger) -> None:
+    def __init__(self, log: logging.Logger, write: Callable[[bytes], object]) -> None:
         super().__init__()
-        os.open(os.devnull, os.O_WRONLY)  # if there is no stderr, this becomes it
-        self._log, self._stream = log, os.fdopen(os.dup(2), "wb")
-        self._is_file = stat.S_ISREG(os.fstat(2).st_mode)
+        self._log, self._output = log, write
         self._waiting: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._dropped = self._reported = 0
-        faulthandler.enable(self._stream)  # no thread is left to pass on the last words of a crash
-        reading, writing = os.pipe()
-        os.dup2(writing, 2)
-        os.close(writing)
-        threading.Thread(target=self._log_strays, args=[reading], daemon=True).start()
-        self._writer = threading.Thread(target=self._write_waiting, daemon=True)
+        self._writer = threading.Thread(target=copy_context().run, args=[self._write_waiting], daemon=True)
         self._writer.start()
 
     def emit(self, record: logging.LogRecord) -> None:
-        line = self.format(record).encode() + b"\n"
-        if self._is_file:
-            self._write(line)
-        elif self._waiting.qsize() < MAX_WAITING_LINES:
-            self._waiting.put(line)
+        if self._waiting.qsize() < MAX_WAITING_LINES:
+            self._waiting.put(self.format(record).encode() + b"\n")
         else:
             self._dropped += 1
 
     def close(self) -> None:
-        """Gives descriptor 2 back."""
         self._report_dropped()
         self._waiting.put(b"")
         self._writer.join(_LAST_LINES_SECONDS)
-        if not self._writer.is_alive():  # on Windows a descriptor is locked for as long as a write waits
-            os.dup2(self._stream.fileno(), 2)
 
     def _write_waiting(self) -> None:
         while line := self._waiting.get():
@@ -63,15 +51,51 @@ class Stderr(logging.Handler):
 
     def _write(self, lines: bytes) -> None:
         with suppress(OSError):
-            self._stream.write(lines)
-            self._stream.flush()
+            self._output(lines)
 
     def _report_dropped(self) -> None:
         if count := self._dropped - self._reported:
             self._reported += count
             self._log.warning("stderr was not read, so it lacks %d lines. The log file has them.", count)
 
-    def _log_strays(self, descriptor: int) -> None:
-        with open(descriptor, encoding="utf-8", errors="replace") as strays:
+
+class Stderr(QueuedLines):
+    """This process's own."""
+
+    def __init__(self, log: logging.Logger) -> None:
+        os.open(os.devnull, os.O_WRONLY)  # if there is no stderr, this becomes it
+        self._stream = os.fdopen(os.dup(2), "wb")
+        self._is_file = stat.S_ISREG(os.fstat(2).st_mode)
+        super().__init__(log, self._flushed)
+        faulthandler.enable(self._stream)  # no thread is left to pass on the last words of a crash
+        log_strays(log)
+
+    def _flushed(self, lines: bytes) -> None:
+        self._stream.write(lines)
+        self._stream.flush()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if self._is_file:
+            self._write(self.format(record).encode() + b"\n")
+        else:
+            super().emit(record)
+
+    def close(self) -> None:
+        """Gives descriptor 2 back."""
+        super().close()
+        if not self._writer.is_alive():  # on Windows a descriptor is locked for as long as a write waits
+            os.dup2(self._stream.fileno(), 2)
+
+
+def log_strays(log: logging.Logger) -> None:
+    """Takes over descriptor 2: what a library or a child process writes there becomes a line of `log`."""
+    reading, writing = os.pipe()
+    os.dup2(writing, 2)
+    os.close(writing)
+
+    def follow() -> None:
+        with open(reading, encoding="utf-8", errors="replace") as strays:
             while line := strays.readline(_LONGEST_STRAY_LINE):
-                self._log.warning("stderr %s", line.rstrip())
+                log.warning("stderr %s", line.rstrip())
+
+    threading.Thread(target=follow, daemon=True).start()

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from server.options import OPTIONS
-from tests.support import Client, Local
+from tests.support import Client, Local, stop_engines
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +23,8 @@ def private_home(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, str(home / name.lower()))
     for name in filter(None, ["CLAUDE_PROJECT_DIR", *(option.variable for option in OPTIONS)]):
         monkeypatch.delenv(name, raising=False)
-    return home
+    yield home
+    stop_engines(home)
 
 
 @pytest.fixture(autouse=not shutil.which("git"))

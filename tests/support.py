@@ -9,12 +9,14 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from anyio.from_thread import start_blocking_portal
 
 from indexer.api.requests import Request
 from indexer.engine.inquiry import Inquiry
+from kartoteka.front.register import Register, home_prefix
 from server.call import Call, Caller, open_project
 from server.envelope import invoke
 from server.settings import TOOLSETS, load_settings
@@ -51,6 +53,18 @@ def run(*args, **options):
     return subprocess.run(
         [*COMMAND, *map(str, args)], capture_output=True, encoding="utf-8", timeout=120, **options
     )
+
+
+def engines_of(home):
+    """The entries of the resident engines that run for a home folder."""
+    with mock.patch.dict(os.environ, HOME=str(home), USERPROFILE=str(home)), Register() as register:
+        return register.entries(home_prefix())
+
+
+def stop_engines(home):
+    with mock.patch.dict(os.environ, HOME=str(home), USERPROFILE=str(home)), Register() as register:
+        for entry in register.entries(home_prefix()):
+            register.end(entry)
 
 
 class Tools:

@@ -5,11 +5,21 @@ from pathlib import Path
 
 from indexer.api import KartotekaError
 from indexer.sources.worktree.git import SAFE_ENVIRONMENT, GitError, layout_around, run_git
+from indexer.sources.worktree.git_config import config_variables
 from indexer.sources.worktree.sandbox import inside, resolve_root, shown
 from indexer.sources.worktree.secrets import is_secret
 from indexer.sources.worktree.tree import Selection, Tree
 
-__all__ = ["SAFE_ENVIRONMENT", "inside", "is_secret", "is_tracked", "root_for", "shown", "top_of"]
+__all__ = [
+    "SAFE_ENVIRONMENT",
+    "config_variables",
+    "inside",
+    "is_secret",
+    "is_tracked",
+    "root_for",
+    "shown",
+    "top_of",
+]
 
 
 def top_of(folder: Path) -> Path:

@@ -3,13 +3,14 @@
 import gc
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
-from indexer.api import Deadline, KartotekaError
+from indexer.api import Cancellation, Deadline, KartotekaError
+from indexer.api.engine import Engine
 from indexer.api.requests import Request, StreamLines
 from indexer.api.results import FileLines
 from server.call import Call, Caller, R, open_project
@@ -25,9 +26,8 @@ _YOUNG_OBJECTS = 100_000  # a command is mostly imports, which make no garbage w
 
 @dataclass
 class CommandCall(Call):
-    """A person can press Ctrl-C, so this call has no time limit."""
+    """A person can press Ctrl-C, so it is given no time limit."""
 
-    deadline: Deadline = field(default_factory=Deadline)
     progress: ProgressBar = field(default_factory=ProgressBar)
     place: Whereabouts = field(kw_only=True)
     folder: str = ""  # see `Request`
@@ -72,23 +72,43 @@ def data_of(envelope: dict[str, Any]) -> dict[str, Any]:
     return data
 
 
+class Lent(NamedTuple):
+    """The context's `obj` for a command that runs in a resident engine."""
+
+    engine: Engine
+    place: Whereabouts
+    cancellation: Cancellation
+
+
 @contextmanager
 def opened(flags: Flags, *, rebuild: bool = False) -> Iterator[CommandCall]:
-    """The project, brought up to date by the first snapshot and saved for the next command."""
+    """The project, up to date."""
+    lent = click.get_current_context().obj
+    with _errors_as_envelope(bool(flags.get("as_json"))), ExitStack() as stack:
+        if isinstance(lent, Lent):
+            lent.engine.attach(lent.place.settings.own_files, parse_ahead=False, rebuild=rebuild)
+        else:
+            lent = stack.enter_context(_own_engine(flags, rebuild))
+        settings, deadline = lent.place.settings, Deadline(cancellation=lent.cancellation)
+        caller, full = Caller(settings.role, _TOOLSETS), not flags.get("as_json")
+        call = CommandCall(lent.engine, settings, caller, deadline=deadline, full=full, place=lent.place)
+        yield call
+        tell(call.incomplete)
+
+
+@contextmanager
+def _own_engine(flags: Flags, rebuild: bool) -> Iterator[Lent]:
+    """It looks at the disk once, and saves what it found for the next command."""
     gc.set_threshold(_YOUNG_OBJECTS)
-    with _errors_as_envelope(bool(flags.get("as_json"))):
-        place = find_place(flags)
-        project = open_project(place.settings, watch=False, rebuild=rebuild)
-        try:
-            call = CommandCall(project, place.settings, Caller(place.settings.role, _TOOLSETS), place=place)
-            call.full = not flags.get("as_json")
-            yield call
-            project.save()
-            tell(call.incomplete)
-        finally:
-            if click.get_current_context().obj is OWN_PROCESS:
-                gc.freeze()  # closing and exiting would each search the whole heap for garbage
-            project.close()
+    place = find_place(flags)
+    engine = open_project(place.settings, watch=False, rebuild=rebuild)
+    try:
+        yield Lent(engine, place, Cancellation())
+        engine.save()
+    finally:
+        if click.get_current_context().obj is OWN_PROCESS:
+            gc.freeze()  # closing and exiting would each search the whole heap for garbage
+        engine.close()
 
 
 @contextmanager

@@ -1,16 +1,19 @@
 """The `kartoteka` command. Each command imports what it needs when it runs, so that start-up is quick."""
 
-import errno
 import io
 import os
 import sys
 import traceback
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
 from click.shell_completion import get_completion_class
 
 from indexer.api import KartotekaError
+from kartoteka.front.command import INTERRUPTED
+from kartoteka.ipc import is_closed_pipe
 from server import __version__
 from server.cli.check import check
 from server.cli.index import index
@@ -21,13 +24,11 @@ from server.cli.search import search
 from server.cli.serve import serve
 from server.cli.show import show
 from server.cli.status import status
+from server.cli.stop import stop
 from server.cli.terminal import tell
 from server.cli.token import token
 from server.cli.verify.command import verify
-
-_INTERRUPTED = 130  # as a shell reports SIGINT
-# Windows reports a closed pipe as an invalid argument.
-_PIPE_CLOSED = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
+from server.console import console
 
 
 class _Commands(click.Group):
@@ -35,29 +36,56 @@ class _Commands(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
-        """Status 1 means "nothing found", so no failure may end with it, as click's and Python's do."""
         try:
-            return super().invoke(ctx)
-        except KartotekaError as error:
-            tell(error.message)
-            sys.exit(2)
+            sys.exit(exit_status(partial(super().invoke, ctx)))
         except KeyboardInterrupt:
-            os._exit(_INTERRUPTED)
+            os._exit(INTERRUPTED)
         except OSError as error:
-            if error.errno in _PIPE_CLOSED:
+            if is_closed_pipe(error):
                 os._exit(0)  # an ordinary exit would try to flush stdout again, and complain
             tell(str(error))
             os._exit(2)
-        except (click.ClickException, click.Abort, click.exceptions.Exit):
-            raise
-        except Exception:
-            traceback.print_exc()
-            sys.exit(2)
+
+
+def exit_status(command: Callable[[], object]) -> int:
+    """Status 1 means "nothing found", so no failure may end with it, as Python's do. OSError passes."""
+    try:
+        command()
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    except KartotekaError as error:
+        tell(error.message)
+        return 2
+    except click.ClickException as error:
+        error.show(shown := io.StringIO())
+        console().write(shown.getvalue(), err=True)
+        return error.exit_code
+    except (OSError, click.Abort, click.exceptions.Exit):
+        raise
+    except Exception:
+        console().write(traceback.format_exc(), err=True)
+        return 2
+    return 0
 
 
 @click.group(
     cls=_Commands,
-    commands=[install, serve, search, find, docs, symbol, show, outline, index, status, check, verify, token],
+    commands=[
+        install,
+        serve,
+        search,
+        find,
+        docs,
+        symbol,
+        show,
+        outline,
+        index,
+        status,
+        stop,
+        check,
+        verify,
+        token,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, "-V", "--version", message="kartoteka %(version)s")

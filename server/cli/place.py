@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from indexer.api.settings import check_globs, resolve_root
 from indexer.api.worktree import root_for, shown
+from server.console import console
 from server.settings import Flags, Settings, Sources, load_settings
 
 
@@ -34,8 +35,8 @@ class Whereabouts:
 
 def find_place(flags: Flags) -> Whereabouts:
     """Unless a setting names the root, a subfolder of a git work tree stands for that tree."""
-    if Sources(flags).roots() or os.environ.get("CLAUDE_PROJECT_DIR"):
+    if Sources(flags).roots() or console().environment.get("CLAUDE_PROJECT_DIR"):
         return Whereabouts(load_settings(flags))
-    here = resolve_root(os.curdir, allow_broad=True)
+    here = resolve_root(str(console().folder), allow_broad=True)
     top = root_for(here)
     return Whereabouts(load_settings(flags, str(top)), shown("/".join(here.relative_to(top).parts)))

@@ -10,6 +10,7 @@ from server.cli.ripgrep.file_types import types_after
 from server.cli.ripgrep.flags import Choices
 from server.cli.ripgrep.parsing import RipgrepCommand
 from server.cli.terminal import Printer, harmless, tell
+from server.console import console
 
 # What follows grep's -r, as in -rn.
 _GREP_LETTERS = frozenset("nliIHEwFoc")
@@ -42,6 +43,9 @@ def search(choices: Choices, **flags: Any) -> None:
         return
     if choices.replacement and _GREP_LETTERS.issuperset(choices.replacement):
         tell(f"As in ripgrep, -r replaces each match, here by {choices.replacement!r}. Folders need no -r.")
+    # Ripgrep would search the pipe. A loop such as `while read` only passes its own on, so this is no error.
+    if console().is_piped and not choices.paths and choices.report != "names":
+        tell("Piped input is not searched; the project is. Use rg for a pipe. A path silences this.")
     with opened(flags) as call:
         request = request_for(choices, call.place, coloured=printer.coloured)
         if flags["as_json"]:

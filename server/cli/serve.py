@@ -1,9 +1,8 @@
 """`kartoteka serve`."""
 
 import gc
-import sys
-import threading
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,10 +16,6 @@ if TYPE_CHECKING:
     from server.settings import Settings
 
 _HOST, _PORT = "127.0.0.1", 8000
-# Indexing threads make many short system calls, and each waits this long for the GIL.
-_SWITCH_SECONDS = 0.001
-# A limit on memory counts each thread's whole stack, and Linux gives twice this by default.
-_STACK_BYTES = 4 * 2**20
 
 
 @click.command(cls=Command)
@@ -82,17 +77,17 @@ def _run(settings: "Settings", listener: "Listener | None", transports: list[Any
     import asyncio
 
     from server.call import Caller, open_project
-    from server.log import end_log, log, start_log
+    from server.log import end_log, start_log
     from server.mcp.service import Service
     from server.mcp.stopping import stop, stop_on_signals, stopping_on_failure
+    from server.threads import tune_threads
 
     if settings.commands:
         from server.ops.allowlist import load_allowlist
 
         load_allowlist(settings.commands)
-    threading.stack_size(_STACK_BYTES)
+    tune_threads()
     start_log(settings.log_file)
-    sys.setswitchinterval(_SWITCH_SECONDS)
     # Indexing starts before fastmcp's slow import, which makes no garbage worth collecting.
     gc.disable()
     caller = Caller(settings.role, settings.toolsets)
@@ -102,14 +97,13 @@ def _run(settings: "Settings", listener: "Listener | None", transports: list[Any
         end_log()  # the cause goes to the real stderr
         raise
     stop_on_signals(service)
-    with stopping_on_failure(service):
+    with stopping_on_failure(partial(stop, service)):
         if listener:
             from server.mcp.http import serve_http
         else:
             from server.mcp.stdio import serve_stdio
         gc.freeze()
         gc.enable()
-        roots, toolsets = ",".join(map(str, settings.roots)), ",".join(sorted(settings.toolsets))
-        log.info("start roots=%s role=%s toolsets=%s", roots, settings.role, toolsets)
+        service.log_start()
         asyncio.run(serve_http(service, listener, transports) if listener else serve_stdio(service))
     stop(service)

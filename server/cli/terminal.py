@@ -1,12 +1,10 @@
 """Writing for people: colour where it is wanted, and no control character that came from a file."""
 
 import json
-import os
 import re
-import sys
 from collections.abc import Iterable
 
-import click
+from server.console import console
 
 # A pipe often ends at a terminal too, so these are never passed on. A tab and a form feed do no harm.
 _CONTROLS = re.compile("[\x00-\x08\x0a\x0b\x0d-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -44,8 +42,9 @@ class Printer:
     """Standard output. Lines given to it are already harmless or painted."""
 
     def __init__(self, when: str = "auto") -> None:
-        wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        self.coloured = when == "always" or (when == "auto" and wanted and sys.stdout.isatty())
+        environment = console().environment
+        wanted = not environment.get("NO_COLOR") and environment.get("TERM") != "dumb"
+        self.coloured = when == "always" or (when == "auto" and wanted and console().is_terminal())
 
     def paint(self, style: str, text: object) -> str:
         plain = harmless(str(text))
@@ -58,12 +57,12 @@ class Printer:
         self.write("".join(line + "\n" for line in lines))
 
     def write(self, text: str) -> None:
-        click.echo(text, nl=False, color=True)
+        console().write(text)
 
 
 def print_json(value: object) -> None:
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    click.echo(_LEFT_BY_JSON.sub(lambda match: json.dumps(match[0])[1:-1], text))
+    console().write(_LEFT_BY_JSON.sub(lambda match: json.dumps(match[0])[1:-1], text) + "\n")
 
 
 def for_people(message: str) -> str:
@@ -75,4 +74,4 @@ def for_people(message: str) -> str:
 def tell(message: str | None) -> None:
     """A hint, a warning or an error. It goes to stderr, so that a pipe gets only results."""
     if message:
-        click.echo(f"kartoteka: {for_people(message)}", err=True)
+        console().write(f"kartoteka: {for_people(message)}\n", err=True)

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from indexer.api import KartotekaError
 from indexer.api.engine import Engine
 from server.call import Call, Caller
+from server.console import console, current
 from server.exhaustion import unavailable_when_exhausted
 from server.log import log
 from server.settings import Settings
@@ -29,6 +30,8 @@ RUNNING: dict[Lane, int] = {"read": 16, "regex": 4, "write": 16}
 _RUNNING_WITHOUT_TOKEN: dict[Lane, int] = RUNNING | {"regex": 12}
 _TURN_SECONDS = 15.0
 _PROGRESS_SECONDS = 0.5
+_CANCEL_SECONDS = 1.0
+_POLL_SECONDS = 0.01
 
 
 class Job(Future[R]):
@@ -83,6 +86,18 @@ class Service:
         for job in list(self.jobs):
             job.refuse("The server is stopping.")
 
+    def cancel_calls(self) -> None:
+        """Returns when they have ended, or have had time to end the commands that they started."""
+        for job in list(self.jobs):
+            job.cancel()
+        end = time.monotonic() + _CANCEL_SECONDS
+        while self.jobs and time.monotonic() < end:
+            time.sleep(_POLL_SECONDS)
+
+    def log_start(self) -> None:
+        roots, toolsets = ",".join(map(str, self.settings.roots)), ",".join(sorted(self.settings.toolsets))
+        log.info("start roots=%s role=%s toolsets=%s", roots, self.settings.role, toolsets)
+
     def _run(self, job: Job[R], work: Callable[[Call], R], caller: Caller, progress: Any) -> None:
         try:
             with unavailable_when_exhausted():
@@ -110,7 +125,8 @@ class Service:
 
 
 def _threads_of(token_name: str | None, lane: Lane) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor((RUNNING if token_name else _RUNNING_WITHOUT_TOKEN)[lane], lane)
+    most = (RUNNING if token_name else _RUNNING_WITHOUT_TOKEN)[lane]
+    return ThreadPoolExecutor(most, lane, current.set, (console(),))
 
 
 def _busy(cause: str) -> KartotekaError:

@@ -3,18 +3,15 @@
 import os
 import signal
 import threading
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
+from indexer.api.engine import Engine
 from server.log import end_log, log
 from server.mcp.service import Service
 
-# Enough for a cancelled call to end the command that it started.
-_CANCEL_SECONDS = 1.0
 _SAVE_SECONDS = 1.0  # what is not saved by then is only read again at the next start
-_POLL_SECONDS = 0.01
 _stopping = threading.Lock()  # never released: the first cause decides the exit status
 
 
@@ -25,28 +22,28 @@ def stop_on_signals(service: Service) -> None:
 
 
 @contextmanager
-def stopping_on_failure(service: Service) -> Iterator[None]:
+def stopping_on_failure(stop: Callable[[int], object]) -> Iterator[None]:
     try:
         yield
     except BaseException:
         try:
             log.exception("The server failed.")
         finally:  # without memory, logging fails too
-            stop(service, 1)
+            stop(1)
+
+
+def save_and_close(engine: Engine) -> None:
+    saving = threading.Thread(target=engine.save, daemon=True)
+    saving.start()
+    saving.join(_SAVE_SECONDS)
+    engine.close()
 
 
 def stop(service: Service, status: int = 0) -> NoReturn:
     _stopping.acquire()
     try:
-        for job in list(service.jobs):
-            job.cancel()
-        end = time.monotonic() + _CANCEL_SECONDS
-        while service.jobs and time.monotonic() < end:
-            time.sleep(_POLL_SECONDS)
-        saving = threading.Thread(target=service.engine.save, daemon=True)
-        saving.start()
-        saving.join(_SAVE_SECONDS)
-        service.engine.close()
+        service.cancel_calls()
+        save_and_close(service.engine)
         log.info("stop")
     except Exception:
         log.exception("The index was not closed in order; the next start checks it.")

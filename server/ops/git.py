@@ -7,6 +7,7 @@ from functools import partial
 from indexer.api import KartotekaError
 from indexer.api.worktree import SAFE_ENVIRONMENT, top_of
 from server.call import Call
+from server.console import console
 from server.ops.allowlist import CommandRule
 from server.ops.patches import without_secrets
 from server.ops.paths import Paths
@@ -35,7 +36,7 @@ _HASH = re.compile(r"(?:\A|-g)[0-9a-fA-F]{4,}(?![\w/-])")
 
 def git_launch(call: Call, rule: CommandRule, words: list[str], revisions: list[str], paths: Paths) -> Launch:
     # These are the user's own settings, which `-c` overrides. Any other GIT_ variable may aim git elsewhere.
-    user_config = [name for name in os.environ if name.startswith("GIT_CONFIG_")]
+    user_config = [name for name in console().environment if name.startswith("GIT_CONFIG_")]
     # Git never comes from the project's virtual environment.
     environment = plain_environment([*user_config, *rule.inherit]) | rule.environment | SAFE_ENVIRONMENT
     start = [locate(paths.root, "git", environment), "--no-pager", *_as_options(_SETTINGS)]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from indexer.api import KartotekaError
 from kartoteka.system import PYTHON_NAMES, SCRIPTS_FOLDER, program_in
+from server.console import console
 from server.ops.allowlist import CommandRule, Words
 
 _VENV_NAMES = (".venv", "venv")
@@ -36,9 +37,10 @@ runpy.run_module(name, run_name="__main__", alter_sys=True)
 
 
 def plain_environment(inherit: Iterable[str] = ()) -> dict[str, str]:
-    kept = {name: os.environ[name] for name in (*_INHERITED, *inherit) if name in os.environ}
+    given = console().environment
+    kept = {name: given[name] for name in (*_INHERITED, *inherit) if name in given}
     # A relative entry would mean a folder of the project.
-    return kept | _FIXED | {"PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))}
+    return kept | _FIXED | {"PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path(given)))}
 
 
 def project_environment(root: Path, rule: CommandRule) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The few git settings that bear on which files count, as git itself reports them."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,6 +14,15 @@ class GitConfig(NamedTuple):
     dialect: Dialect
     bare: bool
     sparse: bool
+
+
+def config_variables(environment: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Those that, beside the home folder, choose git's settings and so which files are ignored."""
+    xdg = os.path.normpath(os.path.expanduser(environment.get("XDG_CONFIG_HOME") or "~/.config"))
+    return [
+        ("XDG_CONFIG_HOME", xdg),
+        *sorted(each for each in environment.items() if "GIT_CONFIG_" in each[0]),
+    ]
 
 
 def read_config(folder: str, layout: GitLayout | None) -> tuple[GitConfig, set[str]]:

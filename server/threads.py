@@ -1,0 +1,14 @@
+"""How a long-lived process runs its threads."""
+
+import sys
+import threading
+
+# Indexing threads make many short system calls, and each waits this long for the GIL.
+_SWITCH_SECONDS = 0.001
+# A limit on memory counts each thread's whole stack, and Linux gives twice this by default.
+_STACK_BYTES = 4 * 2**20
+
+
+def tune_threads() -> None:
+    threading.stack_size(_STACK_BYTES)
+    sys.setswitchinterval(_SWITCH_SECONDS)
