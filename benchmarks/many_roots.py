@@ -63,7 +63,7 @@ def own_files(work: Path) -> dict[str, str]:
 
 
 async def over_stdio(stack: AsyncExitStack, roots: list[Path], work: Path) -> Ask:
-    arguments = ["-m", "kartoteka", "serve", *(f"--root={root}" for root in roots)]
+    arguments = ["-m", "kartoteka", "serve", "--no-daemon", *(f"--root={root}" for root in roots)]
     arguments += [f"--{name.replace('_', '-')}={value}" for name, value in own_files(work).items()]
     transport = StdioTransport(sys.executable, arguments, keep_alive=False, log_file=work / "stderr")
     client = await stack.enter_async_context(Client(transport))

@@ -22,7 +22,7 @@ import psutil
 from benchmarks import workload
 from benchmarks.chart import write_chart
 from benchmarks.peers import build_stock_whoosh, installed_servers, places, ripgrep, wait_indexed
-from benchmarks.wire import Kartoteka, timed
+from benchmarks.wire import Kartoteka, engines, timed
 
 MB = 1e6
 PAGED_LINES = 20_000
@@ -45,7 +45,11 @@ def memory(processes, field):
 
 
 class PeakHeap(threading.Thread):
-    """Samples the heap of this process's children, the server and its workers, until the block ends."""
+    """Samples the heap of a root's front, engine and workers, until the block ends."""
+
+    def __init__(self, root):
+        super().__init__()
+        self._root = root
 
     def __enter__(self):
         self.bytes, self._done = 0, threading.Event()
@@ -54,7 +58,12 @@ class PeakHeap(threading.Thread):
 
     def run(self):
         while not self._done.wait(0.2):
-            self.bytes = max(self.bytes, memory(psutil.Process().children(recursive=True), "RssAnon"))
+            with contextlib.suppress(psutil.Error):
+                resident = engines(self._root)
+                below = [
+                    each for one in (psutil.Process(), *resident) for each in one.children(recursive=True)
+                ]
+                self.bytes = max(self.bytes, memory(resident + below, "RssAnon"))
 
     def __exit__(self, *_):
         self._done.set()
@@ -99,16 +108,13 @@ class Trial:
         kept = self.options.keep and self.options.keep / self.root.name
         reused = kept and kept.exists()
         if reused:
-            with PeakHeap() as text_peak, Kartoteka(self.root, self.scratch) as server:
+            with PeakHeap(self.root) as text_peak, Kartoteka(self.root, self.scratch) as server:
                 cold = server.first_answer()
         self.scratch = kept or self.scratch
-        with PeakHeap() as peak, Kartoteka(self.root, self.scratch) as server:
+        with PeakHeap(self.root) as peak, Kartoteka(self.root, self.scratch) as server:
             exact, whole = server.first_answer(), server.wait_ready()
             exact, peak = (cold, text_peak) if reused else (exact, peak)
-            self.paths, cursor = [], None
-            while not self.paths or cursor:
-                data = server.data("list_project_files", max_results=1000, cursor=cursor)
-                self.paths, cursor = self.paths + data["files"], data["next_cursor"]
+            self.paths = server.all_paths()
             server.wait_saved()
         text = sum((self.root / path).stat().st_size for path in self.paths)
         size = server.index_bytes()

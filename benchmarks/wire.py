@@ -10,6 +10,16 @@ from pathlib import Path
 
 import psutil
 
+from kartoteka.front.register import Register, home_prefix
+
+
+def engines(root):
+    """The processes of the resident engines that serve a root."""
+    with Register() as register:
+        return [
+            psutil.Process(each.pid) for each in register.entries(home_prefix()) if str(root) in each.roots
+        ]
+
 
 class Wire:
     def __init__(self, command, cwd=None, env=None):
@@ -57,14 +67,32 @@ class Wire:
 class Kartoteka(Wire):
     """Keeps its index, log and data in `scratch`. `program` is the command of another installation."""
 
-    def __init__(self, root: Path, scratch: Path, program: Path | None = None, answers: str = "full"):
+    def __init__(self, root: Path, scratch: Path, program: Path | None = None, *flags, answers="full"):
         self.index = scratch / "index"
         launcher = [program] if program else [sys.executable, "-m", "kartoteka"]
-        command = [*launcher, "serve", "--root", root, "--index-dir", self.index]
-        super().__init__(
-            [*command, "--log-file", scratch / "log"],
-            env=os.environ | {"XDG_DATA_HOME": str(scratch), "KARTOTEKA_ANSWERS": answers},
-        )
+        # An engine ends with its last client, so that each start is a cold one.
+        self.environment = os.environ | {
+            "XDG_DATA_HOME": str(scratch),
+            "KARTOTEKA_INDEX_DIR": str(self.index),
+            "KARTOTEKA_LOG_FILE": str(scratch / "log"),
+            "KARTOTEKA_ANSWERS": answers,
+            "KARTOTEKA_IDLE_TIMEOUT": "0",
+        }
+        others = engines(Path(root).resolve())
+        super().__init__([*launcher, "serve", "--root", root, *flags], env=self.environment)
+        self.engines = [each for each in engines(Path(root).resolve()) if each not in others]
+
+    def family(self):
+        """The process that holds the index comes first."""
+        resident = [each for engine in self.engines for each in (engine, *engine.children(recursive=True))]
+        return resident + super().family()
+
+    def close(self):
+        super().close()
+        for engine in self.engines:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                while engine.status() != psutil.STATUS_ZOMBIE:
+                    time.sleep(0.02)
 
     def data(self, name, **arguments):
         envelope = self.call(name, **arguments)["structuredContent"]
@@ -98,6 +126,13 @@ class Kartoteka(Wire):
             with contextlib.suppress(OSError):
                 total += path.stat().st_size
         return total
+
+    def all_paths(self):
+        paths, cursor = [], None
+        while not paths or cursor:
+            data = self.data("list_project_files", max_results=1000, cursor=cursor)
+            paths, cursor = paths + data["files"], data["next_cursor"]
+        return paths
 
     def all_lines(self, **arguments):
         lines, cursor = [], None

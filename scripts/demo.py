@@ -22,6 +22,7 @@ PRIVATE_NOTE = "corpus/notes.md"
 def server_for(role: str) -> Iterator[Connection]:
     show(f"\n=== kartoteka serve --role {role} ===")
     flags = {"root": [str(CHECKOUT)], "index_dir": str(INDEX_DIR), "role": role, "toolsets": "code,docs"}
+    flags["idle_timeout"] = "0"
     with ExitStack() as stack:
         connection = to_new_server(stack, flags, load_settings(flags))
         show(f"Tools: {', '.join(connection.tools)}")

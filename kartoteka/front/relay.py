@@ -4,6 +4,7 @@ Handing the pipes over would save a hop, but a request that a dying engine had r
 line that it was writing would be torn. So the relay keeps each request until its answer has passed.
 """
 
+import _thread
 import json
 import os
 import signal
@@ -19,6 +20,7 @@ from kartoteka.front.stderr import Stderr
 _REQUEST_BYTES = 512  # what holding a request takes, beside its text
 _MOST_TRIES = 5  # of one request, which may be what ends the engine
 _LAST_ANSWERS_SECONDS = 5.0  # the engine's own wait for them is shorter
+_SIGNAL_SECONDS = 1.5
 _INTERNAL_ERROR = -32603
 _REPLY = b'{"jsonrpc":"2.0","id":'
 _REPLAYED = "kartoteka-replayed"  # the id of a handshake whose answer the client already has
@@ -78,7 +80,7 @@ class Relay:
     def run(self) -> None:
         """Ends the process."""
         for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: self._exit(0))
+            signal.signal(number, lambda *_: _thread.start_new_thread(self._end, (_SIGNAL_SECONDS,)))
         threading.Thread(target=self._read_client, daemon=True).start()
         link: Reached | None = self._first
         while True:
@@ -101,9 +103,13 @@ class Relay:
             for line in iter(partial(stdin.readline, MAX_BACKLOG_BYTES), b""):
                 if line.strip():
                     self._take(_Message(line))
+        self._end(_LAST_ANSWERS_SECONDS)
+
+    def _end(self, seconds: float) -> None:
+        """The engine has these seconds to end the conversation."""
         self._has_ended = True
         self._take(_Message(b""))
-        time.sleep(_LAST_ANSWERS_SECONDS)
+        time.sleep(seconds)
         self._exit(0)
 
     def _take(self, message: _Message) -> None:

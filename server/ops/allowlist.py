@@ -2,15 +2,17 @@
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from indexer.api import KartotekaError
 from indexer.api.settings import decode
+from server.console import Console, console
 
 _BUILT_IN = Path(__file__).with_name("allowlist.toml")
 _OPTION = re.compile(r"(--?\w[\w-]*)(?:=([^\s\[\]]+)|\[=([^\s\[\]]+)\])?")
@@ -70,9 +72,15 @@ Words = tuple[str, ...]
 Allowlist = Mapping[Words, CommandRule]
 
 
-@cache
+_loaded: WeakKeyDictionary[Console, Callable[[Path | None], Allowlist]] = WeakKeyDictionary()
+
+
 def load_allowlist(path: Path | None) -> Allowlist:
-    """A process reads the file once, so an agent that can write to it gains nothing until a restart."""
+    """A server reads the file once, so an agent that can write to it gains nothing until a restart."""
+    return _loaded.setdefault(console(), cache(_read_allowlist))(path)
+
+
+def _read_allowlist(path: Path | None) -> Allowlist:
     rules: dict[Words, CommandRule] = {}
     for source in filter(None, (_BUILT_IN, path)):
         for name, table in _tables(source).items():

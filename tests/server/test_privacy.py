@@ -10,7 +10,7 @@ import sys
 import pytest
 from mcp.types import PromptReference, ResourceTemplateReference
 
-from tests.support import CHECKOUT, write
+from tests.support import CHECKOUT, engines_of, write
 
 SHARED = ["cache", "token", "адрес", "ссылка", "parser", "engine", "deploy", "release"]
 PRIVATE = ["zebrafish", "тайник"]
@@ -169,16 +169,28 @@ def transcript(server, seed):
             yield attempt(server, "complete", reference, {"name": prompt.arguments[0].name, "value": text})
 
 
+def overheard(lines, editor):
+    """The editor repeats some of the reader's calls, so that the engine's caches hold its answers too."""
+    for number, line in enumerate(lines):
+        if isinstance(line, tuple) and number % 3 == 0:
+            editor.call(line[0], **line[1])
+        yield line
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("KARTOTEKA_TEST_SEEDS", "1"))))
 @pytest.mark.parametrize("answers", ["full", "compact"])
-def test_reader_cannot_tell_twin_projects_apart(root, serve, tmp_path, seed, answers):
+def test_reader_cannot_tell_twin_projects_apart(root, serve, tmp_path, private_home, seed, answers):
     transcripts = []
     for with_private in (True, False):
         shutil.rmtree(root)
         build(root, seed, with_private)
         index = tmp_path / f"index-{with_private}"
-        server = serve(root, "--max-file-size", "50KB", "--index-dir", index, "--answers", answers)
-        transcripts.append(list(transcript(server, seed)))
+        shared = ["--max-file-size", "50KB", "--index-dir", index, "--answers", answers]
+        editor, server = serve(root, *shared, "--role", "editor"), serve(root, *shared)
+        assert len(engines_of(private_home)) == len(transcripts) + 1
+        transcripts.append(list(overheard(transcript(server, seed), editor)))
+        assert bool(editor.call("read_document", id="hush")["data"]) == with_private
+        editor.close()
         server.close()
     assert len(transcripts[0]) > 300
     for with_private, without in zip(*transcripts, strict=True):

@@ -33,10 +33,10 @@ def large(tmp_path_factory):
     return root
 
 
-def start(root):
+def start(root, *args):
     pipe = subprocess.PIPE
     return subprocess.Popen(
-        [*COMMAND, "serve", "--root", str(root)], stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+        [*COMMAND, "serve", "--root", str(root), *args], stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
     )
 
 
@@ -61,7 +61,7 @@ def gone(processes):
 
 @pytest.mark.parametrize("ending", ["stdin closes", "killed"])
 def test_no_process_outlives_a_server_that_ends_during_its_first_build(large, ending):
-    with start(large) as process:
+    with start(large, "--no-daemon") as process:
         workers = wait_until(lambda: workers_of(process))
         process.kill() if ending == "killed" else process.stdin.close()
         assert process.wait(30) == 0 or ending == "killed"
@@ -90,7 +90,9 @@ main()
 def test_handshake_does_not_wait_for_the_index_and_a_call_says_what_it_lacks(root, serve, tmp_path):
     write(root, {"a.txt": "needle"})
     server = serve(
-        root, command=[sys.executable, "-c", HELD_BACK, str(tmp_path / "go"), "serve", "--root", str(root)]
+        root,
+        command=[sys.executable, "-c", HELD_BACK, str(tmp_path / "go"), "serve", "--no-daemon"],
+        cwd=root,
     )
     assert "search_in_files" in [tool.name for tool in server.ask("list_tools")]
     status = server.data("index_status")
@@ -109,7 +111,7 @@ def test_handshake_does_not_wait_for_the_index_and_a_call_says_what_it_lacks(roo
 def test_servers_and_a_rebuild_share_one_cold_index(large, serve, private_home):
     with ThreadPoolExecutor() as threads:
         rebuild = threads.submit(run, "index", "--rebuild", "--root", large)
-        servers = list(threads.map(lambda _: serve(large), range(2)))
+        servers = list(threads.map(lambda args: serve(large, *args), [[], ["--no-daemon"]]))
         assert rebuild.result().returncode == 0
     for n in range(50):
         write(large, {f"extra/{n}.txt": "extra"})

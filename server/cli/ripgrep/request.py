@@ -3,7 +3,6 @@
 import re
 from io import StringIO, TextIOWrapper
 from json import detect_encoding
-from pathlib import Path
 
 import click
 
@@ -12,6 +11,7 @@ from server.cli.place import Whereabouts
 from server.cli.ripgrep.file_types import name_globs
 from server.cli.ripgrep.flags import Choices
 from server.cli.terminal import tell
+from server.console import console
 
 _NO_LINE = r"[^\s\S]"
 # What in a regex is not a literal character, and so has no say in smart case.
@@ -80,7 +80,7 @@ def _is_lower(patterns: list[str], choices: Choices) -> bool:
 
 
 def _lines_of(typed: str) -> list[str]:
-    path = Path(typed)
+    path = console().folder / typed
     if typed.startswith("/dev/") or not path.is_file():
         raise click.UsageError(f"-f needs a regular file, and {typed!r} is none. Give each pattern with -e.")
     try:

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from indexer.live import reconciler, watcher, workspace
-from tests.support import remove_watched_folder, wait_until, write
+from tests.support import Tools, remove_watched_folder, wait_until, write
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="inotify")
 
@@ -27,8 +27,21 @@ def git(root, *args):
     )
 
 
-@pytest.fixture(params=["native", "observer", "polling"])
-def live(request, root, local, monkeypatch):
+class Windows(Tools):
+    """A reader and an editor on one resident engine, who take turns to ask first."""
+
+    def __init__(self, *clients):
+        self._clients = list(clients)
+
+    def call(self, name, /, **arguments):
+        self._clients.reverse()
+        first, second = (client.call(name, **arguments) for client in self._clients)
+        assert first == second or name == "index_status"
+        return first
+
+
+@pytest.fixture(params=["native", "observer", "polling", "resident"])
+def live(request, root, local, serve, monkeypatch):
     """The same behaviour is due from the watcher of every platform."""
     if request.param == "observer":
         monkeypatch.setattr(
@@ -37,7 +50,9 @@ def live(request, root, local, monkeypatch):
     elif request.param == "polling":
         monkeypatch.setattr(workspace, "start_watcher", lambda *_: watcher.Watcher())
     write(root, {"a.txt": "old\n", "dir/sub/b.txt": "needle\n"})
-    tools = local(root)
+    tools = (
+        Windows(serve(root), serve(root, "--role", "editor")) if request.param == "resident" else local(root)
+    )
     assert found(tools) == ["dir/sub/b.txt"]
     return tools
 

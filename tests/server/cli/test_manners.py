@@ -67,10 +67,23 @@ def test_progress_has_an_estimate_and_is_only_for_a_terminal(capsys, monkeypatch
 def test_search_is_utf_8_in_any_locale_and_imports_nothing_heavy(root):
     write(root, {"a.txt": "needle иголка\n"})
     environment = os.environ | {"PYTHONIOENCODING": "ascii", "PYTHONPROFILEIMPORTTIME": "1"}
-    done = run("search", "needle", cwd=root, env=environment)
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.stdout == "a.txt:1:needle иголка\n"
-    assert imported & {"numpy", "fastmcp", "pydantic", "rich"} == {"numpy"}
+
+    def imported(*args):
+        done = run("search", "needle", *args, cwd=root, env=environment)
+        assert done.stdout == "a.txt:1:needle иголка\n"
+        return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+    assert imported("--no-daemon") & {"numpy", "fastmcp", "pydantic", "rich"} == {"numpy"}
+    assert "subprocess" in imported()  # it starts the engine
+    assert not imported() & {"server", "indexer", "typing", "socket", "json", "signal", "subprocess"}
+
+
+def test_piped_input_is_not_ignored_in_silence(root):
+    write(root, {"a.txt": "needle\n"})
+    for args in ([], ["--no-daemon"]):
+        done = run("search", "needle", *args, cwd=root, input="needle in a pipe\n")
+        assert (done.stdout, "Piped input is not searched" in done.stderr) == ("a.txt:1:needle\n", True)
+    assert run("search", "needle", ".", cwd=root, input="").stderr == ""
 
 
 def test_an_unforeseen_failure_does_not_exit_as_if_nothing_was_found(kartoteka, monkeypatch):

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from tests.server.mcp.http_kit import HELLO, environment
-from tests.support import CHECKOUT
+from tests.support import CHECKOUT, stop_engines
 
 ERAS = {
     "initialize": {},
@@ -23,15 +23,22 @@ WAYS = {"shortcut": {}, "sdk": {"other": 1}}
 
 
 class StdioServer:
-    """`prelude` is Python code that its process runs first."""
+    """`prelude` is Python code that its process runs first, and then that process is the engine too."""
 
     def __init__(self, root, home, *args, era="initialize", prelude="", stderr=subprocess.DEVNULL):
-        self.meta, self._log = ERAS[era], home / "log"
+        self.meta, self._home, self._log = ERAS[era], home, home / "log"
         script = f"{prelude}\nfrom kartoteka.__main__ import main\nmain()"
-        serve = ["serve", f"--root={root}", f"--log-file={self._log}", *args]
+        serve = [
+            "serve",
+            f"--root={root}",
+            f"--log-file={self._log}",
+            *args,
+            *["--no-daemon"] * bool(prelude),
+        ]
+        self.environment = environment(home)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
         self.process = subprocess.Popen(
-            [sys.executable, "-c", script, *serve], cwd=CHECKOUT, env=environment(home), **pipes
+            [sys.executable, "-c", script, *serve], cwd=CHECKOUT, env=self.environment, **pipes
         )
         if self.meta:
             self.greeting = self.ask("server/discover")["result"]
@@ -82,3 +89,4 @@ class StdioServer:
         self.process.kill()
         with contextlib.suppress(OSError), self.process:
             pass
+        stop_engines(self._home)

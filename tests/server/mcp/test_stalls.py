@@ -70,10 +70,10 @@ def all_ended(server):
 
 def test_unread_stderr_holds_up_nothing_and_what_it_lacks_is_counted_and_in_the_file(start):
     server = start(stderr=subprocess.PIPE, prelude=NOISY)
-    for number in range(1500):
+    for number in range(2000):
         assert server.call(number, "index_status", {"padding": 1})["id"] == number
     assert not server.call(1, "search_in_files", {"query": "needle"})["result"]["isError"]
-    assert server.log.count("tool_call name=index_status") == 1501
+    assert server.log.count("tool_call name=index_status") == 2001
     wait_until(lambda: server.log.count("noise") > 39_900)
 
     shown = []
@@ -86,15 +86,23 @@ def test_unread_stderr_holds_up_nothing_and_what_it_lacks_is_counted_and_in_the_
     assert len(shown) + lacking == len(server.log.splitlines()) > len(shown)
 
 
-@pytest.mark.parametrize("way", WAYS)
-def test_server_whose_output_nobody_reads_exits_when_stdin_closes(start, root, way):
-    write(root, NEEDLES)
+def test_unread_stderr_of_a_front_holds_up_nothing(start):
     server = start(stderr=subprocess.PIPE)
+    for number in range(2000):
+        assert server.call(number, "index_status", {"padding": 1})["id"] == number
+    assert server.log.count("tool_call name=index_status") == 2001
+    assert server.hang_up() == 0
+
+
+@pytest.mark.parametrize(("way", "args"), [("shortcut", []), *((way, ["--no-daemon"]) for way in WAYS)])
+def test_server_whose_output_nobody_reads_exits_when_stdin_closes(start, root, way, args):
+    write(root, NEEDLES)
+    server = start(*args, stderr=subprocess.PIPE)
     for number in range(400):
         server.start(number, *LARGE_ANSWER, **WAYS[way])
     server.write(b"not json")
     assert server.hang_up() == 0
-    assert server.log.endswith("INFO stop\n")
+    wait_until(lambda: "INFO stop\n" in server.log)
 
 
 def test_client_that_writes_before_it_reads_gets_every_reply(start, root):
@@ -105,13 +113,14 @@ def test_client_that_writes_before_it_reads_gets_every_reply(start, root):
     assert sorted(server.read()["id"] for _ in range(400)) == list(range(400))
 
 
-def test_requests_that_pile_up_without_end_stop_the_server_with_the_cause(start):
-    server = start()
+@pytest.mark.parametrize("args", [[], ["--no-daemon"]])
+def test_requests_that_pile_up_without_end_stop_the_server_with_the_cause(start, args):
+    server = start(*args, stderr=subprocess.PIPE)
     with suppress(OSError):
         for _ in range(100):
             server.send(id="x" * 2**22, method="ping")
     assert server.process.wait(30) == 1
-    assert "Over 64 MB of requests wait" in server.log
+    assert "Over 64 MB of requests wait" in server.log + server.process.stderr.read().decode()
 
 
 def test_failure_of_the_reading_thread_is_no_orderly_exit(start):
