@@ -10,7 +10,7 @@ import sys
 import pytest
 from mcp.types import PromptReference, ResourceTemplateReference
 
-from tests.support import CHECKOUT, engines_of, write
+from tests.support import CHECKOUT, engines_of, stop_engines, write
 
 SHARED = ["cache", "token", "адрес", "ссылка", "parser", "engine", "deploy", "release"]
 PRIVATE = ["zebrafish", "тайник"]
@@ -187,11 +187,12 @@ def test_reader_cannot_tell_twin_projects_apart(root, serve, tmp_path, private_h
         index = tmp_path / f"index-{with_private}"
         shared = ["--max-file-size", "50KB", "--index-dir", index, "--answers", answers]
         editor, server = serve(root, *shared, "--role", "editor"), serve(root, *shared)
-        assert len(engines_of(private_home)) == len(transcripts) + 1
+        assert len(engines_of(private_home)) == 1
         transcripts.append(list(overheard(transcript(server, seed), editor)))
         assert bool(editor.call("read_document", id="hush")["data"]) == with_private
         editor.close()
         server.close()
+        stop_engines(private_home)
     assert len(transcripts[0]) > 300
     for with_private, without in zip(*transcripts, strict=True):
         assert with_private == without
