@@ -15,7 +15,7 @@ from indexer.search.ranking.docs.extracts import Extract
 from indexer.search.ranking.docs.pages import PageTable
 from indexer.search.ranking.docs.ranking import Ranking, ScoredSection
 from indexer.search.ranking.excerpts import excerpt
-from indexer.search.ranking.language import language_of_docs, script_of
+from indexer.search.ranking.language import is_foreign, language_of_docs, script_of
 from indexer.store.snapshot import File, Snapshot
 from indexer.text.globs import Globs
 from indexer.text.terms import word_terms
@@ -128,7 +128,7 @@ def _note_unknown(inquiry: Inquiry, snapshot: Snapshot, ranking: Ranking) -> Non
     # The documents are sampled only if the question may be in another language.
     if ranking.table.visible_pages and (len(unknown) * 2 > len(question.keywords) or not ranking.found):
         script, language = snapshot.derived(language_of_docs)
-        if script != script_of(question.text):
+        if script != script_of(question.text) or is_foreign(question.text, unknown, language):
             inquiry.note("docs_language", language)
             unknown = [word for word in unknown if script_of(word) == script]
     note_holder(inquiry, snapshot, [word for word in unknown if is_name(word) or not ranking.found])

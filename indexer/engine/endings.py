@@ -7,8 +7,10 @@ from indexer.api import KartotekaError
 from indexer.api.sizes import clipped
 from indexer.engine.frames import Frame, frames_of
 from indexer.engine.inquiry import Inquiry
-from indexer.engine.locating import definition_around
+from indexer.engine.locating import definition_around, symbol_of
 from indexer.engine.paths import Target, namesakes, split_place
+from indexer.search.symbols.outlines import outlines_of
+from indexer.search.symbols.symbol import Symbol
 from indexer.store.snapshot import File, Snapshot
 
 _SEPARATOR = re.compile(r"[/\\]+")
@@ -20,7 +22,7 @@ _MOST_NAMED = 4
 _NAMED_CHARS = 80
 
 
-def find_target(inquiry: Inquiry, given: str) -> tuple[Snapshot, Target]:
+def find_target(inquiry: Inquiry, given: str, symbol: str | None = None) -> tuple[Snapshot, Target]:
     """The file at this very path; failing that, the one that a frame or the end of a path means."""
     frames, place = frames_of(given), split_place(given)
     names = {_names(path)[-1] for path in (place.path, *(frame.path for frame in frames))}
@@ -32,13 +34,20 @@ def find_target(inquiry: Inquiry, given: str) -> tuple[Snapshot, Target]:
         # An ignored file is the one that was meant, and a path that climbs out is no ending.
         if (error.code == "not_indexed" and not frames) or given.startswith(".."):
             raise
-        if frames and not place.end_line:
-            return snapshot, _innermost(inquiry, snapshot, frames, error)
+        if frames:
+            return snapshot, _innermost(inquiry, snapshot, frames, error)._replace(end_line=place.end_line)
         wanted = _names(place.path)
         files = [file for file in namesakes(snapshot, wanted[-1]) if _shared(file, wanted) == len(wanted)]
+        if len(files) > 1 and (symbol := symbol or place.symbol):
+            files = _defining(snapshot, files, symbol_of(symbol)) or files
         if len(files) != 1 or not inquiry.resolver.complete:
             raise _ambiguous(place.path, files) if len(files) > 1 else error from None
         return snapshot, Target(files[0], *place[1:])
+
+
+def _defining(snapshot: Snapshot, files: list[File], symbol: Symbol) -> list[File]:
+    outlines = outlines_of(snapshot, files)
+    return [each.file for each in outlines if any(symbol.names(own.name) for own in each.named(symbol.name))]
 
 
 def _innermost(inquiry: Inquiry, snapshot: Snapshot, frames: list[Frame], error: KartotekaError) -> Target:

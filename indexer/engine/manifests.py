@@ -1,10 +1,9 @@
-"""What a project's manifests and its README say of it. A malformed one says nothing."""
+"""What a project's manifests and its README say of it."""
 
 import json
 import re
 import tomllib
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from indexer.api.sizes import clipped
@@ -46,10 +45,11 @@ def is_manifest(path: str) -> bool:
 
 
 def read_manifest(name: str, text: str) -> Manifest:
-    with suppress(ValueError, TypeError, AttributeError, KeyError, RecursionError):
-        found = _READERS[name](text)
+    try:
+        found = _READERS[name](text) if name in _READERS else Manifest()
         return Manifest(str(found.name), str(found.description), *([*map(str, own)] for own in found[2:]))
-    return Manifest()
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        return Manifest("could not be parsed")
 
 
 def opening_of(readme: str) -> str:
@@ -95,7 +95,7 @@ def _npm(text: str) -> Manifest:
 
 def _python(text: str) -> Manifest:
     table = tomllib.loads(text)
-    project = table.get("project") or table["tool"]["poetry"]
+    project = table.get("project") or table.get("tool", {}).get("poetry", {})
     needs = [re.split(r"[^\w.-]", each)[0] for each in project.get("dependencies", ())]
     commands = [f"{name} = {target}" for name, target in project.get("scripts", {}).items()]
     return Manifest(*_titled(project), (), needs, commands)
@@ -112,7 +112,7 @@ def _cargo(text: str) -> Manifest:
 
 
 def _go(text: str) -> Manifest:
-    needs = re.findall(r"^(?:require)?[ \t]++\S{0,200}?([^/\s]{1,100})(?:/v\d+)? v\S+$", text, re.M)
+    needs = re.findall(r"^(?:require)?[ \t]++\S{0,200}?([^/\s]{1,100})(?:/v\d+)? v\S+[ \t]*$", text, re.M)
     return Manifest("".join(re.findall(r"^module (\S+)", text, re.M)[:1]), dependencies=needs)
 
 

@@ -1,5 +1,7 @@
 """Reading a file's lines: a range, a definition by its name, or the one around a line."""
 
+import re
+
 from indexer.api import KartotekaError
 from indexer.api.requests import ReadSnippet
 from indexer.api.results import Snippet
@@ -16,6 +18,7 @@ from indexer.engine.sizing import number_chars
 from indexer.search.symbols.outlines import FileOutline, outline_of
 from indexer.store.snapshot import File, Snapshot
 
+_IN_FILE = re.compile(r"[^:]+\.[a-z]{1,5}::")  # a test's id, as pytest prints it
 _NEAR_LINES = 20  # on each side of a line that has no definition around it, or too long a one
 _SHORTEST_ENCLOSURE = 3  # lines; a field alone shows nothing of its surroundings
 
@@ -50,12 +53,12 @@ def _target(inquiry: Inquiry, request: ReadSnippet) -> tuple[Snapshot, Target]:
     path, symbol = request.path, request.symbol
     if not (path or symbol):
         raise KartotekaError("invalid_argument", "Give path, symbol or both.")
-    if symbol and not path and frames_of(symbol):
+    if symbol and not path and (frames_of(symbol) or _IN_FILE.match(symbol)):
         path, symbol = symbol, None
     if symbol and (folder := inquiry.resolver.folder_if_any(inquiry.snapshot(), path or ".")) is not None:
         snapshot = inquiry.snapshot(reads=lambda path: path.startswith(folder))
         return snapshot, Target(file_defining(inquiry, snapshot, symbol, folder), symbol=symbol)
-    snapshot, target = find_target(inquiry, path or "")
+    snapshot, target = find_target(inquiry, path or "", symbol)
     return snapshot, target._replace(symbol=symbol or target.symbol)
 
 

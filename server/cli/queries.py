@@ -98,7 +98,7 @@ def _ask(tool: str, layout: layouts.Layout, flags: dict[str, Any], **arguments: 
         for envelope in call.pages(tool, arguments, flags.get("cursor")):
             data = data_of(envelope)
             lines = list(layout(call.result, printer, call.place.from_here))
-            found = found or bool(lines)
+            found = found or bool(lines) or "folds" in call.result
             if flags["as_json"]:
                 print_json(envelope)
                 break

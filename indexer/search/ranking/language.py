@@ -16,6 +16,7 @@ _SCRIPTS = dict.fromkeys(("Cjk", "Hiragana", "Katakana"), "Chinese or Japanese")
 _SAMPLED_PAGES = 24
 _SAMPLE_BYTES = 3000
 _STOP_SHARE = 0.15  # of a text's words; a third is usual, and another language has a few by chance
+_FOREIGN_WORDS = 4
 _OWN_SHARE = 0.3  # for a script beside Latin, which every text has in its code and names
 
 
@@ -28,6 +29,13 @@ def script_of(text: str) -> str:
     total = scripts.total()
     del scripts[LATIN]
     return next((name for name, count in scripts.most_common(1) if count >= _OWN_SHARE * total), LATIN)
+
+
+def is_foreign(text: str, unknown: list[str], language: str) -> bool:
+    """In the documents' own script: it has many words that they lack, and no stop word of theirs."""
+    plain = [word for word in unknown if word.isalpha()]
+    is_known = language in _LANGUAGES.values()
+    return is_known and len(plain) >= _FOREIGN_WORDS and STOP_WORDS.isdisjoint(_WORD.findall(folded(text)))
 
 
 def language_of_docs(snapshot: Snapshot) -> tuple[str, str]:

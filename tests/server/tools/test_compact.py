@@ -86,6 +86,7 @@ def test_only_json_output_of_a_command_follows_the_setting(root):
     write(root, SHOP)
     plain = run("symbol", "total", "--answers", "compact", cwd=root)
     assert plain.stdout.startswith("shop/cart.py:2: [method Cart.total]")
+    assert run("outline", "shop/cart.py", "--json", "--answers", "compact", cwd=root).returncode == 0
     as_json = run("search", "charge", "--json", "--answers", "compact", cwd=root)
     assert as_json.returncode == 0 and list(json.loads(as_json.stdout)["data"]["matches"]) == ["shop/pay.py"]
 

@@ -11,7 +11,11 @@ PAY = 'def pay(order):\n    raise Error(f"{order} cannot be paid with an expired
 
 @pytest.mark.parametrize(
     ("page", "question", "language"),
-    [(ENGLISH, "сколько идёт возврат", "English"), (RUSSIAN, "how long does a refund take", "Russian")],
+    [
+        (ENGLISH, "wie lange dauert eine Erstattung", "English"),
+        (ENGLISH, "сколько идёт возврат", "English"),
+        (RUSSIAN, "how long does a refund take", "Russian"),
+    ],
 )
 def test_a_question_in_another_language_is_told_that_of_the_docs(root, local, page, question, language):
     write(root, {"docs/a.md": page})

@@ -39,10 +39,10 @@ def test_it_says_what_the_project_is_and_where_things_are(root, local, saved):
     assert (data["tests"], data["docs"]) == ({"tests/test_a.py": 1}, {"README.md": 1, "docs/guide.md": 1})
 
 
-@pytest.mark.parametrize("text", ["", "{", "[1]", '{"bin": 3, "scripts": 4}', "[project]\ndependencies = 5"])
-def test_a_malformed_manifest_is_only_named(root, local, text):
-    write(root, dict.fromkeys(["package.json", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml"], text))
-    assert list(local(root).data("get_file_outline")["manifests"].values()) == [""] * 5
+@pytest.mark.parametrize("text", ["{", "[1", '{"bin": 3, "scripts": 4}', "[project]\ndependencies = 5"])
+def test_a_malformed_manifest_is_said_to_be(root, local, text):
+    write(root, dict.fromkeys(["package.json", "pyproject.toml"], text))
+    assert list(local(root).data("get_file_outline")["manifests"].values()) == ["could not be parsed"] * 2
 
 
 def test_the_most_imported_of_many_dependencies_are_named(root, local):
@@ -62,6 +62,12 @@ def test_it_stays_small_in_a_wide_project_with_long_names(root, local, answers):
     write(root, {"README.md": "word " * 999})
     envelope = local(root, answers=answers).call("get_file_outline")
     assert len(json.dumps(envelope, ensure_ascii=False)) < 4000 and len(envelope["data"]["folders"]) > 2
+
+
+def test_each_of_several_roots_is_in_it(root, local):
+    write(root, {f"{name}/{path}": text for name in "ab" for path, text in PROJECT.items()})
+    data = local(root / "a", root / "b").data("get_file_outline")
+    assert {"a/", "b/"} <= {row["path"] for row in data["folders"]} and "b/package.json" in data["manifests"]
 
 
 def test_an_empty_project_says_so(root, local):

@@ -95,6 +95,9 @@ def test_the_end_of_a_path_is_enough_if_one_file_has_it(tools):
     assert tools.data("read_file_snippet", path="pay.py")["file"] == "src/shop/pay.py"
     assert place(tools.data("read_file_snippet", path="shop/cart.py:1-2")) == ("src/shop/cart.py", 1, 2)
     assert tools.data("get_file_outline", path="shop/Cart.java")["file"] == JVM[0]
+    assert place(tools.data("read_file_snippet", path="/srv/shop/cart.py:1-2")) == ("src/shop/cart.py", 1, 2)
+    assert place(tools.data("read_file_snippet", path="cart.py", symbol="total")) == PYTHON
+    assert place(tools.data("read_file_snippet", symbol="cart.py::Cart::total")) == PYTHON
     for path in ("cart.py", "cart.py:6"):
         assert "old/cart.py, src/shop/cart.py" in tools.error("read_file_snippet", path=path)["message"]
     assert not tools.data("index_status", path="pay.py")["path"]["indexed"]
