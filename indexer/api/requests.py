@@ -14,7 +14,9 @@ Output = Literal["lines", "files", "count"]
 # Of each file: its lines, its numbers of lines or of matches, or its name if it has a match, none, or at all.
 Report = Literal["lines", "count", "matches", "files", "without", "names"]
 Order = Literal["index", "path", "reverse"]
-UsageFilter = Literal["call", "import", "reference", "comment", "string", "text", "definition"]
+UsageFilter = Literal[
+    "call", "import", "reference", "comment", "string", "text", "definition", "implementation", "callee"
+]
 
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
@@ -96,6 +98,7 @@ class FindUsages(Paged[results.SymbolUsages]):
     symbol: str
     globs: GlobList
     kind: UsageFilter | None
+    depth: int = 1
 
 
 class ListSymbols(Paged[results.SymbolList]):

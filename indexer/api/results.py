@@ -73,12 +73,19 @@ class UsageRow(TypedDict):
     content: str
     kind: str
     within: str | None
+    certainty: Literal["resolved", "possible"]
+    depth: NotRequired[int]  # beyond the first level of a chain, as is the next
+    via: NotRequired[str]  # the function on the level before
 
 
 class SymbolUsages(TypedDict):
     symbol: str
     definitions: list[DefinitionRow]
     usages: list[UsageRow]
+    overrides: NotRequired[int]
+    left_out: NotRequired[int]  # uses of other symbols with this name
+    possible: NotRequired[int]  # in all, where they outlast the page
+    possible_by_receiver: NotRequired[dict[str, int]]
     next_cursor: str | None
 
 

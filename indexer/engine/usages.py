@@ -4,42 +4,56 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import cast
 
+from indexer.analysis.code.languages import language_of
 from indexer.api import KartotekaError
 from indexer.api.requests import FindUsages, UsageFilter
 from indexer.api.results import DefinitionRow, SymbolUsages, UsageRow
-from indexer.api.sizes import LINE_CHARS, cut_line, json_chars
+from indexer.api.sizes import LINE_CHARS, clipped, cut_line, json_chars
 from indexer.engine.flaws import flaws_holding
 from indexer.engine.inquiry import Inquiry, chosen_by
 from indexer.engine.locating import symbol_of
 from indexer.engine.paging import Pager, State
 from indexer.engine.probes import why_no_file, why_no_match
 from indexer.search.exact.search import Search
+from indexer.search.references.listing import WORDS, Listing, Summary
+from indexer.search.references.relations import MOST_FOLLOWED
+from indexer.search.references.subtypes import Subtypes
+from indexer.search.references.target import listed_definitions, target_named
+from indexer.search.references.uses import RESOLVED, Reference
 from indexer.search.suggestions import similar_names
 from indexer.search.symbols.definitions import Defined, definitions_of
+from indexer.search.symbols.outlines import FileOutline, outline_of
 from indexer.search.symbols.symbol import Symbol
-from indexer.search.symbols.usages import Position, Usage, Usages
 from indexer.search.symbols.words import word_search
 
 _MOST_NAMED = 5
 _LISTED_CHARS = 200
+_MOST_RECEIVERS = 8
+_RECEIVER_CHARS = 28
+_SUMMARY_CHARS = 200  # beyond what every answer keeps free
 
 
 def find_usages(inquiry: Inquiry, request: FindUsages) -> SymbolUsages:
+    if request.depth > 1 and request.kind not in (None, "call", "callee"):
+        raise KartotekaError("invalid_argument", "depth follows calls: set kind to call or callee.")
     symbol, globs, pager = symbol_of(request.symbol), inquiry.globs(request.globs), Pager(inquiry, request)
-    search = word_search(inquiry.snapshot(reads=chosen_by(globs)), symbol.name, globs, inquiry.deadline)
+    chosen = chosen_by(globs)
+    snapshot = inquiry.snapshot(reads=lambda path: chosen(path) or language_of(path) is not None)
+    search, summary = word_search(snapshot, symbol.name, globs, inquiry.deadline), Summary()
     result = SymbolUsages(symbol=request.symbol, definitions=[], usages=[], next_cursor=None)
-    entries = _rows(inquiry, pager, search, symbol, request.kind)
-    chars = request.chars - json_chars(request.symbol)
+    entries = _rows(inquiry, pager, search, symbol, request, summary)
+    chars = request.chars - json_chars(request.symbol) - _SUMMARY_CHARS
     try:
-        rows, result["next_cursor"] = pager.take(search.snapshot, entries, chars, partial=True)
+        rows, result["next_cursor"] = pager.take(snapshot, entries, chars, partial=True)
         result["definitions"] = [cast(DefinitionRow, row) for row in rows if "name" in row]
         result["usages"] = [row for row in rows if "name" not in row]
         if not (request.cursor or result["definitions"]):
             _why_undefined(inquiry, search, symbol, bool(rows), request.kind)
+        _sum_up(inquiry, summary, pager.last, result)
         _about_usages(inquiry, request, result)
     except KartotekaError as error:
         # Before the symbols are indexed, a timeout is the parser's and not the query's.
-        if not result["usages"] and all("code" in view.segment.chunks for view in search.snapshot.views):
+        if not result["usages"] and all("code" in view.segment.chunks for view in snapshot.views):
             raise
         inquiry.ran_out(error)
         if not result["usages"]:
@@ -48,17 +62,26 @@ def find_usages(inquiry: Inquiry, request: FindUsages) -> SymbolUsages:
 
 
 def _rows(
-    inquiry: Inquiry, pager: Pager, search: Search, symbol: Symbol, kind: UsageFilter | None
+    inquiry: Inquiry, pager: Pager, search: Search, symbol: Symbol, request: FindUsages, summary: Summary
 ) -> Iterator[tuple[State, DefinitionRow | UsageRow]]:
-    after = pager.resume(search.snapshot)
-    if len(after) != len(Position._fields):
-        found = definitions_of(search, symbol, after[0][0] if after else None)
+    after, resolver = pager.resume(search.snapshot), Subtypes(search.snapshot)
+    if not (after and isinstance(after[0], str)):
+        found = listed_definitions(resolver, search, symbol, after[0][0] if after else None)
         placed = (((each.outline.file.key, each.definition.line), each) for each in found)
         yield from ((state, _definition_row(inquiry, each)) for state, each in pager.following(placed, after))
         after = ()
-    if kind != "definition":
-        for position, usage in Usages(search, kind).after(Position(*after)):
-            yield position, _usage_row(inquiry, usage, symbol.name)
+    listing = Listing(resolver, target_named(resolver, symbol), search, summary)
+    outline = None
+    kind = request.kind or ("call" if request.depth > 1 else None)
+    for state, reference in listing.after(after, kind, request.depth):
+        if outline is None or outline.file != reference.file:
+            is_text = reference.kind == "text"
+            outline = (
+                FileOutline(search.snapshot, reference.file, b"")
+                if is_text
+                else outline_of(search.snapshot, reference.file)
+            )
+        yield state, _usage_row(inquiry, reference, outline, symbol.name)
 
 
 def _definition_row(inquiry: Inquiry, defined: Defined) -> DefinitionRow:
@@ -73,16 +96,34 @@ def _definition_row(inquiry: Inquiry, defined: Defined) -> DefinitionRow:
     )
 
 
-def _usage_row(inquiry: Inquiry, usage: Usage, name: str) -> UsageRow:
-    hit, within = usage.hit, usage.within
-    column = usage.column if len(hit.text) > LINE_CHARS else 0
-    return UsageRow(
-        file=inquiry.cite(hit.file),
-        line=hit.line,
-        content=cut_line(hit.text, column, column + len(name)),
-        kind=usage.kind,
-        within=within and cut_line(within),
+def _usage_row(inquiry: Inquiry, reference: Reference, outline: FileOutline, name: str) -> UsageRow:
+    file, line, offset, kind, rank, depth, via = reference
+    (start, text), within = file.line_around(offset), outline.around(offset, line)
+    column = len(file.between(start, offset)) if len(text) > LINE_CHARS else 0
+    row = UsageRow(
+        file=inquiry.cite(file),
+        line=line,
+        content=cut_line(text, column, column + len(name)),
+        kind=kind,
+        within=cut_line(within.name) if within else None,
+        certainty="resolved" if rank == RESOLVED else "possible",
     )
+    return {**row, "depth": depth, "via": cut_line(via)} if depth > 1 else row
+
+
+def _sum_up(inquiry: Inquiry, summary: Summary, last: State, result: SymbolUsages) -> None:
+    if summary.overrides is not None:
+        result["overrides"] = summary.overrides
+    if summary.left_out:
+        result["left_out"] = summary.left_out
+    if summary.possible and last and last[0] != WORDS:
+        commonest = summary.possible.most_common(_MOST_RECEIVERS)
+        result["possible"] = summary.possible.total()
+        result["possible_by_receiver"] = {clipped(name, _RECEIVER_CHARS): count for name, count in commonest}
+    if summary.chain and summary.chain.is_cut:
+        inquiry.note("chain_cut", MOST_FOLLOWED)
+    if summary.chain and summary.chain.untraced:
+        inquiry.note("untraced_calls", _listed(list(summary.chain.untraced)))
 
 
 def _why_undefined(

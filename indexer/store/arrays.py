@@ -91,6 +91,10 @@ class Strings:
     def __getitem__(self, number: int) -> bytes:
         return self._buffer[self._base + self._ends[number] : self._base + self._ends[number + 1]]
 
+    def place(self, number: int) -> tuple[Buffer, int, int]:
+        """To read a long one where it lies."""
+        return self._buffer, self._base + self._ends[number], self._base + self._ends[number + 1]
+
 
 def string_column(key: str, strings: Sequence[bytes]) -> dict[str, Array]:
     return {key: np.frombuffer(b"".join(strings), np.uint8), f"{key}_ends": ends_of(list(map(len, strings)))}

@@ -4,7 +4,7 @@ Everything a query learns comes through `SegmentView.visible`, so that no tool c
 """
 
 import sys
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -150,6 +150,17 @@ class File(NamedTuple):
         return self.view.files.text[self.offset + start : self.offset + min(end, self.size)].decode(
             errors="ignore"
         )
+
+    def line_at(self, offset: int) -> int:
+        files, at = self.view.files, self.offset + offset
+        block = bisect_right(files.block_offsets, at) - 1
+        return files.block_lines[block] + files.text[files.block_offsets[block] : at].count(b"\n")
+
+    def line_around(self, offset: int) -> tuple[int, str]:
+        """Where the line that holds an offset starts, and its text."""
+        text, base = self.view.files.text, self.offset
+        start = text.rfind(b"\n", base, base + offset) + 1 or base
+        return start - base, text[start : text.find(b"\n", base + offset)].decode()
 
     def lines(self, first: int, last: int) -> list[str]:
         """Lines `first` to `last`, both included, as far as the file has them."""

@@ -37,7 +37,15 @@ def usages(data: Data, printer: Printer, here: Paths) -> Iterator[str]:
     for item in data["definitions"]:
         yield line(item, "strong", f"{item['kind']} {item['name']}")
     for item in data["usages"]:
-        yield line(item, "faint", " in ".join(filter(None, [item["kind"], item["within"]])))
+        is_possible = item["certainty"] == "possible" and item["kind"] in (
+            "call",
+            "import",
+            "reference",
+            "callee",
+            "implementation",
+        )
+        label = " in ".join(filter(None, ["possible " * is_possible + item["kind"], item["within"]]))
+        yield line(item, "faint", f"{label}, via {item['via']}" if "via" in item else label)
 
 
 def outline(data: Data, printer: Printer, here: Paths) -> Iterator[str]:

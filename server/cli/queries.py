@@ -51,11 +51,14 @@ def docs(topic: tuple[str, ...], max_chars: int | None, **flags: Any) -> None:
 @click.command(cls=Command)
 @click.argument("name", type=as_text)
 @glob_option
-@click.option("--kind", metavar="KIND", help="Only usages of one kind, such as call or import.")
+@click.option(
+    "--kind", metavar="KIND", help="Only usages of one kind, such as call, callee or implementation."
+)
+@click.option("--depth", type=int, metavar="N", help="Follow call or callee through N levels, up to 5.")
 @json_option
 @_cursor_option
 @colour_option
-def symbol(name: str, kind: str | None, **flags: Any) -> None:
+def symbol(name: str, kind: str | None, depth: int | None, **flags: Any) -> None:
     """Print a name's definitions, then its usages.
 
     \b
@@ -64,7 +67,7 @@ def symbol(name: str, kind: str | None, **flags: Any) -> None:
       kartoteka symbol load_settings --kind call
     """
     most = None if flags["as_json"] else _LARGEST_PAGE
-    _ask("find_symbol_usages", layouts.usages, flags, symbol=name, kind=kind, max_results=most)
+    _ask("find_symbol_usages", layouts.usages, flags, symbol=name, kind=kind, depth=depth, max_results=most)
 
 
 @click.command(cls=Command)

@@ -16,6 +16,7 @@ MAX_CONTEXT = 100
 _DEFAULT_MATCHES = 50
 _DEFAULT_FILES = 200
 _DEFAULT_USAGES = 50
+_DEEPEST_CHAIN = 5
 _DEFAULT_RESULTS = 10
 _LONGEST_QUESTION = 2000
 _LONGEST_TRACE = 100_000
@@ -141,18 +142,19 @@ def find_symbol_usages(
     path: Scope = None,
     file_glob: FileGlob = None,
     kind: Annotated[
-        requests.UsageFilter | None, Field(description="Only such usages; call lists the callers")
+        requests.UsageFilter | None,
+        Field(description="call: its callers; callee: what it calls; implementation: subtypes, overrides"),
     ] = None,
+    depth: Annotated[int, Field(ge=1, le=_DEEPEST_CHAIN, description="Levels of call or callee")] = 1,
     max_results: MaxResults = _DEFAULT_USAGES,
     cursor: Cursor = None,
 ) -> results.SymbolUsages:
-    """Find where a function, class or other name is defined, then its usages, each with its kind and the
-    definition around it. It matches names and does not resolve types: Class.method narrows only the
-    definitions."""
+    """Find a name's definitions, overrides and usages, as for a rename. It follows imports, aliases, types
+    and inheritance: resolved usages come first, then possible ones; other symbols' are left out."""
     chars = room(max_results, _DEFAULT_USAGES)
     return call.ask(
         requests.FindUsages(
-            symbol, file_glob, kind, scope=path, limit=max_results, chars=chars, cursor=cursor
+            symbol, file_glob, kind, depth, scope=path, limit=max_results, chars=chars, cursor=cursor
         )
     )
 

@@ -1,6 +1,7 @@
 """A source file as chunks for ranking, with its outline packed for the index."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -33,13 +34,16 @@ def tag_of(kind: str) -> int:
 
 def analyse_code(path: str, text: bytes, *, parse: bool) -> Analysis:
     definitions, symbols, structure, oversized = list[Definition](), set[str](), b"", False
-    if parse and language_of(path, text):
+    if parse and (language := language_of(path, text)):
+        from indexer.analysis.code.facts.packing import facts_of
         from indexer.analysis.code.outline import outline
 
         try:
-            found = outline(path, text)
-            definitions, symbols = found.definitions, symbols_of(found, text)
-            structure = pack_outline(found, text)
+            trees: list[Any] = []
+            found = outline(path, text, trees)
+            facts, keys = facts_of(language.name, path, text, trees.pop(), found) if trees else (b"", None)
+            definitions, symbols = found.definitions, symbols_of(found, text, keys)
+            structure = pack_outline(found, text) + facts
         except OversizedError:
             oversized = True
     chunks, left_out = within_limits(_chunks(definitions, text))

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 
+from tree_sitter import Node
+
 from indexer.analysis import limits
 from indexer.analysis.code import captures, definitions, flaws, parsing, spans
 from indexer.analysis.code.findings import Findings
@@ -12,18 +14,20 @@ from indexer.analysis.code.slices import slices
 from indexer.analysis.model import Outline
 
 
-def outline(path: str, text: bytes) -> Outline:
+def outline(path: str, text: bytes, trees: list[Node] | None = None) -> Outline:
     """Outlines UTF-8 text with LF line ends; empty if the path has no known language.
 
     A file with syntax errors gives what can be parsed. Raises `OversizedError` past a limit, and
-    `TimeoutError` when time runs out, which it may not the next time.
+    `TimeoutError` when time runs out, which it may not the next time. A file that is parsed in one piece
+    adds its tree to `trees`.
     """
     whole = Outline([], [], [], [])
     if len(text) > limits.PARSED_BYTES:
         raise limits.OversizedError
     if language := language_of(path, text) or settings_format_of(path):
         for offset, code in slices(text):
-            own_definitions, own_calls, own_spans, own_flaws = _outline(language, path, code, offset, text)
+            own = _outline(language, path, code, offset, text, trees if len(code) == len(text) else None)
+            own_definitions, own_calls, own_spans, own_flaws = own
             whole.definitions.extend(own_definitions)
             whole.calls.extend(own_calls)
             whole.spans.extend(own_spans)
@@ -34,7 +38,9 @@ def outline(path: str, text: bytes) -> Outline:
     return whole
 
 
-def _outline(language: Language, path: str, text: bytes, offset: int, file: bytes) -> Outline:
+def _outline(
+    language: Language, path: str, text: bytes, offset: int, file: bytes, trees: list[Node] | None
+) -> Outline:
     """Of the slice that starts at an offset of the file."""
     size, found = len(text), Findings()
     # Kotlin's scanner never returns from an annotation that touches the end of the text.
@@ -45,6 +51,8 @@ def _outline(language: Language, path: str, text: bytes, offset: int, file: byte
         root, matches = parsing.parse(dialect_of(language, path, text, code), code)
         captures.collect(matches, text, found)
         found.flaws += flaws.find(root, text, language)
+        if trees is not None:
+            trees.append(root)
     first_line = 1 + file.count(b"\n", 0, offset)
     return Outline(
         definitions.assemble(found, text, offset, first_line),

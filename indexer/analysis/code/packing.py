@@ -4,7 +4,7 @@ The file is cut into pages by byte offset, and each page is packed alone, so a q
 generated header of many megabytes unpacks only a sliver of it.
 
     outline   the number of pages, the first line that was not parsed or 0, where each page ends (uint32);
-              the pages
+              the pages; then the file's facts, if it has any (`facts/table.py`)
     page      zlib of: HEADER; every column as int32, split into byte planes; the strings, joined by NUL
     columns   of definitions, DEFINITION_COLUMNS; the calls; the spans' starts, lengths and kinds
 
@@ -12,6 +12,7 @@ Ascending columns hold differences. A name is a string (its qualifier) followed 
 file's own text. A page begins with the definitions of earlier pages that are still open.
 """
 
+import mmap
 import struct
 import zlib
 from collections import defaultdict
@@ -105,6 +106,12 @@ def _row(definition: Definition, strings: dict[str, int], text: bytes) -> tuple[
 
 def page_count(packed: bytes) -> int:
     return int(WORD.unpack_from(packed)[0]) if packed else 0
+
+
+def outline_end(buffer: bytes | mmap.mmap, start: int) -> int:
+    """Of the outline that starts at an offset of a buffer."""
+    pages = WORD.unpack_from(buffer, start)[0]
+    return start + int(WORD.unpack_from(buffer, start + WORD.size * (pages + 2))[0])
 
 
 def flaw_line(packed: bytes) -> int:

@@ -22,8 +22,10 @@ def reference_key(name: str) -> str:
     return f" {name}"
 
 
-def symbols_of(outline: Outline, text: bytes) -> set[str]:
+def symbols_of(outline: Outline, text: bytes, of_facts: set[str] | None = None) -> set[str]:
     keys = _names(outline) | ({FLAWED} if outline.flaws else set())
+    if of_facts is not None:
+        return keys | of_facts
     keys.update(reference_key(word.decode(errors="ignore")) for word in _references(outline, text))
     return keys
 

@@ -57,9 +57,14 @@ def _keys(search: Search, symbol: Symbol, start: FileKey | None) -> Iterator[Def
 
 
 def _by_module(search: Search, symbol: Symbol, start: FileKey | None) -> Iterator[Defined]:
-    files = (file for file in _files(search, symbol.name, start) if symbol.owners[0] in file.path)
-    found = _named(search, symbol.name, files)
-    return (each for each in found if symbol.names_in(each.outline.file.path, each.definition.name))
+    """Those whose module fits the qualifier best."""
+    files = (file for file in _files(search, symbol.name, None) if symbol.owners[0] in file.path)
+    fits = [
+        (symbol.fit(each.outline.file.path, each.definition.name), each)
+        for each in _named(search, symbol.name, files)
+    ]
+    best = max((fit for fit, _ in fits), default=0) or None
+    return (each for fit, each in fits if fit == best and (not start or each.outline.file.key >= start))
 
 
 def _named(search: Search, name: str, files: Iterator[File]) -> Iterator[Defined]:

@@ -107,6 +107,11 @@ class FileOutline:
         call = bisect_right(page.calls, offset)
         return "call" if call and page.calls[call - 1] == offset else "reference"
 
+    def calls_between(self, start: int, end: int) -> list[int]:
+        pages = range(start // PAGE_BYTES, min(end // PAGE_BYTES + 1, packing.page_count(self._packed)))
+        calls = (self._page(number).calls for number in pages)
+        return [offset for own in calls for offset in own[bisect_left(own, start) : bisect_left(own, end)]]
+
     def around(self, offset: int, line: int) -> Definition | None:
         """The innermost definition that holds a place."""
         if not self._packed:

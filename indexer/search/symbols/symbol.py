@@ -10,6 +10,22 @@ _SEPARATOR = re.compile(r"::|\.|\\|(?<!operator)->|(?<=\w)#")
 _DECORATION = re.compile(
     r"^(?:@|(?:async |def |class |function |func |fn |struct |enum |interface )+)|(?<!operator)\(\)$"
 )
+# How stack traces spell a name, and what each form means.
+_TRACED = [
+    (re.compile(pattern), meaning)
+    for pattern, meaning in {
+        r"^(?:[\w./%-]+\.)?\(\*?(\w+)(?:\[.*\])?\)\.": r"\1.",  # Go: p.(*S).Run
+        r"^(?:[\w.-]+/)+(?=\w+\.\w)|^[\w.]+@[\w.-]+/": "",  # the path of a Go package; a Java module
+        r"(?<=\w)(?:\.func\d+(?:\.\d+)*|-fm|::h[0-9a-f]{16}|\$default)$|::\{\{closure\}\}": "",
+        r"(?<=\w)(?:\[\.\.\.\]|`\d+|\$\d+|\$Companion|\.prototype|\.<locals>)(?=[.$+]|$)": "",
+        r"^<&?(?:mut )?([\w:]+)(?:<.*>)? as .*>(?=::)": r"\1",  # Rust: <S as Trait>::run
+        r"(?<=\w)(?:::)?<[\w ,<>?*&:']+>(?=\.|::)": "",  # type arguments
+        r"(?<=\w)[$+](?=[A-Z]\w*[.$+])": ".",  # a nested class
+        r"lambda\$(\w+)\$\d+$|(?<=\.)lambda\$(\w+)$": r"\1\2",
+        r"\.(?:<init>|\.ctor)$": "",
+    }.items()
+]
+_FOLDER_MODULES = ("__init__", "index", "mod")
 _PATH_SEPARATOR = re.compile(r"[/.]")
 
 
@@ -19,7 +35,10 @@ class Symbol(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Symbol":
-        components = [part.strip() for part in _SEPARATOR.split(_DECORATION.sub("", compose(text).strip()))]
+        spelled = _DECORATION.sub("", compose(text).strip())
+        for pattern, meaning in () if spelled.isidentifier() else _TRACED:
+            spelled = pattern.sub(meaning, spelled)
+        components = [part.strip() for part in _SEPARATOR.split(spelled)]
         if not components[-1] or "\n" in text.strip():
             raise KartotekaError(
                 "invalid_argument",
@@ -43,3 +62,13 @@ class Symbol(NamedTuple):
         """Modules and packages are in the path, not in a definition's name: `models.QuerySet`."""
         around = iter([*_PATH_SEPARATOR.split(path), *qualified.split(".")[:-1]])
         return all(owner in around for owner in self.owners)
+
+    def fit(self, path: str, qualified: str) -> int:
+        """3 if the qualifier ends with the file's module, 2 with its folder, 1 if `names_in`, else 0."""
+        *folders, name = path.split("/")
+        stem, owners = name.partition(".")[0], qualified.split(".")[:-1]
+        module = [*folders, *[stem] * (stem not in _FOLDER_MODULES)]
+        for fit, around in ((3, module), (2, folders)):
+            if tuple(around + owners)[-len(self.owners) :] == self.owners:
+                return fit
+        return int(self.names_in(path, qualified))

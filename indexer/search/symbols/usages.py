@@ -6,12 +6,13 @@ outnumber code, those met so far are given out, and the walk through code goes o
 
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from indexer.search.exact.boundaries import find_word
 from indexer.search.exact.search import Hit, LineKey, Search
 from indexer.search.symbols.outlines import FileOutline, UsageKind, outlines_of
 from indexer.search.symbols.words import CallerSearch, SourceSearch
+from indexer.store.snapshot import File
 
 CODE, MENTIONS, TEXT = range(3)
 
@@ -42,24 +43,20 @@ class Usage(NamedTuple):
     def place(self) -> LineKey:
         return self.hit.file.key, self.hit.line
 
-    @property
-    def within(self) -> str | None:
-        definition = self.outline.around(self.offset, self.hit.line)
-        return definition and definition.name
-
-    @property
-    def column(self) -> int:
-        return len(self.hit.text.encode()[: self.offset - self.hit.offset].decode())
-
 
 Entries = Iterator[tuple[Position, Usage]]
+
+
+class Sieve(Protocol):
+    def is_listed(self, file: File, line: int) -> bool: ...
+    def admits(self, outline: FileOutline, offset: int, kind: UsageKind) -> bool: ...
 
 
 class Usages:
     """A line is one usage, of the most telling kind on it."""
 
-    def __init__(self, search: Search, kind: UsageKind | None = None) -> None:
-        self._search, self._kind = search, kind
+    def __init__(self, search: Search, kind: UsageKind | None = None, sieve: Sieve | None = None) -> None:
+        self._search, self._kind, self._sieve = search, kind, sieve
         self._source = CallerSearch(search) if kind == "call" else SourceSearch(search)
         self._word = search.matcher.query.text.encode()
 
@@ -104,7 +101,9 @@ class Usages:
         return takewhile(lambda usage: last is None or usage.place <= last, self._lines(after))
 
     def _lines(self, after: LineKey | None) -> Iterator[Usage]:
-        hits = self._source.hits(after)
+        hits, sieve = self._source.hits(after), self._sieve
+        if sieve:
+            hits = (hit for hit in hits if not sieve.is_listed(hit.file, hit.line))
         while batch := list(islice(hits, _BATCH_LINES)):
             self._search.matcher.deadline.check()
             files = dict.fromkeys(hit.file for hit in batch)
@@ -114,7 +113,10 @@ class Usages:
     def _usage(self, hit: Hit, outline: FileOutline) -> Usage | None:
         found: dict[UsageKind | None, int] = {}
         for offset in self._offsets(hit):
-            found.setdefault(outline.kind_at(offset), offset)
+            own = outline.kind_at(offset)
+            is_code = own in _CODE_KINDS and self._kind in (None, own)
+            if not (own and is_code and self._sieve) or self._sieve.admits(outline, offset, own):
+                found.setdefault(own, offset)
         for kind in (self._kind,) if self._kind else _PREFERENCE:
             if kind in found:
                 return Usage(hit, kind, found[kind], outline)

@@ -3,6 +3,8 @@
 from indexer.api.results import DefinitionRow, SymbolUsages, UsageRow
 from server.tools.compact.lines import Data, by_file, labelled, numbered, span, without
 
+_MENTIONS = ("comment", "string", "text")  # never resolved, so they do not say it
+
 
 def usages(result: SymbolUsages) -> Data:
     lines = [*map(_definition, result["definitions"]), *map(_usage, result["usages"])]
@@ -15,5 +17,8 @@ def _definition(row: DefinitionRow) -> tuple[str, str]:
 
 
 def _usage(row: UsageRow) -> tuple[str, str]:
-    label = " in ".join(filter(None, [row["kind"], row["within"]]))
+    is_possible = row["certainty"] == "possible" and row["kind"] not in _MENTIONS
+    label = " in ".join(filter(None, ["possible " * is_possible + row["kind"], row["within"]]))
+    if "via" in row:
+        label += f", depth {row['depth']} via {row['via']}"
     return row["file"], labelled(numbered(row["line"], row["content"]), label)

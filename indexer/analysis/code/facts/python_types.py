@@ -1,0 +1,177 @@
+"""Python's expressions and annotations."""
+
+import re
+
+from tree_sitter import Node
+
+from indexer.analysis.code.facts.terms import CLASS_TYPE, NOTHING, SOME_MODULE, TUPLE, UNKNOWN, last_name
+from indexer.analysis.code.facts.walker import Walker, children
+
+_WRAPPERS = frozenset({"Annotated", "Awaitable", "ClassVar", "Final", "NotRequired", "Required"})
+_QUOTED_TOKEN = re.compile(r"[A-Za-z_][\w.]*|[][,|]", re.ASCII)
+_LONGEST_QUOTED = 200
+_COPYING = frozenset(
+    [f":{name}" for name in ("frozenset", "iter", "list", "reversed", "set", "sorted", "tuple")]
+    + ["@copy .copy", "@copy .deepcopy", "@dataclasses .replace"]
+)
+_IMPORTING = frozenset({":__import__", "@importlib .import_module"})
+_SAMPLED = 3  # of the elements of a literal
+
+
+class PythonExpressions(Walker):
+    language = "python"
+    skipped = "comment line_continuation"
+    built_in = "integer float true false"
+    transparent = "parenthesized_expression await list_splat"
+
+    on_identifier = Walker.read
+
+    def on_none(self, node: Node) -> str:
+        return NOTHING
+
+    def on_string(self, node: Node) -> str:
+        if self.text[node.start_byte] not in "'\"":
+            self.descend(node)
+        return "!"
+
+    def on_attribute(self, node: Node) -> str:
+        receiver = self.visit(node.child(0))
+        term = self.member(receiver, node.child_by_field_name("attribute"))
+        return f"{receiver} %" if term.endswith(".__class__") else term
+
+    def on_dotted_name(self, node: Node) -> str:
+        first, *rest = node.named_children
+        term = self.read(first)
+        for part in rest:
+            term = self.member(term, part)
+        return term
+
+    def on_call(self, node: Node) -> str:
+        callee, given = self.visit(node.child(0)), node.child_by_field_name("arguments")
+        if given is None or given.type != "argument_list":
+            self.visit(given)
+            return f"{callee} ()"
+        arguments = []
+        for child in given.named_children:
+            if child.type != "keyword_argument":
+                arguments.append(self.visit(child))
+            elif name := child.child(0):
+                self.use(f"{callee} ={self.name(name)}", name)
+                self.field(child, "value")
+        return (callee[0] in ":@" and self._special(callee, arguments)) or f"{callee} ()"
+
+    def _special(self, callee: str, arguments: list[str]) -> str | None:
+        if callee == ":super":
+            owner = arguments[0] if arguments else f"#{self.scope.owner}"
+            return f"{owner} $ ^" if arguments or self.scope.owner else UNKNOWN
+        if not arguments:
+            return None
+        first = arguments[0]
+        if callee in _COPYING:
+            return first if callee[0] == "@" else self.container(f"{first} [0")
+        if callee in _IMPORTING:
+            return SOME_MODULE
+        match callee:
+            case ":type" if len(arguments) == 1:
+                return f"{first} %"
+            case ":next":
+                return f"{first} [0"
+            case ":enumerate":
+                return self.container(self.generic(f"!{TUPLE}", ["!", f"{first} [0"]))
+            case ":zip":
+                return self.container(self.generic(f"!{TUPLE}", [f"{each} [0" for each in arguments]))
+            case "@typing .cast":
+                return f"{first} *"
+        return None
+
+    def on_subscript(self, node: Node) -> str:
+        if len(parts := children(node)) < 2:
+            return self.descend(node)
+        value, *_ = map(self.visit, parts)
+        if parts[1].type == "slice":
+            return value
+        return f"{value} [{self.name(parts[1])}" if parts[1].type == "integer" else f"{value} []"
+
+    def on_conditional_expression(self, node: Node) -> str:
+        return self.either(self.each(node)[::2])
+
+    def on_boolean_operator(self, node: Node) -> str:
+        terms, operator = self.each(node), node.child_by_field_name("operator")
+        return self.either(terms if operator and operator.type == "or" else terms[1:])
+
+    def on_list(self, node: Node) -> str:
+        elements = [self.visit(child) for child in node.named_children][:_SAMPLED]
+        return "!" if not elements or elements[0] == "!" else self.container(self.either(elements))
+
+    on_set = on_list
+
+    def on_tuple(self, node: Node) -> str:
+        elements = self.each(node)
+        return "!" if not elements or set(elements) == {"!"} else self.generic(f"!{TUPLE}", elements[:8])
+
+    on_expression_list = on_tuple
+
+    def on_dictionary(self, node: Node) -> str:
+        self.descend(node)
+        return "!"
+
+    def on_type(self, node: Node) -> str:
+        return self.annotation(node)
+
+    def annotation(self, node: Node | None) -> str:
+        parts = children(node)
+        match node and node.type:
+            case None:
+                return UNKNOWN
+            case "type" | "parenthesized_expression" if parts:
+                return self.annotation(parts[0])
+            case "union_type" | "binary_operator":
+                return self.either(map(self.annotation, parts))
+            case "generic_type" | "subscript" if parts:
+                given = children(parts[-1]) if parts[-1].type == "type_parameter" else parts[1:]
+                return self._applied(self.visit(parts[0]), list(map(self.annotation, given)))
+            case "string" if node:
+                tokens = _QUOTED_TOKEN.findall(self.name(node)[:_LONGEST_QUOTED])
+                return self._quoted(tokens[::-1])
+        return self._applied(self.visit(node), [])
+
+    def _quoted(self, tokens: list[str]) -> str:
+        """A forward reference, from its tokens in reverse."""
+        if not tokens or tokens[-1] in "[],|":
+            return UNKNOWN
+        first, *rest = tokens.pop().split(".")
+        named = " .".join([binding[0] if (binding := self.lookup(first)) else f":{first}", *rest])
+        arguments = []
+        if tokens[-1:] == ["["]:
+            while tokens and tokens.pop() != "]":
+                arguments.append(self._quoted(tokens))
+        term = NOTHING if first == "None" else self._applied(named, arguments)
+        return self.either([term, self._quoted(tokens)]) if tokens[-1:] == ["|"] and tokens.pop() else term
+
+    def _applied(self, named: str, arguments: list[str]) -> str:
+        name = last_name(named) if named.startswith(("@typing", "@collections.abc", ":")) else ""
+        if named == NOTHING:
+            return NOTHING
+        if name in ("Any", "object"):
+            return UNKNOWN
+        if name == "Self":
+            return f"#{self.scope.owner} $"
+        if not arguments:
+            return f"{named} *"
+        if name in _WRAPPERS:
+            return arguments[0]
+        match name:
+            case "Optional" | "Union":
+                return self.either(arguments)
+            case "Type" | "type":
+                return self.generic(f"!{CLASS_TYPE}", arguments)
+            case "Callable":
+                return self.returning(arguments[-1])
+            case "Coroutine":
+                return arguments[-1]
+            case "Generator" | "AsyncGenerator":
+                return self.container(arguments[0])
+            case "Tuple" | "tuple":
+                is_open = arguments[-1] == f"{UNKNOWN} *"  # the ellipsis
+                return self.container(arguments[0]) if is_open else self.generic(f"!{TUPLE}", arguments)
+        return self.generic(f"{named} *", arguments)

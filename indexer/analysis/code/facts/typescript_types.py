@@ -1,0 +1,177 @@
+"""TypeScript's types, and the expressions of TypeScript and JavaScript that declare nothing."""
+
+from tree_sitter import Node
+
+from indexer.analysis.code.facts.terms import NOTHING, SOME_MODULE, TUPLE, UNKNOWN
+from indexer.analysis.code.facts.walker import Walker, children
+
+# Their instances have the members of their first argument. Awaiting changes no term, so a promise is one.
+_WRAPPERS = frozenset(
+    f":{name}"
+    for name in (
+        *("Awaited", "Exclude", "Extract", "NonNullable", "Omit", "Partial", "Pick"),
+        *("Promise", "PromiseLike", "Readonly", "Required"),
+    )
+)
+_SAME = frozenset({":Object .freeze", ":Object .assign", ":Object .seal", ":Promise .resolve"})
+_SAMPLED = 3  # of the elements of a literal
+
+
+class TypeScriptExpressions(Walker):
+    language = "javascript"
+    skipped = "comment jsx_text hash_bang_line"
+    scopes = "for_statement switch_body class_static_block conditional_type"
+    transparent = (
+        "parenthesized_expression await_expression non_null_expression sequence_expression type_annotation "
+        "parenthesized_type readonly_type optional_type constraint type_query"
+    )
+    built_in = "string number regex true false"
+
+    on_identifier = on_shorthand_property_identifier = Walker.read
+
+    def module(self, source: Node | None) -> str:
+        if source is None or source.type != "string":
+            return SOME_MODULE
+        return f"@{self.plain(self.name(source)[1:-1])}"
+
+    def on_null(self, node: Node) -> str:
+        return NOTHING
+
+    on_undefined = on_null
+
+    def on_this(self, node: Node) -> str:
+        return f"#{self.scope.owner} $" if self.scope.owner else UNKNOWN
+
+    on_this_type = on_this
+
+    def on_super(self, node: Node) -> str:
+        return f"{self.on_this(node)} ^"
+
+    def on_template_string(self, node: Node) -> str:
+        self.descend(node)
+        return "!"
+
+    def on_member_expression(self, node: Node) -> str:
+        receiver = self.field(node, "object")
+        term = self.member(receiver, node.child_by_field_name("property"))
+        if term.endswith(" .prototype"):
+            return f"{receiver} +"
+        return f"{receiver} %" if term.endswith(" .constructor") else term
+
+    on_nested_identifier = on_member_expression
+
+    def on_subscript_expression(self, node: Node) -> str:
+        receiver, index = self.field(node, "object"), node.child_by_field_name("index")
+        self.visit(index)
+        return f"{receiver} [{self.name(index)}" if index and index.type == "number" else f"{receiver} []"
+
+    def result(self, callee: str, arguments: list[str]) -> str:
+        if arguments and callee in _SAME:
+            return arguments[0]
+        if arguments and callee in (":Array .from", ":Object .values"):
+            return self.container(f"{arguments[0]} []" if len(arguments) == 1 else UNKNOWN)
+        return f"{callee} ()"
+
+    def on_new_expression(self, node: Node) -> str:
+        term = f"{self.field(node, 'constructor')} +"
+        self.field(node, "arguments")
+        return self.applied(term, node.child_by_field_name("type_arguments"))
+
+    def on_ternary_expression(self, node: Node) -> str:
+        return self.either(self.each(node)[1:])
+
+    def on_binary_expression(self, node: Node) -> str:
+        left, right = self.field(node, "left"), self.field(node, "right")
+        match (operator := node.child_by_field_name("operator")) and operator.type:
+            case "||" | "??":
+                return self.either([left, right])
+            case "&&":
+                return right
+        return "!"
+
+    def on_array(self, node: Node) -> str:
+        elements = self.each(node)[:_SAMPLED]
+        return "!" if not elements or elements[0] == "!" else self.container(self.either(elements))
+
+    def on_spread_element(self, node: Node) -> str:
+        return f"{self.last(node)} []"
+
+    def on_as_expression(self, node: Node) -> str:
+        terms = self.each(node)
+        return terms[0 if node.type == "satisfies_expression" else -1] if terms else UNKNOWN
+
+    on_satisfies_expression = on_as_expression
+
+    def on_type_assertion(self, node: Node) -> str:
+        if len(parts := children(node)) != 2:
+            return self.descend(node)
+        self.visit(parts[1])
+        return self.last(parts[0])
+
+    def on_jsx_opening_element(self, node: Node) -> str:
+        for child in node.named_children:
+            if child.type == "identifier" and self.text[child.start_byte].islower():
+                self.use(f"={self.name(child)}", child)  # a tag of HTML
+            else:
+                self.visit(child)
+        return UNKNOWN
+
+    on_jsx_closing_element = on_jsx_self_closing_element = on_jsx_opening_element
+
+    def on_jsx_attribute(self, node: Node) -> str:
+        if (name := node.named_child(0)) and name.type == "property_identifier":
+            self.member(UNKNOWN, name)
+        return self.descend(node)
+
+    # Types
+
+    def on_predefined_type(self, node: Node) -> str:
+        return UNKNOWN if self.name(node) in ("any", "unknown", "object") else "!"
+
+    def on_literal_type(self, node: Node) -> str:
+        return NOTHING if self.name(node) in ("null", "undefined") else "!"
+
+    def on_type_identifier(self, node: Node) -> str:
+        binding = self.lookup(name := self.name(node))
+        if binding and binding[1] is self.uses.get(f"={name}"):  # a type parameter, or a value of that name
+            return self.read(node)
+        return f"{self.read(node)} *"
+
+    def on_nested_type_identifier(self, node: Node) -> str:
+        return f"{self.member(self.field(node, 'module'), node.child_by_field_name('name'))} *"
+
+    def on_generic_type(self, node: Node) -> str:
+        return self.applied(self.field(node, "name"), node.child_by_field_name("type_arguments"))
+
+    def applied(self, instance: str, written: Node | None) -> str:
+        arguments, named = self.each(written), instance[:-2]
+        if arguments and named in _WRAPPERS:
+            return arguments[0]
+        if arguments and named in (":ReturnType", ":InstanceType"):
+            return f"{arguments[0]} ()"
+        return self.generic(instance, arguments)
+
+    def on_array_type(self, node: Node) -> str:
+        return self.container(self.last(node))
+
+    def on_tuple_type(self, node: Node) -> str:
+        return self.generic(f"!{TUPLE}", self.each(node))
+
+    def on_union_type(self, node: Node) -> str:
+        return self.either(self.each(node))
+
+    on_intersection_type = on_union_type
+
+    def on_lookup_type(self, node: Node) -> str:
+        if len(parts := children(node)) != 2:
+            return self.descend(node)
+        owner, key = self.visit(parts[0]), self.name(parts[1])
+        self.visit(parts[1])
+        return f"{owner} .{key[1:-1]}" if key[1:-1].isidentifier() and key[0] in "'\"" else f"{owner} []"
+
+    def on_type_parameters(self, node: Node) -> str:
+        for position, parameter in enumerate(children(node)):
+            if name := parameter.child_by_field_name("name"):
+                self.field(parameter, "value")
+                self.type_parameter(name, position, self.field(parameter, "constraint"))
+        return UNKNOWN

@@ -1,0 +1,75 @@
+"""Go's packages: folders, found through the `go.mod` files of the project."""
+
+import re
+
+from indexer.analysis.code.facts import table
+from indexer.search.references.rules import Resolving, Rules, from_wildcards, in_namespace, library
+from indexer.search.references.sources import Source, Sources
+from indexer.search.references.values import Foreign, Module, Named, Vague, Values
+
+_MODULE = re.compile(rb'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
+
+
+class Go(Rules):
+    has_extensions = is_structural = is_closed = True
+    has_overriding = False
+    library = library(element="Load Swap")
+
+    def module(self, resolver: Resolving, folder: str, root: str, spelled: str) -> Values:
+        sources = resolver.sources
+        modules = sources.kept(_modules, lambda: _modules(sources))
+        holding = [(name, home) for name, home in modules if f"{spelled}/".startswith(f"{name}/")]
+        if holding:
+            name, home = max(holding, key=lambda each: (len(each[0]), folder.startswith(each[1])))
+            candidates = [home + spelled.removeprefix(name)]
+        elif modules:
+            candidates = [f"{home}/vendor/{spelled}" for _, home in modules if "." in spelled]
+        else:  # the root is a part of a module, or lies in GOPATH
+            parts = spelled.split("/")
+            candidates = [root + "/".join(parts[first:]) for first in range(len(parts) > 1, len(parts))]
+        for candidate in (each.strip("/") for each in candidates):
+            if sources.snapshot.has_folder(candidate):
+                return (Module("go", candidate),)
+        return (Vague.MODULE if holding else Foreign(spelled),)
+
+    def member(self, resolver: Resolving, module: Module, name: str) -> Values:
+        roots = {view.origin.prefix for view in resolver.sources.snapshot.views}
+        prefix = next((each for each in roots if f"{module.name}/".startswith(each)), "")
+        return _in_package(resolver, prefix, module.name[len(prefix) :], name) or (Vague.EXPORT,)
+
+    def free(self, resolver: Resolving, source: Source, name: str) -> Values:
+        return (
+            _in_package(resolver, source.file.view.origin.prefix, source.namespaces[0], name)
+            or from_wildcards(resolver, source, name)
+            or _package_named(resolver, source, name)
+        )
+
+
+def _modules(sources: Sources) -> list[tuple[str, str]]:
+    """The name and the folder of each."""
+    files = (
+        (path, sources.snapshot.file(path)) for path in sources.paths_named("go") if path.endswith(".mod")
+    )
+    return [
+        (found[1].decode(), path.rpartition("/")[0])
+        for path, file in files
+        if file and (found := _MODULE.search(file.text()))
+    ]
+
+
+def _in_package(resolver: Resolving, root: str, folder: str, name: str) -> Values:
+    return tuple(
+        each
+        for each in in_namespace(resolver, ("go",), folder.replace(" ", "\x1f"), name)
+        if not isinstance(each, Named) or each.declaration.source.file.view.origin.prefix == root
+    )
+
+
+def _package_named(resolver: Resolving, source: Source, name: str) -> Values:
+    """An imported package whose name is not that of its folder."""
+    for other in resolver.sources.filed(table.namespace_key("package", name), name):
+        if other.language == "go" and other.declared(f"package:{name}"):
+            module, imports = Module("go", other.folder), source.listed(f"{table.WILDCARDS}imported")
+            if any(module in resolver.evaluate(source, term) for term in imports):
+                return (module,)
+    return ()

@@ -1,0 +1,48 @@
+"""What a module of TypeScript or JavaScript offers."""
+
+from indexer.analysis.code.facts.terms import DEFAULT, EXPORT, GLOBAL, WHOLE
+from indexer.search.references.languages import node
+from indexer.search.references.rules import Resolving, Rules, from_wildcards, in_namespace, library, own
+from indexer.search.references.sources import Source
+from indexer.search.references.values import Foreign, Module, Vague, Values
+
+_GLOBALS = (
+    "Array Boolean Date Error Event File JSON Map Math Number Object Promise Record RegExp Request Response "
+    "Set String Symbol URL alert clearInterval clearTimeout close confirm console document fetch history "
+    "location name navigator open parseFloat parseInt process require setInterval setTimeout window"
+)
+
+
+class JavaScript(Rules):
+    is_dynamic = is_structural = True
+    constructors = frozenset({"constructor"})
+    built_ins = frozenset(_GLOBALS.split())
+    indexer = ".[]"
+    library = library(
+        element="at find findLast get pop shift deref",
+        same="concat filter reverse slice sort splice toReversed toSorted",
+        keys="keys",
+        values="values",
+        pairs="entries",
+    )
+
+    def module(self, resolver: Resolving, folder: str, root: str, spelled: str) -> Values:
+        sources, spelled = resolver.sources, spelled.replace("\x1f", " ").partition("?")[0]
+        if found := sources.of(node.find(sources, folder, spelled)):
+            return (Module("javascript", "", found),)
+        return (Foreign(spelled) if node.is_foreign(sources, folder, spelled) else Vague.MODULE,)
+
+    def member(self, resolver: Resolving, module: Module, name: str) -> Values:
+        source = module.source
+        assert source
+        if found := resolver.named(source.declared(EXPORT + name)):
+            return found
+        whole = resolver.named(source.declared(EXPORT + WHOLE))
+        if name == WHOLE:
+            return (module,)
+        if name == DEFAULT:
+            return whole or (module,)
+        return from_wildcards(resolver, source, name) or own(resolver.member(whole, name)) or (Vague.EXPORT,)
+
+    def free(self, resolver: Resolving, source: Source, name: str) -> Values:
+        return in_namespace(resolver, ("javascript",), GLOBAL, name) if name not in self.built_ins else ()

@@ -1,0 +1,78 @@
+"""What a term can evaluate to. An expression has a tuple of these: it is any one of them."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from indexer.analysis.code.facts.terms import FUNCTION_TYPE
+from indexer.search.references.sources import Declaration, Source
+
+
+class Mode(Enum):
+    DECLARED = auto()  # it may be of a subtype
+    SELF = auto()  # the same, and as a method's result it is the receiver
+    EXACT = auto()
+    SUPER = auto()  # exact, with its own class's members hidden
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Instance:
+    type: Declaration
+    mode: Mode = Mode.DECLARED
+    arguments: "tuple[Values, ...]" = ()
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Named:
+    """A declaration as it is named, before a variable gives way to its value."""
+
+    declaration: Declaration
+    receiver: Instance | None = None
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Parameter:
+    """An instance of a type parameter."""
+
+    declaration: Declaration
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Module:
+    """Or a package or namespace. What its fields mean is up to its language's rules."""
+
+    language: str
+    name: str
+    source: Source | None = None
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Foreign:
+    """Declared outside the project."""
+
+    name: str = ""
+    is_instance: bool = False
+    arguments: "tuple[Values, ...]" = ()
+
+
+class Vague(Enum):
+    UNKNOWN = auto()
+    MODULE = auto()  # one that may be the project's
+    EXPORT = auto()  # something of such a module, or that a module does not visibly have
+    FOREIGN_RESULT = auto()  # what foreign code gives, which is seldom the project's
+    FOREIGN_MEMBER = auto()  # declared outside the project, with a value that is not known
+    LOCAL = auto()  # a local variable
+
+
+Value = Instance | Named | Parameter | Module | Foreign | Vague
+Values = tuple[Value, ...]
+
+UNKNOWN: Values = (Vague.UNKNOWN,)
+FOREIGN_RESULT: Values = (Vague.FOREIGN_RESULT,)
+
+
+def container(*arguments: Values, name: str = "") -> Values:
+    return (Foreign(name, True, arguments),)
+
+
+def returning(result: Values) -> Values:
+    return container(result, name=FUNCTION_TYPE)

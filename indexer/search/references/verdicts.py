@@ -1,0 +1,115 @@
+"""Whether a use of a name is a use of the target."""
+
+from enum import IntEnum
+
+from indexer.analysis.code.facts import terms
+from indexer.search.references.languages import RULES
+from indexer.search.references.sources import Declaration, Source
+from indexer.search.references.subtypes import Subtypes, may_override
+from indexer.search.references.target import Target
+from indexer.search.references.values import Foreign, Instance, Mode, Named, Vague, Value
+
+_OPEN = (Mode.DECLARED, Mode.SELF)  # the object may be of a subtype
+
+
+class Verdict(IntEnum):
+    RESOLVED = 0
+    POSSIBLE = 1
+    UNLIKELY = 2
+    OTHER = 3
+
+
+def verdict_on(resolver: Subtypes, target: Target, source: Source, term: str) -> Verdict:
+    if term.startswith(terms.LOCAL) and " " not in term:
+        is_unplaced = any(each.outline.file == source.file for each in target.unplaced)
+        return Verdict.POSSIBLE if is_unplaced else Verdict.OTHER
+    values = resolver.evaluate(source, term) or (Vague.UNKNOWN,)
+    return min(_on_value(resolver, target, source, term, value) for value in values)
+
+
+def constructs(resolver: Subtypes, target: Target, source: Source, term: str) -> bool:
+    values = resolver.evaluate(source, term)
+    return any(isinstance(each, Named) and each.declaration in target.constructed for each in values)
+
+
+def _on_value(resolver: Subtypes, target: Target, source: Source, term: str, value: Value) -> Verdict:
+    if isinstance(value, Named):
+        return _on_declaration(resolver, target, value.declaration, value.receiver)
+    if value is Vague.EXPORT:
+        return Verdict.POSSIBLE if len(target.members) < len(target.definitions) else Verdict.UNLIKELY
+    if value in (Vague.UNKNOWN, Vague.FOREIGN_RESULT):
+        if " ." in term and not _may_be_member(target):
+            return Verdict.OTHER
+        return Verdict.POSSIBLE if value is Vague.UNKNOWN else Verdict.UNLIKELY
+    if isinstance(value, Foreign) or value is Vague.FOREIGN_MEMBER:
+        return _on_foreign(resolver, target, source, term)
+    return Verdict.OTHER
+
+
+def _may_be_member(target: Target) -> bool:
+    """A module that is passed around as a value mostly serves to get at its classes."""
+    return (
+        bool(target.members)
+        or None in target.families
+        or any("." in each.definition.name for each in target.unplaced)
+        or any(each.is_type for each in target.declarations)
+    )
+
+
+def _on_declaration(
+    resolver: Subtypes, target: Target, found: Declaration, receiver: Instance | None
+) -> Verdict:
+    if found in target.declarations:
+        return Verdict.RESOLVED
+    if found.name != target.name:
+        return Verdict.OTHER
+    verdict = Verdict.OTHER
+    if "." in found.path:
+        if target.is_bare:  # a field that no outline lists
+            return Verdict.POSSIBLE if _may_be_member(target) else Verdict.OTHER
+        for member in target.members:
+            if resolver.overrides(found, member):
+                return Verdict.RESOLVED
+            if receiver and receiver.mode in _OPEN and may_override(member, found):
+                verdict = min(verdict, _dispatch(resolver, receiver.type, member))
+    return verdict
+
+
+def _dispatch(resolver: Subtypes, type_: Declaration, member: Declaration) -> Verdict:
+    """Whether a call through a variable of a type can reach a member of a subtype."""
+    owners = resolver.owners(member)
+    if any(resolver.is_subtype(owner, type_) for owner in owners):
+        return Verdict.RESOLVED
+    return Verdict.POSSIBLE if any(resolver.satisfies(owner, type_) for owner in owners) else Verdict.OTHER
+
+
+def _on_foreign(resolver: Subtypes, target: Target, source: Source, term: str) -> Verdict:
+    rules = RULES[source.language]
+    receiver, _, last = term.rpartition(" ")
+    if last.startswith(terms.FREE):
+        # Scripts and frameworks put names in scope that no import shows.
+        is_open = rules.is_dynamic and target.name not in rules.built_ins
+        return (
+            Verdict.UNLIKELY if is_open and len(target.members) < len(target.definitions) else Verdict.OTHER
+        )
+    if receiver and target.owners:
+        names = resolver.sources.kept((_foreign_bases, target), lambda: _foreign_bases(resolver, target))
+        for each in resolver.settled(resolver.evaluate(source, receiver)):
+            if isinstance(each, Foreign) and each.is_instance and _is_among(each.name, names, target):
+                return Verdict.UNLIKELY
+            # A subtype in the project may override what the receiver's type has from outside.
+            type_ = each.type if isinstance(each, Instance) and each.mode in _OPEN else None
+            if type_ and any(type_ in resolver.lineage(owner) for owner in target.owners):
+                return Verdict.RESOLVED if rules.has_overriding and not rules.is_dynamic else Verdict.POSSIBLE
+    return Verdict.OTHER
+
+
+def _foreign_bases(resolver: Subtypes, target: Target) -> frozenset[str]:
+    bases = (base for owner in target.owners for base in resolver.ancestors(owner))
+    return frozenset(base.name for base in bases if isinstance(base, Foreign) and base.name) | {"Object"}
+
+
+def _is_among(name: str, bases: frozenset[str], target: Target) -> bool:
+    """Go names an interface for its methods, and implements it without saying so: `io.ReadCloser`."""
+    is_structural = any(each.source.language == "go" for each in target.owners)
+    return name in bases or (is_structural and name.endswith("er") and target.name.rstrip("e") in name)
