@@ -52,7 +52,7 @@ class Inquiry:
         self.cited.append(file)
         return file.path
 
-    def snapshot(self, *kinds: ChunkKind, reads: Reads = lambda path: False) -> Snapshot:
+    def snapshot(self, *kinds: ChunkKind, reads: Reads = lambda path: False, whole: bool = False) -> Snapshot:
         """The index now, within the request's scope. Name the kinds of chunks that will be ranked."""
         role, within = self.request.role, self._scope_reads(reads)
         snapshot, self.incomplete = self.roots.snapshot(role, kinds, self._waiting, within)
@@ -60,7 +60,7 @@ class Inquiry:
             self.deadline.restart()
         self.deadline.check()
         self.resolver.complete = self.incomplete is None
-        return self._narrowed(snapshot)
+        return snapshot if whole else self._narrowed(snapshot)
 
     def globs(self, given: GlobList) -> Globs | None:
         """Within the request's scope. A path that the role can see stands for itself, even `app/[id]`."""

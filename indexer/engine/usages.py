@@ -25,6 +25,7 @@ from indexer.search.symbols.definitions import Defined, definitions_of
 from indexer.search.symbols.outlines import FileOutline, outline_of
 from indexer.search.symbols.symbol import Symbol
 from indexer.search.symbols.words import word_search
+from indexer.text.globs import Globs
 
 _MOST_NAMED = 5
 _LISTED_CHARS = 200
@@ -37,8 +38,10 @@ def find_usages(inquiry: Inquiry, request: FindUsages) -> SymbolUsages:
     if request.depth > 1 and request.kind not in (None, "call", "callee"):
         raise KartotekaError("invalid_argument", "depth follows calls: set kind to call or callee.")
     symbol, globs, pager = symbol_of(request.symbol), inquiry.globs(request.globs), Pager(inquiry, request)
+    if request.folder and not request.scope:  # it narrows what is listed, but names lead anywhere
+        globs = Globs(globs.patterns if globs else (), request.folder.rstrip("/"))
     chosen = chosen_by(globs)
-    snapshot = inquiry.snapshot(reads=lambda path: chosen(path) or language_of(path) is not None)
+    snapshot = inquiry.snapshot(reads=lambda path: chosen(path) or language_of(path) is not None, whole=True)
     search, summary = word_search(snapshot, symbol.name, globs, inquiry.deadline), Summary()
     result = SymbolUsages(symbol=request.symbol, definitions=[], usages=[], next_cursor=None)
     entries = _rows(inquiry, pager, search, symbol, request, summary)

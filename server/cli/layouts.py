@@ -29,6 +29,12 @@ def doc_context(data: Data, printer: Printer, here: Paths) -> Iterator[str]:
         yield f"{place}: " + harmless("  ".join(filter(None, [source["heading"], source.get("url")])))
 
 
+def first_possible(data: Data, here: Paths) -> str | None:
+    """Resolved usages come first, so one place tells where they end."""
+    code = (item for item in data["usages"] if item["kind"] not in ("comment", "string", "text"))
+    return next((f"{here(i['file'])}:{i['line']}" for i in code if i["certainty"] == "possible"), None)
+
+
 def usages(data: Data, printer: Printer, here: Paths) -> Iterator[str]:
     def line(item: Data, style: str, label: str) -> str:
         place = printer.place(here(item["file"]), item["line"])
@@ -37,14 +43,7 @@ def usages(data: Data, printer: Printer, here: Paths) -> Iterator[str]:
     for item in data["definitions"]:
         yield line(item, "strong", f"{item['kind']} {item['name']}")
     for item in data["usages"]:
-        is_possible = item["certainty"] == "possible" and item["kind"] in (
-            "call",
-            "import",
-            "reference",
-            "callee",
-            "implementation",
-        )
-        label = " in ".join(filter(None, ["possible " * is_possible + item["kind"], item["within"]]))
+        label = " in ".join(filter(None, [item["kind"], item["within"]]))
         yield line(item, "faint", f"{label}, via {item['via']}" if "via" in item else label)
 
 

@@ -1,6 +1,7 @@
 """`kartoteka find`, `docs`, `symbol` and `outline`: each asks one tool, and lays its answer out."""
 
 import sys
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
@@ -67,7 +68,17 @@ def symbol(name: str, kind: str | None, depth: int | None, **flags: Any) -> None
       kartoteka symbol load_settings --kind call
     """
     most = None if flags["as_json"] else _LARGEST_PAGE
-    _ask("find_symbol_usages", layouts.usages, flags, symbol=name, kind=kind, depth=depth, max_results=most)
+    possible: list[str | None] = []
+
+    def layout(data: layouts.Data, printer: Printer, here: layouts.Paths) -> Iterator[str]:
+        possible.append(layouts.first_possible(data, here))
+        return layouts.usages(data, printer, here)
+
+    def note() -> str | None:
+        first = next(filter(None, possible), None)
+        return first and f"From {first} on, the usages are only possible: they may be of another symbol."
+
+    _ask("find_symbol_usages", layout, flags, note, symbol=name, kind=kind, depth=depth, max_results=most)
 
 
 @click.command(cls=Command)
@@ -86,7 +97,13 @@ def outline(path: str, **flags: Any) -> None:
     _ask("get_file_outline", layouts.outline, flags, path=path)
 
 
-def _ask(tool: str, layout: layouts.Layout, flags: dict[str, Any], **arguments: Any) -> None:
+def _ask(
+    tool: str,
+    layout: layouts.Layout,
+    flags: dict[str, Any],
+    note: Callable[[], str | None] = lambda: None,
+    **arguments: Any,
+) -> None:
     """Exits as `search` does: 0 if something was found, 1 if not, 2 on an error."""
     from server.cli.calling import data_of, opened
 
@@ -107,6 +124,7 @@ def _ask(tool: str, layout: layouts.Layout, flags: dict[str, Any], **arguments: 
                 break
             printer.print(lines)
         else:
+            tell(note())
             tell(data.get("hint"))
             if call.folder and not found:
                 tell(f"Only {call.folder}/ was searched. Run it in {call.settings.roots[0]} to search all.")

@@ -133,7 +133,10 @@ class _Sieve:
         file, family = outline.file, family_of(outline.file)
         if self._uses.is_judged(file, offset):
             return False
-        if self._uses.resolver.sources.of(file):
+        if source := self._uses.resolver.sources.of(file):
+            if declaration := source.at(offset):  # a field that no outline lists
+                target = self._uses.target
+                return target.is_bare and bool(target.members) and declaration not in target.declarations
             is_other = kind == "import" or not self._uses.is_kin(family)  # in an import it is a module's name
         else:
             is_other = self._uses.plain(family, outline, offset) is Verdict.OTHER

@@ -31,6 +31,10 @@ def facts_of(
     module, name = _WALKERS[language].split(":")
     walker: Walker = getattr(import_module(f"{__package__}.{module}"), name)(path, text)
     facts, keys = walker.walk(root, outline.calls), set[str]()
+    defined = {each.name_offset for each in outline.definitions}
+    for offsets in facts.uses.values():
+        if not defined.isdisjoint(offsets):
+            offsets[:] = [each for each in offsets if each not in defined]
     rows = [
         "\t".join([table.HEAD, facts.language, *facts.namespaces]),
         *_declarations(facts, keys),
