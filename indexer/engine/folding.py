@@ -13,6 +13,8 @@ from indexer.search.symbols.outlines import FileOutline
 MOST_FOLDED = 5000  # definitions; more never fit, and are paged
 _SIGNATURE_CHARS = 120
 _MOST_VALUES = 30  # named under one owner; more are a table
+_MOST_KEYS = 200  # the same in settings, where the names are all that there is to tell
+_KEY_DEPTHS = (6, 4, 3, 2, 1)
 _FEWEST_HEADINGS = 3  # a title alone is no outline
 _ROOMY_SHARE = 0.5  # of the page; beyond it, the members' signatures cost more than they save
 
@@ -30,6 +32,17 @@ def folded(outline: FileOutline, definitions: Sequence[Definition], chars: int) 
         if sum(map(_size, folds)) <= chars * (_ROOMY_SHARE if level == SIGNATURES else 1):
             return folds, level
     return [], MEMBERS_COUNTED
+
+
+def folded_keys(outline: FileOutline, chars: int) -> list[Fold]:
+    """Without as many of the deepest levels as it takes to name the rest."""
+    keys = list(outline.definitions())
+    for depth in _KEY_DEPTHS:
+        if len(upper := [key for key in keys if key.name.count(".") < depth]) <= MOST_FOLDED:
+            folds, level = folded(outline, upper, chars)
+            if level < ALL_NAMED:
+                return folds
+    return []
 
 
 def folded_headings(sections: Sequence[Section], chars: int) -> list[Fold]:
@@ -102,7 +115,8 @@ def _summary(own: list[Definition], members: dict[str, list[Definition]], level:
     counted = level == MEMBERS_COUNTED and bool(_owner(own[0]))
     parts = [_counted(others, "member") if counted else ", ".join(map(_named, others))] * bool(others)
     noun = "field" if _owner(own[0]) else "value"
-    if len(values) > _MOST_VALUES or (values and level >= ALL_NAMED):
+    most = _MOST_KEYS if own[0].kind == "key" else _MOST_VALUES
+    if len(values) > most or (values and level >= ALL_NAMED):
         parts.append(_counted(values, noun))
     elif values:
         parts.append(f"{noun}s: " + ", ".join(map(_named, values)))

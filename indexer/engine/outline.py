@@ -14,7 +14,7 @@ from indexer.api.results import Fold, SymbolList, SymbolRow
 from indexer.api.sizes import CUT, cut_line, json_chars
 from indexer.engine.endings import find_target
 from indexer.engine.flaws import note_flaw
-from indexer.engine.folding import MEMBERS_COUNTED, MOST_FOLDED, folded, folded_headings
+from indexer.engine.folding import MEMBERS_COUNTED, MOST_FOLDED, folded, folded_headings, folded_keys
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.locating import headings_of, lines_of_symbol, symbol_of
 from indexer.engine.paging import Pager
@@ -64,9 +64,11 @@ def _one_page(inquiry: Inquiry, snapshot: Snapshot, target: Target, chars: int) 
     outline, name = outline_of(snapshot, file), target.symbol and symbol_of(target.symbol).name
     # Go's and Rust's methods lie outside their type.
     own = (each for each in outline.definitions() if not name or name in each.name.split("."))
-    if len(definitions := list(islice(own, MOST_FOLDED + 1))) > MOST_FOLDED:
-        return []
-    folds, level = folded(outline, definitions, chars)
+    definitions = list(islice(own, MOST_FOLDED + 1))
+    folds, level = folded(outline, definitions, chars) if len(definitions) <= MOST_FOLDED else ([], 0)
+    if not (folds or name) and settings_format_of(file.path) and (folds := folded_keys(outline, chars)):
+        inquiry.note("keys_counted")
+        return folds
     if folds and level == MEMBERS_COUNTED:
         if name:
             return []

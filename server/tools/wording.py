@@ -77,6 +77,7 @@ HINTS = {
     "data_file": "Lock files, JSON arrays and large data have no outline. Search it, or read its lines.",
     "defines_nothing": "The file defines nothing.",
     "members_counted": "Members are only counted; add ::Name to the path for those of one type.",
+    "keys_counted": "The deepest keys are left out; add ::key to the path for those of one.",
     "headings_counted": "The deepest headings are left out; add ::Heading to the path for those of one.",
     "empty_map": "No file here defines a function or a type. List them with list_project_files.",
     "partial_map": "The most referenced {} of {:definition}. Ask for a subfolder or a file to see more.",

@@ -90,6 +90,7 @@ LANGUAGES = (
         "shell",
         ".sh .bash .ksh .zsh",
         ".bashrc .bash_profile .bash_aliases .profile .zshrc PKGBUILD",
+        reader="mending:shell",
         interpreters="sh bash dash ash ksh zsh",
     ),
     TSX,

@@ -18,16 +18,22 @@ _LATE_CONSTRUCTOR = re.compile(
     rb"class \w++(?:<[^\n(){}]{1,200}>)?((?:\s++|//[^\n]*+|@\w++(?:\([^()]{0,200}+\))?|"
     rb"private|internal|protected|public|actual){1,40}+)constructor\b"
 )
+_BARE_FOR = re.compile(rb"(for \w++) (?=do\b)")
 _SWIFT_DIRECTIVE = re.compile(rb"(?m)^[ \t]*+#(?:if|elseif|else|endif|error|warning)\b(?:(?!//).)*+")
 _SWIFT_VOID = re.compile(rb"\((?:(?<=\(\()|(?<=[,:] \())\)(?=[,)])")
-_TYPE_PARAMETERS = re.compile(rb"(?:class|def|type) \w++\[(?:[^\[\]]|\[[^\[\]]{0,200}+\]){1,400}+\]")
+# One pattern for each word, because `re` skips quickly only to a literal.
+_TYPE_PARAMETERS = [
+    re.compile(rb"%b \w++\[(?:[^\[\]]|\[[^\[\]]{0,200}+\]){1,400}+\]" % word)
+    for word in (b"class", b"def", b"type")
+]
 _NEW_VALUE = re.compile(rb"""new(?<![\w.]new)\((?=["'`\d-]|[\w.]++\()""")
 _TYPE_STAR = re.compile(rb"export type(?= \*)")
-_VARIANCE = re.compile(
-    rb"(?:in out|in|out)(?:(?<=[< ]in out)|(?<=<in)|(?<=<out)|(?<=, in)|(?<=, out)) (?=[A-Z])"
-)
+_VARIANCE = re.compile(rb"([<,/]\s*+)(in out|in|out) (?=[A-Z])")
+_USING = re.compile(rb"using(?=[:,).])")
 _TRAILING_COMMA = re.compile(rb'("(?:[^"\\\n]++|\\.)*+"?)|,(?=(?:\s++|//[^\n]*+)*+[\]}])')
 _TEMPLATE_LINE = re.compile(rb"(?m)^[ \t]*+(?:\{[{%](?:(?![%}]\}).){0,400}+[%}]\}[ \t]*+)++$")
+# The scanner overruns its buffer at about 250 levels, and a column can open two.
+_DEEP_LINE = re.compile(rb"(?m)^(?: |[-?:](?= )){120}.*+")
 _TEMPLATE_VALUE = re.compile(rb"\{\{[^{}\n]{0,400}+\}\}")
 
 
@@ -64,7 +70,14 @@ def kotlin(text: bytes, found: Findings) -> bytes:
 
 def python(text: bytes, _: Findings) -> bytes:
     """A type parameter's default becomes part of its type."""
-    return _TYPE_PARAMETERS.sub(lambda match: match[0].replace(b"=", b"|"), text)
+    for pattern in _TYPE_PARAMETERS:
+        text = pattern.sub(lambda match: match[0].replace(b"=", b"|"), text)
+    return text
+
+
+def shell(text: bytes, _: Findings) -> bytes:
+    """The grammar wants a semicolon in `for name do`."""
+    return _BARE_FOR.sub(rb"\1;", text)
 
 
 def swift(text: bytes, _: Findings) -> bytes:
@@ -73,8 +86,9 @@ def swift(text: bytes, _: Findings) -> bytes:
 
 
 def typescript(text: bytes, _: Findings) -> bytes:
-    """The grammar lacks `export type *`, and `in` and `out` before a type parameter."""
-    return _VARIANCE.sub(_spaces, _TYPE_STAR.sub(b"export     ", text))
+    """The grammar lacks `export type *`, `in` and `out` before a type parameter, and `using` as a name."""
+    text = _VARIANCE.sub(lambda match: match[1].ljust(len(match[0])), text)
+    return _USING.sub(b"USING", _TYPE_STAR.sub(b"export     ", text))
 
 
 def json(text: bytes, _: Findings) -> bytes:
@@ -82,6 +96,8 @@ def json(text: bytes, _: Findings) -> bytes:
     return _TRAILING_COMMA.sub(lambda match: match[1] or b" ", text)
 
 
-def yaml(text: bytes, _: Findings) -> bytes:
+def yaml(text: bytes, found: Findings) -> bytes:
     """Helm's and Jinja's tags: a line of them is dropped, and one within a line is a word."""
-    return _TEMPLATE_VALUE.sub(lambda match: b"x" * len(match[0]), _TEMPLATE_LINE.sub(_spaces, text))
+    text = _TEMPLATE_VALUE.sub(lambda match: b"x" * len(match[0]), _TEMPLATE_LINE.sub(_spaces, text))
+    found.flaws += [line.start() for line in _DEEP_LINE.finditer(text) if line[0].strip()]
+    return _DEEP_LINE.sub(_spaces, text)

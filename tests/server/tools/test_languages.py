@@ -109,3 +109,11 @@ def test_a_file_that_is_not_parsed_at_all_is_not_said_to_define_nothing(root, lo
     hint = local(root).data("get_file_outline", path="a.kt")["hint"]
     assert "could not be parsed" in hint
     assert "defines nothing" not in hint
+
+
+def test_a_compact_outline_of_large_settings_keeps_their_upper_keys(root, local):
+    replies = {str(code): {"content": {"schema": {"type": "x"}}} for code in range(200, 220)}
+    write(root, {"api.json": json.dumps({"paths": {f"/p{n}": replies for n in range(40)}}, indent=1)})
+    data = local(root, answers="compact").data("get_file_outline", path="api.json")
+    assert "/p39" in json.dumps(data["symbols"])
+    assert "deepest keys" in data["hint"]

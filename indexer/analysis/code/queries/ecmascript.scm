@@ -48,6 +48,7 @@
 (arguments (function_expression name: (_) @name) @define.function)
 (return_statement (function_expression name: (_) @name) @define.function)
 (return_statement (class name: (_) @name) @define.class)
+(arrow_function body: (class name: (_) @name) @define.class)
 (parenthesized_expression (function_expression name: (_) @name) @define.function)
 
 (program (lexical_declaration "const" (variable_declarator name: (identifier) @name) @define.constant))

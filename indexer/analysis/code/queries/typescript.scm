@@ -11,6 +11,7 @@
 
 (variable_declarator name: (identifier) @name value: [(as_expression) (satisfies_expression)] @wrapped)
   @define.function
+(return_statement (as_expression (function_expression name: (_) @name) @define.function))
 
 ; In a declaration file a signature is all there is.
 (function_signature name: (_) @name) @define.function

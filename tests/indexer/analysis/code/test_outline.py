@@ -103,3 +103,25 @@ def test_a_file_that_takes_too_long_raises_and_harms_no_other(monkeypatch: pytes
         with pytest.raises(TimeoutError):
             outline("a.py", b"f(1)\n" * 1_000_000)
     assert names("a.py", "def f(): pass") == ["f"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "line"),
+    [
+        ("a.py", "a = 1\ndef f(:\n    pass\n", 2),
+        ("a.json", '{\n"a": 1\n"b": 2}', 2),
+        ("a.sql", "SELECT 1;\nCREATE TABLE a (\n  b int;\n", 2),
+        ("a.proto", "\nmessage A {\n", 2),
+        ("a.vue", "<p>(</p>\n<script>\nlet = = 1\n</script>\n", 3),
+        ("a.c", "int a;\nvoid f(void) {\n", 2),
+        ("a.c", "int a __odd(1, 2);\n", None),
+        ("gradlew.sh", "for arg do\n  echo\ndone\n", None),
+        ("a.ts", "function f<\n  out T>(using: T) {}\n", None),
+        # The grammar's scanner would crash.
+        ("a.yaml", "a: 1\nb:\n" + "- " * 5000, 3),
+        ("a.yaml", "".join(" " * n + "a:\n" + " " * n + "-\n" for n in range(200)), 241),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_the_first_line_that_is_not_parsed_is_recorded(path: str, text: str, line: int | None) -> None:
+    assert outline(path, text.encode()).flaws == ([line] if line else [])
