@@ -1,6 +1,7 @@
 """Where a name is defined, then where it is used."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from typing import cast
 
@@ -21,7 +22,7 @@ from indexer.search.references.subtypes import Subtypes
 from indexer.search.references.target import listed_definitions, target_named
 from indexer.search.references.uses import RESOLVED, Reference
 from indexer.search.suggestions import similar_names
-from indexer.search.symbols.definitions import Defined, definitions_of
+from indexer.search.symbols.definitions import Defined, definitions_of, key_lines
 from indexer.search.symbols.outlines import FileOutline, outline_of
 from indexer.search.symbols.symbol import Symbol
 from indexer.search.symbols.words import word_search
@@ -74,9 +75,11 @@ def _rows(
         yield from ((state, _definition_row(inquiry, each)) for state, each in pager.following(placed, after))
         after = ()
     listing = Listing(resolver, target_named(resolver, symbol), search, summary)
-    outline = None
+    outline, keys = None, cache(lambda: key_lines(search, symbol))
     kind = request.kind or ("call" if request.depth > 1 else None)
     for state, reference in listing.after(after, kind, request.depth):
+        if reference.kind == "text" and (reference.file, reference.line) in keys():
+            continue
         if outline is None or outline.file != reference.file:
             is_text = reference.kind == "text"
             outline = (

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from heapq import merge
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,12 @@ def definitions_of(search: Search, symbol: Symbol, start: FileKey | None = None)
         yield from _keys(search, symbol, start)
     elif len(keys := list(islice(_keys(search, symbol, None), _MOST_BARE_KEYS + 1))) <= _MOST_BARE_KEYS:
         yield from (each for each in keys if start is None or each.outline.file.key >= start)
+
+
+def key_lines(search: Search, symbol: Symbol) -> set[tuple[File, int]]:
+    """The lines of settings that are given as definitions, and so are no usages."""
+    keys = takewhile(lambda each: each.definition.kind == "key", definitions_of(search, symbol))
+    return {(each.outline.file, each.definition.line) for each in keys}
 
 
 def code_definitions_of(search: Search, symbol: Symbol, start: FileKey | None = None) -> Iterator[Defined]:

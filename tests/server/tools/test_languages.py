@@ -43,6 +43,7 @@ def test_a_key_is_found_and_read_by_its_path(root, local):
     write(root, {"compose.yaml": COMPOSE})
     tools = local(root)
     assert defined(tools, "db.image") == [("compose.yaml", 6, "services.db.image")]
+    assert [each["line"] for each in tools.data("find_symbol_usages", symbol="db.image")["usages"]] == [3]
     assert tools.data("read_file_snippet", symbol="services.db")["content"] == "  db:\n    image: postgres"
     assert len(tools.data("get_file_outline", path="compose.yaml")["symbols"]) == 6
 
