@@ -147,5 +147,6 @@ def _postings(vocabulary: list[bytes], terms: Array, owners: Array, packed: Arra
 
 
 def _symbols(hashes: Array, files: Array) -> dict[str, Array]:
-    order = np.argsort(hashes)
-    return {"symbols": hashes[order], "symbol_files": files[order].astype(np.uint16)}
+    """Sorted by file too: the symbols come from sets, whose order differs from one process to the next."""
+    pairs = np.sort(hashes.astype(np.uint64) << np.uint64(16) | files.astype(np.uint64))
+    return {"symbols": (pairs >> np.uint64(16)).astype(np.uint32), "symbol_files": pairs.astype(np.uint16)}
