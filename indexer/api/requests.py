@@ -99,6 +99,7 @@ class FindUsages(Paged[results.SymbolUsages]):
     globs: GlobList
     kind: UsageFilter | None
     depth: int = 1
+    brief: bool = False  # a first page has only a few possible usages after resolved ones
 
 
 class ListSymbols(Paged[results.SymbolList]):

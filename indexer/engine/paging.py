@@ -20,13 +20,15 @@ T = TypeVar("T")
 State = tuple[Any, ...]
 """Enough to go on after an item: plain values, and places, which follow their lines through edits."""
 
+_OF_A_PAGE = {*Paged.__dataclass_fields__, "brief"}  # these may change from one page to the next
+
 
 class Pager:
     """It refuses a wrong cursor when it is made, which is before any wait for the index."""
 
     def __init__(self, inquiry: Inquiry, request: Paged[Any]) -> None:
         self._inquiry, self._request = inquiry, request
-        own = [value for name, value in vars(request).items() if name not in Paged.__dataclass_fields__]
+        own = [value for name, value in vars(request).items() if name not in _OF_A_PAGE]
         self._question = crc32(ascii((type(request).__name__, own, request.scope)).encode())
         self.stored = [] if request.cursor is None else self._read(request.cursor)
         self.edited = False  # whether a file that the cursor points into has changed

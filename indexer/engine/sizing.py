@@ -1,5 +1,6 @@
 """What a row adds to an answer, in the shape in which it will be sent."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,7 @@ Sizer = Callable[[Any], int]
 
 _FILE_CHARS = len(":[]")
 _NUMBER_CHARS = len(": ")
+_MOST_POSSIBLE = 12
 _SHORT_LINE = 200
 _LABEL_CHARS = 8  # the most that a compact form's own words and signs exceed those of a list in JSON
 
@@ -44,6 +46,17 @@ class CompactRows:
             return 0
         self._named.add(file)
         return full_size(file) + _FILE_CHARS
+
+
+class BriefUsages(CompactRows):
+    """After resolved usages, only the likeliest of the possible ones have room."""
+
+    _resolved = _possible = 0
+
+    def __call__(self, row: Any) -> int:
+        self._resolved += row.get("certainty") == "resolved"
+        self._possible += row.get("certainty") == "possible"
+        return sys.maxsize if self._resolved and self._possible > _MOST_POSSIBLE else super().__call__(row)
 
 
 class CompactMatches(CompactRows):

@@ -15,6 +15,7 @@ from indexer.engine.inquiry import Inquiry, chosen_by
 from indexer.engine.locating import symbol_of
 from indexer.engine.paging import Pager, State
 from indexer.engine.probes import why_no_file, why_no_match
+from indexer.engine.sizing import BriefUsages
 from indexer.search.exact.search import Search
 from indexer.search.references.listing import WORDS, Listing, Summary
 from indexer.search.references.relations import MOST_FOLLOWED
@@ -48,7 +49,8 @@ def find_usages(inquiry: Inquiry, request: FindUsages) -> SymbolUsages:
     entries = _rows(inquiry, pager, search, symbol, request, summary)
     chars = request.chars - json_chars(request.symbol) - _SUMMARY_CHARS
     try:
-        rows, result["next_cursor"] = pager.take(snapshot, entries, chars, partial=True)
+        sizer = BriefUsages() if request.brief and not request.cursor else None
+        rows, result["next_cursor"] = pager.take(snapshot, entries, chars, partial=True, sizer=sizer)
         result["definitions"] = [cast(DefinitionRow, row) for row in rows if "name" in row]
         result["usages"] = [row for row in rows if "name" not in row]
         if not (request.cursor or result["definitions"]):

@@ -151,10 +151,10 @@ def find_symbol_usages(
 ) -> results.SymbolUsages:
     """Find a name's definitions, overrides and usages, as for a rename. It follows imports, aliases, types
     and inheritance: resolved usages come first, then possible ones; other symbols' are left out."""
-    chars = room(max_results, _DEFAULT_USAGES)
+    chars, brief = room(max_results, _DEFAULT_USAGES), call.compact and max_results <= _DEFAULT_USAGES
     return call.ask(
         requests.FindUsages(
-            symbol, file_glob, kind, depth, scope=path, limit=max_results, chars=chars, cursor=cursor
+            symbol, file_glob, kind, depth, brief, scope=path, limit=max_results, chars=chars, cursor=cursor
         )
     )
 

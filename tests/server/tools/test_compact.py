@@ -192,3 +192,12 @@ def test_a_clear_section_comes_whole_and_others_are_named(compact):
     assert tools.data("get_doc_context", topic="when is a card refund?")["others"] == {
         "docs/b.md": ["1-3: Refunds"]
     }
+
+
+def test_usages_say_a_shared_kind_once_and_keep_most_possible_ones_for_the_next_page(compact):
+    sure = "from shop.cart import Cart\n\n\ndef sure():\n    Cart().total()\n"
+    tools = compact(SHOP | {"a.py": sure, "b.py": "def guess(x):\n" + "    x.total()\n" * 30})
+    first = tools.data("find_symbol_usages", symbol="Cart.total")
+    assert (first["kind"], first["usages"]["a.py"]) == ("call", ["5: Cart().total()  [in sure]"])
+    rest = tools.data("find_symbol_usages", symbol="Cart.total", cursor=first["next_cursor"], max_results=99)
+    assert [json.dumps(page["usages"]).count("[possible in") for page in (first, rest)] == [12, 19]
