@@ -15,7 +15,8 @@ LEAST_ROOM = 500  # a further section is not shortened to less
 INTRODUCTION_BYTES = 200  # a section this short only leads into its first subsection
 # For a brief answer.
 RIVAL_SCORE = 0.85  # below it a section is only named
-BRIEF_CHARS = 2800  # the best section alone may take more
+BRIEF_CHARS = 2500  # with rivals
+WINNER_CHARS = 4000  # for the best section alone
 _UTF8_BYTES = 4
 _JOINT = "\n\n"
 
@@ -43,6 +44,8 @@ class Packer:
 
     def add_hits(self, *, brief: bool) -> None:
         hits = self._ranking.hits
+        if brief:
+            self._chars = min(self._chars, WINNER_CHARS)
         for hit in hits[: TRIED_FOR_EACH * self._most]:
             if hit.score < LEAST_SCORE * hits[0].score or len(self.extracts) >= self._most:
                 break
