@@ -20,6 +20,7 @@ from indexer.store.snapshot import File, Snapshot
 
 _IN_FILE = re.compile(r"[^:]+\.[a-z]{1,5}::")  # a test's id, as pytest prints it
 _NEAR_LINES = 20  # on each side of a line that has no definition around it, or too long a one
+_COMPACT_CHARS = 4500  # about a hundred lines; of a longer definition, what is near the line matters
 _SHORTEST_ENCLOSURE = 3  # lines; a field alone shows nothing of its surroundings
 
 
@@ -86,9 +87,12 @@ def _around(
             inquiry.note("frame_moved", line, clipped(function), moved.line)
     first, last = max(1, line - _NEAR_LINES), line + _NEAR_LINES
     if around and (around.is_function or around.end_line - around.start_line + 1 >= _SHORTEST_ENCLOSURE):
-        if _fits(inquiry, file, around.start_line, around.end_line, chars):
+        room = min(chars, _COMPACT_CHARS) if inquiry.request.compact else chars
+        if _fits(inquiry, file, around.start_line, around.end_line, room):
             return around.start_line, around.end_line
-        inquiry.note("part_of", clipped(around.name), around.line, around.end_line)
+        first, last = max(first, around.start_line), min(last, around.end_line)
+        header = clipped("".join(file.lines(around.line, around.line)).strip())
+        inquiry.note("part_of", clipped(around.name), around.line, around.end_line, header)
     elif not inquiry.request.compact:
         return line, None
     return first if _fits(inquiry, file, first, line, chars // 2) else line, last

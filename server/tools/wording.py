@@ -24,7 +24,7 @@ HINTS = {
     "snippet_full": "The answer is full.",
     "line_cut": "The line is too long and is cut; a search shows the text around a match.",
     "snippet_goes_on": "Continue with start_line={}.",
-    "part_of": "It is in {}, lines {}-{}, which is too long to show whole.",
+    "part_of": "It is in {}, lines {}-{}, which is long and starts: {}",
     "members_only": "It is long, so its methods are only named, with their lines. "
     "Read one by its name, or go on with start_line={}.",
     "frame_moved": "Line {} is not in {}, which is at line {}: the trace may be of another version.",

@@ -128,7 +128,10 @@ def test_a_line_outside_any_definition_or_in_a_long_one_is_shown_with_its_neighb
     write(root, {"a.py": "def long():\n" + "    step(1234567890)\n" * 900, "a.txt": "text\n" * 90})
     tools = local(root, answers="compact")
     data = tools.data("read_file_snippet", path="a.py:500")
-    assert data["lines"]["a.py"][20].startswith("500: ") and "in long, lines 1-901" in data["hint"]
+    assert (
+        data["lines"]["a.py"][20].startswith("500: ")
+        and "1-901, which is long and starts: def long():" in data["hint"]
+    )
     assert tools.data("read_file_snippet", path="a.txt:50")["lines"]["a.txt"][::20] == [
         f"{line}: text" for line in (30, 50, 70)
     ]
