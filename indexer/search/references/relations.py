@@ -44,7 +44,9 @@ def overrides(resolver: Subtypes, target: Target) -> list[Reference]:
         return _ordered(
             _at(each, "implementation")
             for each in found
-            if any(resolver.overrides(each, member) for member in target.members)
+            if any(
+                resolver.overrides(each, own) or each in resolver.implementing(own) for own in target.members
+            )
         )
 
     return resolver.sources.kept((overrides, target), find)

@@ -1,5 +1,7 @@
 """Evaluating terms (`analysis/code/facts/terms.py`) across files."""
 
+from collections.abc import Sequence
+
 from indexer.analysis.code.facts import table, terms
 from indexer.search.references.hierarchy import Hierarchy, distinct, fitting
 from indexer.search.references.languages import RULES
@@ -44,9 +46,20 @@ class Resolver(Hierarchy):
         """If the term ends with a name, this is what that names: a variable, and not yet its value."""
         head, *steps = term.split(" ")
         values, rules = self._head(source, head), RULES[source.language]
+        before: Values = ()
         for step in steps:
-            values = self._step(source, rules, values, step)
+            if step[:1] == terms.ARGUMENTS:
+                before, values = values, self._applied(before, values, self._list(source, step[1:]))
+            else:
+                before, values = values, self._step(source, rules, values, step)
         return values
+
+    def _applied(self, types: Values, instances: Values, arguments: tuple[Values, ...]) -> Values:
+        """The arguments of an alias are for its own parameters, and not for those of the type behind it."""
+        for each in types:
+            if isinstance(each, Named) and each.declaration.kind == table.TYPE:
+                return self.substituted(instances, Instance(each.declaration, arguments=arguments))
+        return tuple(_with_arguments(each, arguments) for each in instances)
 
     def _head(self, source: Source, head: str) -> Values:
         if head in _CONSTANTS:
@@ -78,8 +91,8 @@ class Resolver(Hierarchy):
             return distinct(each for value in values for each in self._call(value, rules))
         values = self.settled(values)
         match mark:
-            case terms.ARGUMENTS:
-                return tuple(_applied(value, self._list(source, rest)) for value in values)
+            case terms.PARAMETER:
+                return distinct(each for value in values for each in self._parameter(value, int(rest), rules))
             case terms.ELEMENT:
                 return distinct(each for value in values for each in self._element(value, rest, rules))
             case terms.CLASS:
@@ -252,10 +265,12 @@ class Resolver(Hierarchy):
                 return distinct(map(_loosened, results))
             case Named():
                 return self._instance(value, Mode.EXACT)
-            case Foreign(terms.FUNCTION_TYPE | terms.CLASS_TYPE, _, (result,)):
+            case Foreign(terms.FUNCTION_TYPE | terms.CLASS_TYPE, _, (result, *_)):
                 return result
             case Foreign(name, False) if name[:1].isupper() or name in _PLAIN_TYPES or rules.is_closed:
                 return container(name=name)
+            case Instance() if own := self.find(value.type, rules.caller, False):
+                return distinct(each for one in own for each in self._call(Named(one, value), rules))
             case Instance():
                 bases = (each for each in self.foreign_bases(value) if isinstance(each, Foreign))
                 return next(
@@ -267,6 +282,48 @@ class Resolver(Hierarchy):
                     UNKNOWN,
                 )
         return FOREIGN_RESULT if isinstance(value, Foreign) or value in _FROM_OUTSIDE else UNKNOWN
+
+    def _parameter(self, value: Value, position: int, rules: Rules) -> Values:
+        match value:
+            case Named(function, receiver) if function.kind == table.FUNCTION:
+                terms_ = function.parameters[position : position + 1]
+                found = self._typed(function, terms_[0]) if terms_ else UNKNOWN
+                return self.substituted(found, receiver)
+            case Named(type_):
+                functions = [
+                    own for name in sorted(rules.constructors) for own in self.find(type_, name, False)
+                ]
+                return self._parameters(functions, None, position, rules)
+            case Instance(type_, Mode.SUPER):
+                functions = [
+                    own for name in sorted(rules.constructors) for own in self.find(type_, name, True)
+                ]
+                return self._parameters(functions, None, position, rules)
+            case Instance(type_):
+                return self._parameters(self._callers(type_, rules), value, position, rules)
+            case Foreign(name, _, arguments) if arguments:
+                place = position + (name == terms.FUNCTION_TYPE)
+                return arguments[place] if place < len(arguments) else UNKNOWN
+        return FOREIGN_RESULT if isinstance(value, Foreign) or value in _FROM_OUTSIDE else UNKNOWN
+
+    def _parameters(
+        self, functions: Sequence[Declaration], receiver: Instance | None, position: int, rules: Rules
+    ) -> Values:
+        found = (
+            self._parameter(Named(each, receiver), position, rules) for each in functions if each.parameters
+        )
+        return distinct(each for values in found for each in values) or UNKNOWN
+
+    def _callers(self, type_: Declaration, rules: Rules) -> Sequence[Declaration]:
+        """What a lambda stands for where this type is expected: a call signature, or a sole method."""
+        if rules.caller:
+            return self.find(type_, rules.caller, False)
+        methods = [each for each in type_.source.members_of(type_.path) if each.kind == table.FUNCTION]
+        return methods if len(methods) == 1 else ()
+
+    @remembered(UNKNOWN)
+    def _typed(self, declaration: Declaration, term: str) -> Values:
+        return self.settled(self.evaluate(declaration.source, term))
 
     def _element(self, value: Value, which: str, rules: Rules) -> Values:
         match value:
@@ -295,10 +352,14 @@ class Resolver(Hierarchy):
             for step in steps:
                 values = self._step(instance.type.source, rules, values, step)
             return values
-        bases = (
-            each for each in self.foreign_bases(instance) if isinstance(each, Foreign) and each.arguments
-        )
-        return next((self._element(base, which, rules) for base in bases), UNKNOWN)
+        for base in self.foreign_bases(instance):
+            if isinstance(base, Foreign) and base.arguments:
+                return self._element(base, which, rules)
+        if which == "]" and rules.is_structural and not rules.is_closed:  # any of a record's fields
+            fields = instance.type.source.members_of(instance.type.path)
+            if all(each.kind != table.FUNCTION for each in fields):
+                return self.settled(self.named(tuple(fields), receiver=instance)) or UNKNOWN
+        return UNKNOWN
 
 
 def _loosened(value: Value) -> Value:
@@ -311,7 +372,7 @@ def _loosened(value: Value) -> Value:
     )
 
 
-def _applied(value: Value, arguments: tuple[Values, ...]) -> Value:
+def _with_arguments(value: Value, arguments: tuple[Values, ...]) -> Value:
     if isinstance(value, Instance):
         return Instance(value.type, value.mode, arguments)
     return Foreign(value.name, True, arguments) if isinstance(value, Foreign) else value

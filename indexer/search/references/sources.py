@@ -28,11 +28,12 @@ _TYPES = (table.CLASS, table.INTERFACE)
 class Declaration:
     """There is one object for each, so they compare by identity."""
 
-    __slots__ = ("bases", "kind", "offset", "path", "signature", "source", "term")
+    __slots__ = ("bases", "kind", "offset", "parameters", "path", "signature", "source", "term")
 
     def __init__(self, source: "Source", path: str, row: list[str]) -> None:
         self.source, self.path, self.offset = source, path, int(row[1])
-        self.kind, _, self.signature, self.term, *self.bases = row
+        self.kind, _, self.signature, self.term, *rest = row
+        self.bases, self.parameters = ([], rest) if self.kind == table.FUNCTION else (rest, [])
 
     def __repr__(self) -> str:
         return f"{self.source.file.path}#{self.path}"

@@ -1,6 +1,7 @@
 """Downwards in the hierarchy: subtypes, implementers and overrides, found through the index."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 from indexer.analysis.code.facts import table
 from indexer.search.references.languages import FAMILY, RULES
@@ -9,6 +10,7 @@ from indexer.search.references.sources import Declaration
 from indexer.search.references.values import Foreign, Instance
 
 _MOST_ALIASES = 50
+_MOST_HEIRS = 60  # direct ones
 
 
 class Subtypes(Resolver):
@@ -27,7 +29,7 @@ class Subtypes(Resolver):
         """The types that have a base of this name, which may be another type's."""
         for spelling in self.spellings(name):
             key = table.relation_key(table.SUBTYPE, spelling)
-            for source in self.sources.filed(key, spelling):
+            for source in filter(None, map(self.sources.of, self.sources.files([key], spelling))):
                 self.deadline.check()
                 for each in filter(None, map(source.type_at, source.listed(key))):
                     yield from self.extended(each) if each.kind == table.EXTENSION else (each,)
@@ -94,6 +96,29 @@ class Subtypes(Resolver):
         candidates = dict.fromkeys([*owners, *self.derived(owners)])
         return [each for each in candidates if each is not interface and self.satisfies(each, interface)]
 
+    def heirs(self, type_: Declaration) -> list[Declaration]:
+        """The types in which its members may meet those of an unrelated type: all for an interface.
+
+        A class with many subclasses is a framework's base and no mixin, and finding them all takes long.
+        """
+
+        def find() -> list[Declaration]:
+            if type_.kind == table.INTERFACE:
+                is_declared = RULES[type_.source.language].has_overriding
+                return self.derived([type_]) if is_declared else self.implementers(type_)
+            is_few = len(list(islice(self._based_on(type_.name), _MOST_HEIRS + 1))) <= _MOST_HEIRS
+            return self.derived([type_]) if is_few else []
+
+        return self.sources.kept((Subtypes.heirs, type_), find) if type_.name else []
+
+    def run_by(self, type_: Declaration, member: Declaration) -> list[Declaration]:
+        """The methods that run when a member of one of its bases is called on a type."""
+        for above in (type_, *(each.type for each in self.ancestors(type_) if isinstance(each, Instance))):
+            own = self.declared_in(above, member.name)
+            if above.kind != table.INTERFACE and (found := [e for e in own if may_override(e, member)]):
+                return found
+        return []
+
     def is_subtype(self, type_: Declaration, base: Declaration) -> bool:
         """As far as calls are dispatched: whether a variable of the base can hold an instance of the type."""
         if RULES[base.source.language].has_overriding:
@@ -110,6 +135,22 @@ class Subtypes(Resolver):
                 for other in self.owners(base)
             )
         )
+
+    def implementing(self, base: Declaration) -> dict[Declaration, list[Declaration]]:
+        """The methods that an interface's implementers have for one of its own, each with those types.
+
+        They may be inherited from a type that does not implement the interface.
+        """
+
+        def find() -> dict[Declaration, list[Declaration]]:
+            found: dict[Declaration, list[Declaration]] = {}
+            interfaces = (each for each in self.owners(base) if each.kind == table.INTERFACE)
+            for heir in (heir for each in interfaces for heir in self.heirs(each)):
+                for own in self.run_by(heir, base):
+                    found.setdefault(own, []).append(heir)
+            return found
+
+        return self.sources.kept((Subtypes.implementing, base), find)
 
 
 def may_override(member: Declaration, base: Declaration) -> bool:

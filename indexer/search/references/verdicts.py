@@ -1,8 +1,9 @@
 """Whether a use of a name is a use of the target."""
 
 from enum import IntEnum
+from functools import partial
 
-from indexer.analysis.code.facts import terms
+from indexer.analysis.code.facts import table, terms
 from indexer.search.references.languages import RULES
 from indexer.search.references.sources import Declaration, Source
 from indexer.search.references.subtypes import Subtypes, may_override
@@ -70,8 +71,12 @@ def _on_declaration(
         for member in target.members:
             if resolver.overrides(found, member):
                 return Verdict.RESOLVED
+            if heirs := resolver.implementing(member).get(found):
+                is_held = receiver and any(receiver.type in resolver.lineage(heir) for heir in heirs)
+                verdict = min(verdict, Verdict.RESOLVED if is_held else Verdict.POSSIBLE)
             if receiver and receiver.mode in _OPEN and may_override(member, found):
-                verdict = min(verdict, _dispatch(resolver, receiver.type, member))
+                key = _dispatch, receiver.type, member
+                verdict = min(verdict, resolver.sources.kept(key, partial(key[0], resolver, *key[1:])))
     return verdict
 
 
@@ -80,6 +85,10 @@ def _dispatch(resolver: Subtypes, type_: Declaration, member: Declaration) -> Ve
     owners = resolver.owners(member)
     if any(resolver.is_subtype(owner, type_) for owner in owners):
         return Verdict.RESOLVED
+    # A mixin's method, or one that is inherited by a class that adds the interface.
+    heirs = (heir for owner in owners for heir in resolver.heirs(owner) if resolver.is_subtype(heir, type_))
+    if any(member in resolver.run_by(heir, member) for heir in heirs):
+        return Verdict.RESOLVED if type_.kind == table.INTERFACE else Verdict.POSSIBLE
     return Verdict.POSSIBLE if any(resolver.satisfies(owner, type_) for owner in owners) else Verdict.OTHER
 
 

@@ -118,7 +118,8 @@ class Java(Walker):
         declared.signature = arity(count, None if "spread_parameter" in parameters else count)
         if modifiers and any(each.type in ("static", "private") for each in modifiers.children):
             declared.signature += table.FINAL
-        for part in ("parameters", "value", "body"):
+        declared.parameters = self.each(node.child_by_field_name("parameters"))
+        for part in ("value", "body"):
             self.field(node, part)
         self.visit(child_of(node, "throws"))
         self.leave()
@@ -132,7 +133,8 @@ class Java(Walker):
         written = node.child_by_field_name("type")
         term = None if written is None or self.name(written) == "var" else self.visit(written)
         for declarator in node.children_by_field_name("declarator"):
-            value, name = self.field(declarator, "value"), declarator.child_by_field_name("name")
+            name = declarator.child_by_field_name("name")
+            value = self._expecting(declarator.child_by_field_name("value"), term or UNKNOWN)
             own = self.container(term) if term and child_of(declarator, "dimensions") else term or value
             if name and self.scope.prefix:
                 self.declare(name, table.VARIABLE, own, bind=False)
@@ -147,8 +149,9 @@ class Java(Walker):
             return self.descend(node)
         self.visit(child_of(node, "modifiers"))
         value, written = self.field(node, "value"), node.child_by_field_name("type")
-        self.bind(name, value + implied if written and self.name(written) == "var" else self.visit(written))
-        return UNKNOWN
+        term = value + implied if written and self.name(written) == "var" else self.visit(written)
+        self.bind(name, term)
+        return term
 
     on_resource = on_formal_parameter
 
@@ -182,15 +185,15 @@ class Java(Walker):
 
     on_record_pattern_component = on_type_pattern
 
-    def on_lambda_expression(self, node: Node, given: tuple[str, ...] = ()) -> str:
+    def on_lambda_expression(self, node: Node, expected: str = UNKNOWN) -> str:
         self.enter_function()
         parameters = node.child_by_field_name("parameters")
         if parameters is None or parameters.type == "formal_parameters":
             self.visit(parameters)
         else:
             names = [parameters] if parameters.type == "identifier" else children(parameters)
-            for name, term in zip(names, given[-len(names) :] + (UNKNOWN,) * len(names), strict=False):
-                self.bind(name, term)
+            for position, name in enumerate(names):
+                self.bind(name, f"{expected} >{position}")
         self.field(node, "body")
         self.leave()
         return UNKNOWN
@@ -231,7 +234,7 @@ class Java(Walker):
 
     def on_method_invocation(self, node: Node) -> str:
         arguments, name = children(node.child_by_field_name("arguments")), node.child_by_field_name("name")
-        given: tuple[str, ...] = ()
+        visited = ""
         if name is None:
             return self.descend(node)
         if written := node.child_by_field_name("object"):
@@ -239,13 +242,19 @@ class Java(Walker):
             if written.type != "super" and child_of(node, "super"):
                 receiver += " +"
             term = self.member(receiver, name, f"/{len(arguments)}")
-            given = (f"{receiver} [0", f"{receiver} []") if self.name(name) in _VISITING else ()
+            visited = receiver if self.name(name) in _VISITING else ""
         else:
             term = self.use(self.free(f"{self.name(name)}/{len(arguments)}"), name)
         self.field(node, "type_arguments")
-        for each in arguments:
-            self.on_lambda_expression(each, given) if each.type == "lambda_expression" else self.visit(each)
+        for position, each in enumerate(arguments):
+            is_visitor = visited and each.type == "lambda_expression"
+            elements = self.returning(UNKNOWN, f"{visited} [0", f"{visited} []") if is_visitor else ""
+            self._expecting(each, elements or f"{term} >{position}")
         return f"{term} ()"
+
+    def _expecting(self, node: Node | None, expected: str) -> str:
+        is_lambda = node and node.type == "lambda_expression"
+        return self.on_lambda_expression(node, expected) if node and is_lambda else self.visit(node)
 
     def on_method_reference(self, node: Node) -> str:
         receiver, parts = self.visit(node.named_child(0)), children(node)
@@ -265,8 +274,9 @@ class Java(Walker):
         return f"{term} +"
 
     def on_cast_expression(self, node: Node) -> str:
-        self.field(node, "value")
-        return self.either(map(self.visit, node.children_by_field_name("type")))
+        term = self.either(map(self.visit, node.children_by_field_name("type")))
+        self._expecting(node.child_by_field_name("value"), term)
+        return term
 
     def on_ternary_expression(self, node: Node) -> str:
         return self.either(self.each(node)[1:])

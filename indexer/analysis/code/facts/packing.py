@@ -63,7 +63,7 @@ def _declarations(facts: Facts, keys: set[str]) -> Iterator[str]:
     for each in facts.declarations:
         path, name = each.path, own_name(each.path)
         row = f"{table.DECLARATION}{path}\t{each.kind}\t{each.offset}\t{each.signature}\t{each.term}"
-        yield "\t".join([row, *each.bases]) if each.bases else row
+        yield "\t".join([row, *each.bases, *each.parameters]) if each.bases or each.parameters else row
         if each.kind == table.EXTENSION:
             keys.add(table.extension_key(name))
         elif "." in path:

@@ -1,15 +1,12 @@
 """Python's expressions and annotations."""
 
-import re
-
 from tree_sitter import Node
 
+from indexer.analysis.code.facts.spelled_types import spelled_type
 from indexer.analysis.code.facts.terms import CLASS_TYPE, NOTHING, SOME_MODULE, TUPLE, UNKNOWN, last_name
 from indexer.analysis.code.facts.walker import Walker, children
 
 _WRAPPERS = frozenset({"Annotated", "Awaitable", "ClassVar", "Final", "NotRequired", "Required"})
-_QUOTED_TOKEN = re.compile(r"[A-Za-z_][\w.]*|[][,|]", re.ASCII)
-_LONGEST_QUOTED = 200
 _COPYING = frozenset(
     [f":{name}" for name in ("frozenset", "iter", "list", "reversed", "set", "sorted", "tuple")]
     + ["@copy .copy", "@copy .deepcopy", "@dataclasses .replace"]
@@ -131,22 +128,11 @@ class PythonExpressions(Walker):
                 given = children(parts[-1]) if parts[-1].type == "type_parameter" else parts[1:]
                 return self._applied(self.visit(parts[0]), list(map(self.annotation, given)))
             case "string" if node:
-                tokens = _QUOTED_TOKEN.findall(self.name(node)[:_LONGEST_QUOTED])
-                return self._quoted(tokens[::-1])
+                return spelled_type(self, self.name(node).lstrip("rbuRBU"), self._quoted)
         return self._applied(self.visit(node), [])
 
-    def _quoted(self, tokens: list[str]) -> str:
-        """A forward reference, from its tokens in reverse."""
-        if not tokens or tokens[-1] in "[],|":
-            return UNKNOWN
-        first, *rest = tokens.pop().split(".")
-        named = " .".join([binding[0] if (binding := self.lookup(first)) else f":{first}", *rest])
-        arguments = []
-        if tokens[-1:] == ["["]:
-            while tokens and tokens.pop() != "]":
-                arguments.append(self._quoted(tokens))
-        term = NOTHING if first == "None" else self._applied(named, arguments)
-        return self.either([term, self._quoted(tokens)]) if tokens[-1:] == ["|"] and tokens.pop() else term
+    def _quoted(self, name: str, arguments: list[str]) -> str:
+        return NOTHING if name == "None" else self._applied(self.dotted(name), arguments)
 
     def _applied(self, named: str, arguments: list[str]) -> str:
         name = last_name(named) if named.startswith(("@typing", "@collections.abc", ":")) else ""
@@ -172,6 +158,6 @@ class PythonExpressions(Walker):
             case "Generator" | "AsyncGenerator":
                 return self.container(arguments[0])
             case "Tuple" | "tuple":
-                is_open = arguments[-1] == f"{UNKNOWN} *"  # the ellipsis
+                is_open = arguments[-1].startswith(UNKNOWN)  # the ellipsis
                 return self.container(arguments[0]) if is_open else self.generic(f"!{TUPLE}", arguments)
         return self.generic(f"{named} *", arguments)

@@ -3,7 +3,7 @@
 A line end stands before and after each row, and tabs part its fields. The first field is the key:
 
     !        the language, then the namespaces that the file declares names in
-    #path    a declaration: its kind, the offset of its name, its signature, its term, then its bases
+    #path    a declaration: its kind, its name's offset, its signature, its term, then its bases or parameters
     &3       a list of terms
     *        the terms of what is imported wholesale. Languages add lists under other keys: *key
     -name    a term that is used under this name, and its places: the offset times 4, plus one of USE_KINDS
@@ -42,6 +42,7 @@ class Declared:
     term: str
     signature: str = ""  # of a function: "fewest-most" arguments, then what else must match to implement it
     bases: list[str] = field(default_factory=list)
+    parameters: list[str] = field(default_factory=list)  # of a function, where they may type a lambda
 
 
 def local_key(name: str) -> str:

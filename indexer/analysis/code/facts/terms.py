@@ -27,9 +27,10 @@ SELF = "$"  # the same, and as a method's result it is the receiver
 SUPER = "^"  # an instance, seen from above its class
 CLASS = "%"  # the class of an instance
 ARGUMENTS = "<"  # <3 gives an instance the type arguments in list 3
+PARAMETER = ">"  # >0 is an instance of the type of a callee's first parameter
 ELEMENT = "["  # [] is a container's last type argument, [0 its first, and [* its element or its pair
 
-FUNCTION_TYPE = "()"  # the built-in whose one type argument is what a call returns
+FUNCTION_TYPE = "()"  # the built-in whose type arguments are what a call returns, then what it takes
 TUPLE = "tuple"
 CLASS_TYPE = "type"  # the built-in whose type argument is the instance that it makes
 

@@ -5,15 +5,15 @@ from functools import partial
 from tree_sitter import Node
 
 from indexer.analysis.code.facts import table
+from indexer.analysis.code.facts.jsdoc import Documented
 from indexer.analysis.code.facts.table import Declared
-from indexer.analysis.code.facts.terms import EXPORT, UNKNOWN, WHOLE, last_name
-from indexer.analysis.code.facts.typescript_modules import TypeScriptModules
+from indexer.analysis.code.facts.terms import EXPORT, NOTHING, UNKNOWN, WHOLE, last_name
 from indexer.analysis.code.facts.walker import Scope, child_of, children
 
 _FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
 _HOISTED = frozenset({"function_declaration", "generator_function_declaration"})
 _NAMES = frozenset({"property_identifier", "private_property_identifier", "identifier"})
-_LITERALS = frozenset(TypeScriptModules.built_in.split())
+_LITERALS = frozenset(Documented.built_in.split())
 _EXPORTS = frozenset({":exports", ":module .exports"})
 # Methods of arrays and promises, with the step from the receiver to what a callback is given.
 _VISITING = {"then": ""} | dict.fromkeys(
@@ -21,7 +21,9 @@ _VISITING = {"then": ""} | dict.fromkeys(
 )
 
 
-class TypeScript(TypeScriptModules):
+class TypeScript(Documented):
+    _result = UNKNOWN  # that the function being walked says it returns
+
     # Functions
 
     def on_statement_block(self, node: Node) -> str:
@@ -42,52 +44,77 @@ class TypeScript(TypeScriptModules):
 
     on_generator_function_declaration = on_function_signature = on_function_declaration
 
-    def on_function_expression(self, node: Node) -> str:
+    def on_function_expression(self, node: Node, expected: str = UNKNOWN) -> str:
         self.enter()
-        term = self.on_function_declaration(node)
+        name = node.child_by_field_name("name")
+        term = self._function(node, name and self.declare(name, table.FUNCTION), "", expected)
         self.leave()
         return term
 
     on_generator_function = on_function_expression
 
-    def on_arrow_function(self, node: Node, given: str = UNKNOWN) -> str:
-        return self._function(node, None, self.scope.owner, given)
+    def on_arrow_function(self, node: Node, expected: str = UNKNOWN) -> str:
+        return self._function(node, None, self.scope.owner, expected)
 
-    on_function_type = on_constructor_type = on_call_signature = on_construct_signature = on_arrow_function
+    on_function_type = on_constructor_type = on_construct_signature = on_arrow_function
 
-    def _function(self, node: Node, declared: Declared | None, owner: str, given: str = UNKNOWN) -> str:
-        """`owner` is what `this` is an instance of, and `given` the first argument, if that is known."""
+    def on_call_signature(self, node: Node) -> str:
+        return self._function(
+            node, self.add(f"{self.scope.owner}.()", table.FUNCTION, node), self.scope.owner
+        )
+
+    def expecting(self, node: Node | None, expected: str) -> str:
+        """The type that a place expects tells a function's parameters, and what an object implements."""
+        match node and node.type:
+            case "arrow_function" if node:
+                return self.on_arrow_function(node, expected)
+            case "function_expression" if node:
+                return self.on_function_expression(node, expected)
+            case "object" if node:
+                return self.on_object(node, expected)
+        return self.visit(node)
+
+    def _function(self, node: Node, declared: Declared | None, owner: str, expected: str = UNKNOWN) -> str:
+        """`owner` is what `this` is an instance of."""
         self.enter_function()
-        self.scope.owner = owner
+        self.scope.owner, tags = owner, self.tags(node)
         self.field(node, "type_parameters")
-        self.bind(node.child_by_field_name("parameter"), given)
-        for position, parameter in enumerate(children(node.child_by_field_name("parameters"))):
-            self._parameter(parameter, UNKNOWN if position else given)
-        written = node.child_by_field_name("return_type") or node.child_by_field_name("type")
-        result = self.visit(written)
+        single = node.child_by_field_name("parameter")
+        written = [single] if single else children(node.child_by_field_name("parameters"))
+        written = [each for each in written if not self.name(each).startswith("this:")]
+        parameters = [
+            self._parameter(each, expected if expected == UNKNOWN else f"{expected} >{position}", tags)
+            for position, each in enumerate(written)
+        ]
+        returned = node.child_by_field_name("return_type") or node.child_by_field_name("type")
+        result = self.visit(returned) if returned else tags.get("@returns", UNKNOWN)
         if declared:
-            declared.term = result
+            declared.term, declared.parameters = (
+                result,
+                parameters if set(parameters) - {"!", UNKNOWN} else [],
+            )
         if body := node.child_by_field_name("body"):
-            self.postpone(partial(self._body, body, None if written else declared))
+            self.postpone(partial(self._body, body, result, declared if result == UNKNOWN else None))
         self.leave()
-        return f"#{declared.path}" if declared else self.returning(result)
+        return f"#{declared.path}" if declared else self.returning(result, *parameters * (body is None))
 
-    def _body(self, body: Node, inferred: Declared | None) -> None:
-        returns, term = self.scope.returns, self.visit(body)
+    def _body(self, body: Node, result: str, inferred: Declared | None) -> None:
+        self._result = result
+        returns, term = self.scope.returns, self.expecting(body, result)
         if inferred:
             inferred.term = self.either(returns) if body.type == "statement_block" else term
 
     def on_return_statement(self, node: Node) -> str:
-        self.scope.returns.extend(self.each(node))
+        self.scope.returns.extend(self.expecting(each, self._result) for each in children(node))
         return UNKNOWN
 
-    def _parameter(self, node: Node, given: str) -> None:
+    def _parameter(self, node: Node, term: str, tags: dict[str, str]) -> str:
         if not node.type.endswith("_parameter"):
-            self._pattern(node, given)
-            return
+            self._pattern(node, term := tags.get(self.name(node.child_by_field_name("left") or node), term))
+            return term
         pattern, written = node.child_by_field_name("pattern"), node.child_by_field_name("type")
-        value = self.field(node, "value") if node.child_by_field_name("value") else given
-        self._pattern(pattern, term := self.visit(written) if written else value)
+        term = self.field(node, "value") if node.child_by_field_name("value") else term
+        self._pattern(pattern, term := self.visit(written) if written else term)
         for child in node.children:
             if child.type == "decorator":
                 self.visit(child)
@@ -97,6 +124,7 @@ class TypeScript(TypeScriptModules):
                 ).path
                 self.scope.names[self.name(pattern)] = term, self.uses[f"#{path}"]
                 break
+        return term
 
     def on_call_expression(self, node: Node) -> str:
         function, written = node.child_by_field_name("function"), node.child_by_field_name("arguments")
@@ -105,28 +133,32 @@ class TypeScript(TypeScriptModules):
             self.each(written)
             return self.module(arguments[0]) + f" .{WHOLE}" * (callee == ":require")
         self.field(node, "type_arguments")
+        return self.result(callee, self._arguments(callee, arguments))
+
+    def on_new_expression(self, node: Node) -> str:
+        callee = self.field(node, "constructor")
+        self._arguments(callee, children(node.child_by_field_name("arguments")))
+        return self.applied(f"{callee} +", node.child_by_field_name("type_arguments"))
+
+    def _arguments(self, callee: str, arguments: list[Node]) -> list[str]:
         receiver, _, method = callee.rpartition(" .")
-        given = receiver + _VISITING[method] if receiver and method in _VISITING else UNKNOWN
-        terms = [
-            self.on_arrow_function(each, given) if each.type == "arrow_function" else self.visit(each)
-            for each in arguments
-        ]
-        return self.result(callee, terms)
+        if receiver and method in _VISITING and arguments and arguments[0].type in _FUNCTIONS:
+            callback = self.returning(UNKNOWN, receiver + _VISITING[method])
+            return [self.expecting(each, callback) for each in arguments]
+        return [self.expecting(each, f"{callee} >{position}") for position, each in enumerate(arguments)]
 
     # Variables
 
     def on_variable_declarator(self, node: Node) -> str:
         name, written = node.child_by_field_name("name"), node.child_by_field_name("type")
-        value, declared = node.child_by_field_name("value"), self.visit(written)
+        value = node.child_by_field_name("value")
+        expected = self.visit(written) if written else self.tags(node).get("@type", UNKNOWN)
         if name and name.type == "identifier" and value and value.type in _FUNCTIONS:
-            return self._function(value, self.declare(name, table.FUNCTION), self._this(value, ""))
+            return self._function(value, self.declare(name, table.FUNCTION), self._this(value, ""), expected)
         if name and name.type == "identifier" and value and value.type == "class":
             return self._class(value, self.declare(name, table.CLASS))
-        if written and value and name and value.type == "object":
-            self.on_object(value, declared)
-        else:
-            term = self.visit(value) if value else "0"
-            declared = declared if written else term
+        term = self.expecting(value, expected) if value else NOTHING
+        declared = expected if written or expected != UNKNOWN else term
         self._pattern(name, declared, declared.startswith("@") and _is_import(value))
         return UNKNOWN
 
@@ -237,11 +269,11 @@ class TypeScript(TypeScriptModules):
         owner = receiver.removesuffix(" $").removesuffix(" +")
         if name and owner.startswith("#") and " " not in owner and self._is_open(receiver):
             return self._property(f"{owner[1:]}.{self.name(name)}", name, right, owner[1:])
-        return self.visit(right)
+        return self.expecting(right, target)
 
     def _is_open(self, receiver: str) -> bool:
         """Whether an assignment declares a member. TypeScript's classes declare theirs."""
-        return not receiver.endswith(" $") or self.path.endswith(("js", "jsx"))
+        return not receiver.endswith(" $") or self.is_javascript
 
     def _reassign(self, node: Node, term: str) -> None:
         name, scope = self.name(node), self.scope
@@ -256,12 +288,15 @@ class TypeScript(TypeScriptModules):
 
     # Classes, interfaces and objects
 
-    def _property(self, path: str, name: Node, value: Node, owner: str) -> str:
+    def _property(self, path: str, name: Node, value: Node, owner: str, expected: str = UNKNOWN) -> str:
         if value.type in _FUNCTIONS:
-            return self._function(value, self.add(path, table.FUNCTION, name), self._this(value, owner))
+            return self._function(
+                value, self.add(path, table.FUNCTION, name), self._this(value, owner), expected
+            )
         if value.type == "class":
             return self._class(value, self.add(path, table.CLASS, name))
-        term = self.visit(value)
+        term = self.expecting(value, expected)
+        term = self.tags(value).get("@type", term)
         if path.startswith(EXPORT) and value.type == "identifier":
             self.export(path.removeprefix(EXPORT), name, term)
         else:
@@ -311,7 +346,7 @@ class TypeScript(TypeScriptModules):
             else:
                 self._field(member, name)
 
-    def _method(self, node: Node, name: Node, owner: str) -> None:
+    def _method(self, node: Node, name: Node, owner: str, expected: str = UNKNOWN) -> None:
         declared = None
         if name.type in _NAMES:
             marks = {child.type for child in node.children}
@@ -320,39 +355,42 @@ class TypeScript(TypeScriptModules):
             declared.signature = table.FINAL * ("static" in marks)
         else:
             self.visit(name)
-        self._function(node, declared, owner)
+        self._function(node, declared, owner, expected)
 
     def _field(self, node: Node, name: Node) -> None:
         written, value = node.child_by_field_name("type"), node.child_by_field_name("value")
         if name.type not in _NAMES:
             self.descend(node)
         elif value and (not written or value.type in _FUNCTIONS):
-            self.visit(written)
-            self._property(f"{self.scope.prefix}{self.name(name)}", name, value, self.scope.owner)
+            path = f"{self.scope.prefix}{self.name(name)}"
+            self._property(path, name, value, self.scope.owner, self.visit(written))
         else:
-            self.visit(value)
-            self.declare(name, table.VARIABLE, self.visit(written), bind=False)
+            term = self.visit(written) if written else self.tags(node).get("@type", UNKNOWN)
+            self.expecting(value, self.declare(name, table.VARIABLE, term, bind=False).term)
 
-    def on_object(self, node: Node, base: str | None = None) -> str:
+    def on_object(self, node: Node, base: str = UNKNOWN) -> str:
         path, first = f"@{node.start_byte}", len(self.facts.declarations)
         for part in children(node):
             key, value = part.child_by_field_name("key"), part.child_by_field_name("value")
             if part.type == "method_definition" and (name := part.child_by_field_name("name")):
-                self._method(part, name, path)
+                self._method(part, name, path, self._member_of(base, name))
             elif part.type == "shorthand_property_identifier":
                 self.add(f"{path}.{self.name(part)}", table.IMPORT, part, self.read(part))
-                self.member(base or UNKNOWN, part)
+                self.member(base, part)
             elif key and value and key.type in _NAMES:
                 if value.type not in _LITERALS:
-                    self._property(f"{path}.{self.name(key)}", key, value, path)
+                    self._property(f"{path}.{self.name(key)}", key, value, path, self._member_of(base, key))
                 if value.type not in _FUNCTIONS:
-                    self.member(base or UNKNOWN, key)
+                    self.member(base, key)
             else:
                 self.descend(part)
         if len(self.facts.declarations) == first:
             return UNKNOWN
-        self.anonymous(node).bases = [base] if base else []
+        self.anonymous(node).bases = [base] * (base != UNKNOWN)
         return f"#{path} +"
+
+    def _member_of(self, base: str, name: Node) -> str:
+        return f"{base} .{self.name(name)}" if base != UNKNOWN and name.type in _NAMES else UNKNOWN
 
     def on_object_type(self, node: Node) -> str:
         return f"{self._shape(self.anonymous(node, table.INTERFACE), node)} *"

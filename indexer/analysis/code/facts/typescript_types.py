@@ -72,11 +72,6 @@ class TypeScriptExpressions(Walker):
             return self.container(f"{arguments[0]} []" if len(arguments) == 1 else UNKNOWN)
         return f"{callee} ()"
 
-    def on_new_expression(self, node: Node) -> str:
-        term = f"{self.field(node, 'constructor')} +"
-        self.field(node, "arguments")
-        return self.applied(term, node.child_by_field_name("type_arguments"))
-
     def on_ternary_expression(self, node: Node) -> str:
         return self.either(self.each(node)[1:])
 
@@ -144,7 +139,10 @@ class TypeScriptExpressions(Walker):
         return self.applied(self.field(node, "name"), node.child_by_field_name("type_arguments"))
 
     def applied(self, instance: str, written: Node | None) -> str:
-        arguments, named = self.each(written), instance[:-2]
+        return self.with_arguments(instance, self.each(written))
+
+    def with_arguments(self, instance: str, arguments: list[str]) -> str:
+        named = instance[:-2]
         if arguments and named in _WRAPPERS:
             return arguments[0]
         if arguments and named in (":ReturnType", ":InstanceType"):

@@ -59,11 +59,11 @@ class Walker:
     _handlers: ClassVar[dict[str, Callable[[Any, Node], str]]]
 
     def __init_subclass__(cls) -> None:
-        cls._handlers = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
-        cls._handlers |= dict.fromkeys(cls.skipped.split(), lambda *_: UNKNOWN)
+        cls._handlers = dict.fromkeys(cls.skipped.split(), lambda *_: UNKNOWN)
         cls._handlers |= dict.fromkeys(cls.built_in.split(), lambda *_: "!")
         cls._handlers |= dict.fromkeys(cls.scopes.split(), cls.scoped)
         cls._handlers |= dict.fromkeys(cls.transparent.split(), cls.last)
+        cls._handlers |= {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
 
     def __init__(self, path: str, text: bytes) -> None:
         self.path, self.text = path.encode(errors="replace").decode("latin-1"), text.decode("latin-1")
@@ -190,6 +190,11 @@ class Walker:
             return binding[0]
         return self.use(self.free(name), node) if name else UNKNOWN
 
+    def dotted(self, name: str) -> str:
+        """The term of a name in a string or a comment, which is no use of it."""
+        first, *rest = name.split(".")
+        return " .".join([binding[0] if (binding := self.lookup(first)) else self.free(first), *rest])
+
     def free(self, name: str) -> str:
         return f":{name}"
 
@@ -224,9 +229,13 @@ class Walker:
     def container(self, *elements: str) -> str:
         return self.generic("!", list(elements))
 
-    def returning(self, result: str) -> str:
+    def returning(self, result: str, *parameters: str) -> str:
         """The term of a function that is not declared."""
-        return UNKNOWN if result == UNKNOWN else self.generic(f"!{FUNCTION_TYPE}", [result])
+        return (
+            UNKNOWN
+            if {result, *parameters} == {UNKNOWN}
+            else self.generic(f"!{FUNCTION_TYPE}", [result, *parameters])
+        )
 
     # Declarations
 

@@ -17,6 +17,7 @@ class JavaScript(Rules):
     is_dynamic = is_structural = True
     constructors = frozenset({"constructor"})
     built_ins = frozenset(_GLOBALS.split())
+    caller = "()"
     indexer = ".[]"
     library = library(
         element="at find findLast get pop shift deref",

@@ -15,6 +15,7 @@ class Python(Rules):
     is_dynamic = True
     constructors = frozenset({"__init__", "__new__"})
     built_ins = frozenset(dir(builtins))
+    caller = "__call__"
     indexer = ".__getitem__ ()"
     iterator = ".__iter__ () [0"
     library = library(
