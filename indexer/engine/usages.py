@@ -105,7 +105,7 @@ def _definition_row(inquiry: Inquiry, defined: Defined) -> DefinitionRow:
 
 
 def _usage_row(inquiry: Inquiry, reference: Reference, outline: FileOutline, name: str) -> UsageRow:
-    file, line, offset, kind, rank, depth, via = reference
+    file, line, offset, kind, rank, _, depth, via = reference
     (start, text), within = file.line_around(offset), outline.around(offset, line)
     column = len(file.between(start, offset)) if len(text) > LINE_CHARS else 0
     row = UsageRow(

@@ -1,28 +1,37 @@
 """Types: their parts, their ancestors, and where a member is found among those."""
 
-from collections.abc import Iterable
-
 from indexer.analysis.code.facts import table
 from indexer.search.references.languages import RULES
 from indexer.search.references.memory import Remembering, remembered
 from indexer.search.references.sources import Declaration, Source
-from indexer.search.references.values import UNKNOWN, Foreign, Instance, Mode, Parameter, Value, Values
+from indexer.search.references.values import (
+    UNKNOWN,
+    Foreign,
+    Instance,
+    Mode,
+    Parameter,
+    Value,
+    Values,
+    for_each,
+)
 
 _MOST_NESTED = 4  # type arguments inside type arguments
-_MOST_VALUES = 32  # that one expression may be
 
 
 class Hierarchy(Remembering):
     def evaluate(self, source: Source, term: str) -> Values:
         raise NotImplementedError
 
-    @remembered(())
     def parts(self, type_: Declaration) -> tuple[Declaration, ...]:
         """Its own declarations, then the extensions of it."""
         own = tuple(each for each in type_.source.declared(type_.path) if each.kind == type_.kind)
         if not RULES[type_.source.language].has_extensions or type_.path.startswith("@"):
             return own
-        return own + tuple(each for each in self.extensions(type_.name) if type_ in self.extended(each))
+        return own + self._extensions_of(type_)
+
+    @remembered(())
+    def _extensions_of(self, type_: Declaration) -> tuple[Declaration, ...]:
+        return tuple(each for each in self.extensions(type_.name) if type_ in self.extended(each))
 
     @remembered(())
     def extensions(self, name: str) -> tuple[Declaration, ...]:
@@ -42,17 +51,29 @@ class Hierarchy(Remembering):
     @remembered(UNKNOWN)
     def ancestors(self, type_: Declaration) -> Values:
         """In the order in which members are looked up. Their arguments are in terms of its parameters."""
+        bases = [
+            base
+            for part in self.parts(type_)
+            for term in part.bases
+            for base in self._base(part.source, term)
+        ]
         found: list[Value] = []
-        for part in self.parts(type_):
-            for base in (base for term in part.bases for base in self.evaluate(part.source, term)):
-                found.append(base)
-                if isinstance(base, Instance):
-                    inherited = self.ancestors(base.type)
-                    found += inherited if not base.arguments else self._inherited(inherited, base)
+        cuts = self.cuts
+        for base in bases:
+            found.append(base)
+            if isinstance(base, Instance):
+                inherited = self.ancestors(base.type)
+                found += self._inherited(inherited, base) if base.arguments else inherited
+        if len(bases) < 2 and cuts == self.cuts:
+            return tuple(found)
         # A type that is reached twice comes after all that derive from it.
         last = {each.type if isinstance(each, Instance) else each: each for each in reversed(found)}
         last.pop(type_, None)
         return tuple(reversed(last.values()))
+
+    @remembered(UNKNOWN)
+    def _base(self, source: Source, term: str) -> Values:
+        return self.evaluate(source, term)
 
     def _inherited(self, ancestors: Values, base: Instance) -> list[Value]:
         return [each for ancestor in ancestors for each in self._substituted(ancestor, base, 0)]
@@ -64,8 +85,9 @@ class Hierarchy(Remembering):
             [type_, *(each.type for each in self.ancestors(type_) if isinstance(each, Instance))]
         )
 
-    @remembered(())
     def declared_in(self, type_: Declaration, name: str) -> tuple[Declaration, ...]:
+        if not RULES[type_.source.language].has_extensions:
+            return type_.source.declared(f"{type_.path}.{name}")
         parts = dict.fromkeys((part.source, part.path) for part in self.parts(type_))
         return tuple(each for source, path in parts for each in source.declared(f"{path}.{name}"))
 
@@ -87,7 +109,7 @@ class Hierarchy(Remembering):
         """A member's type as it is for one receiver."""
         if receiver is None:
             return values
-        return distinct(each for value in values for each in self._substituted(value, receiver, depth))
+        return for_each(self._substituted, values, receiver, depth)
 
     def _substituted(self, value: Value, receiver: Instance, depth: int) -> Values:
         if isinstance(value, Parameter):
@@ -127,10 +149,3 @@ def fitting(found: tuple[Declaration, ...], arity: str, strict: bool) -> tuple[D
         return tuple(each for each in found if each.kind != table.FUNCTION) if strict else found
     functions = [each for each in found if each.kind in (table.FUNCTION, table.IMPORT)]
     return tuple(each for each in functions if arity == "*" or each.takes(int(arity)))
-
-
-def distinct(values: Iterable[Value]) -> Values:
-    found = tuple(values)
-    if len(found) > 1:
-        found = tuple(dict.fromkeys(found))
-    return found if len(found) <= _MOST_VALUES else found[:_MOST_VALUES] + UNKNOWN

@@ -17,7 +17,7 @@ from indexer.search.references import relations
 from indexer.search.references.languages import family_of
 from indexer.search.references.subtypes import Subtypes
 from indexer.search.references.target import Target
-from indexer.search.references.uses import RESOLVED, UNLIKELY, Reference, Uses, by_receiver
+from indexer.search.references.uses import RESOLVED, UNLIKELY, Reference, Uses
 from indexer.search.references.verdicts import Verdict
 from indexer.search.symbols.outlines import FileOutline, UsageKind
 from indexer.search.symbols.usages import Position, Usages
@@ -48,11 +48,7 @@ class Listing:
 
     def after(self, state: State, kind: str | None, depth: int) -> Entries:
         target, resolver = self._target, self._resolver
-        if (
-            not state
-            and any(each.definition.kind == "method" for each in target.definitions)
-            and target.members
-        ):
+        if not state and target.is_method:
             self._summary.overrides = len(relations.overrides(resolver, target))
         if kind == "definition":
             return iter(())
@@ -93,12 +89,20 @@ class Listing:
     def _rest(self, kind: str | None) -> tuple[list[Reference], int, Counter[str]]:
         files = list(self._uses.files(self._search.globs))
         possible = self._uses.possible(files, kind)
-        return possible, self._uses.left_out(files, kind), by_receiver(possible)
+        return (
+            possible,
+            self._uses.left_out(files, kind),
+            Counter(each.receiver or "(none)" for each in possible),
+        )
 
     def _overrides(self) -> list[Reference]:
         """Those that are not among the definitions."""
         defined = {(each.outline.file, each.definition.line) for each in self._target.definitions}
-        found = relations.overrides(self._resolver, self._target)
+        found = (
+            relations.overrides(self._resolver, self._target)
+            if self._target.is_method or not self._target.is_bare
+            else []
+        )
         return [each for each in found if (each.file, each.line) not in defined]
 
     def _following(self, references: Iterable[Reference], state: State) -> Entries:
@@ -125,7 +129,7 @@ class _Sieve:
 
     def is_listed(self, file: File, line: int) -> bool:
         if file not in self._lines:
-            self._lines[file] = {line for line, _ in self._uses.lines(file, self._kind, Verdict.UNLIKELY)}
+            self._lines[file] = set(self._uses.lines(file, self._kind, Verdict.UNLIKELY))
         return line in self._lines[file] or (file, line) in self._overrides
 
     def admits(self, outline: FileOutline, offset: int, kind: UsageKind) -> bool:

@@ -188,5 +188,5 @@ def _key(defined: Defined) -> tuple[object, int]:
 
 def _called(source: Source) -> dict[int, str]:
     """The term at each offset."""
-    rows = source.table.starting(table.USE)
-    return {int(place) >> table.KIND_BITS: term for _, term, places in rows for place in places.split(",")}
+    uses = source.table.uses()
+    return {int(place, 16) >> table.KIND_BITS: term for term, places in uses for place in places.split(",")}

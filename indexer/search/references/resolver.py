@@ -3,25 +3,25 @@
 from collections.abc import Sequence
 
 from indexer.analysis.code.facts import table, terms
-from indexer.search.references.hierarchy import Hierarchy, distinct, fitting
 from indexer.search.references.languages import RULES
+from indexer.search.references.lookup import Lookup
 from indexer.search.references.memory import remembered
 from indexer.search.references.rules import Rules
 from indexer.search.references.sources import Declaration, Source
 from indexer.search.references.values import (
     FOREIGN_RESULT,
+    FROM_OUTSIDE,
     UNKNOWN,
     Foreign,
     Instance,
     Mode,
-    Module,
     Named,
-    Parameter,
     Vague,
     Value,
     Values,
     container,
-    returning,
+    distinct,
+    for_each,
 )
 
 _MODES = {
@@ -35,13 +35,12 @@ _CONSTANTS: dict[str, Values] = {
     terms.SOME_MODULE: (Vague.MODULE,),
     terms.NOTHING: (),
 }
-_FROM_OUTSIDE = (Vague.FOREIGN_RESULT, Vague.FOREIGN_MEMBER)
 _PLAIN_TYPES = frozenset(
     ["bytes", "dict", "float", "frozenset", "int", "list", "open", "set", "str", "tuple"]
 )
 
 
-class Resolver(Hierarchy):
+class Resolver(Lookup):
     def evaluate(self, source: Source, term: str) -> Values:
         """If the term ends with a name, this is what that names: a variable, and not yet its value."""
         head, *steps = term.split(" ")
@@ -86,136 +85,18 @@ class Resolver(Hierarchy):
             scope = next((each.declaration for each in values if isinstance(each, Named)), None)
             return self._lexical(scope, rest) if scope else self._free(source, rest)
         if mark in _MODES:
-            return distinct(each for value in values for each in self._instance(value, _MODES[mark]))
+            return for_each(self._instance, values, _MODES[mark])
         if step == terms.CALL:
-            return distinct(each for value in values for each in self._call(value, rules))
+            return for_each(self._call, values, rules)
         values = self.settled(values)
         match mark:
             case terms.PARAMETER:
-                return distinct(each for value in values for each in self._parameter(value, int(rest), rules))
+                return for_each(self._parameter, values, int(rest), rules)
             case terms.ELEMENT:
-                return distinct(each for value in values for each in self._element(value, rest, rules))
+                return for_each(self._element, values, rest, rules)
             case terms.CLASS:
                 return container(values, name=terms.CLASS_TYPE)
         return self._keyword(values, rest) if mark == terms.LOCAL else UNKNOWN
-
-    # Names
-
-    @remembered(UNKNOWN)
-    def _module(self, language: str, folder: str, root: str, spelled: str) -> Values:
-        return RULES[language].module(self, folder, root, spelled)
-
-    @remembered(UNKNOWN)
-    def _offered(self, module: Module, name: str) -> Values:
-        return RULES[module.language].member(self, module, name)
-
-    @remembered(UNKNOWN)
-    def _free(self, source: Source, name: str) -> Values:
-        plain, _, arity = name.partition("/")
-        found = self.named(source.declared(plain), arity) or RULES[source.language].free(self, source, name)
-        return found or (Foreign(plain),)
-
-    @remembered(UNKNOWN)
-    def _lexical(self, scope: Declaration, name: str) -> Values:
-        """In a class and its ancestors, then in the classes around it, then in its file."""
-        source = scope.source
-        for type_ in self.extended(scope) if scope.kind == table.EXTENSION else (scope,):
-            if found := self.find(type_, name, False):
-                return self.named(found, receiver=Instance(type_))
-        outer = source.type_at(scope.term[1:]) if scope.is_type and scope.term[0] == terms.DECLARED else None
-        return self._lexical(outer, name) if outer else self._free(source, name)
-
-    @remembered((UNKNOWN,))
-    def _list(self, source: Source, number: str) -> tuple[Values, ...]:
-        return tuple(self.settled(self.evaluate(source, term)) for term in source.listed(table.LIST + number))
-
-    @remembered(UNKNOWN)
-    def _term_of(self, declaration: Declaration) -> Values:
-        values = self.evaluate(declaration.source, declaration.term)
-        return values if declaration.kind == table.IMPORT else self.settled(values)
-
-    def named(
-        self, declarations: tuple[Declaration, ...], arity: str = "", receiver: Instance | None = None
-    ) -> Values:
-        """An import gives way to what it imports."""
-        found: list[Value] = []
-        for each in fitting(declarations, arity, False):
-            if each.kind != table.IMPORT:
-                found.append(Named(each, receiver))
-            elif arity:
-                found += self.evaluate(each.source, f"{each.term}/{arity}")
-            else:
-                found += self._term_of(each)
-        return tuple(found)
-
-    def settled(self, values: Values) -> Values:
-        """Each variable gives way to its value."""
-        found: list[Value] = []
-        for each in values:
-            if isinstance(each, Named) and each.declaration.kind == table.VARIABLE:
-                found += self.substituted(self._term_of(each.declaration), each.receiver)
-            else:
-                found.append(Vague.FOREIGN_RESULT if each is Vague.FOREIGN_MEMBER else each)
-        return distinct(found)
-
-    # Members
-
-    def member(self, values: Values, name: str, rules: Rules | None = None) -> Values:
-        found: list[Value] = []
-        for value in values:
-            if isinstance(value, Named) and not value.declaration.is_type:
-                declaration = (
-                    value.declaration
-                )  # in JavaScript, any function or variable can be given members
-                if own := declaration.source.declared(f"{declaration.path}.{name}"):
-                    found += self.named(own)
-                    continue
-            for each in self.settled((value,)):
-                found += self._member(each, name, rules or Rules())
-        return distinct(found)
-
-    def _member(self, value: Value, name: str, rules: Rules) -> Values:
-        match value:
-            case Instance():
-                return self._of_instance(value, name, rules)
-            case Module():
-                return self._offered(value, name)
-            case Foreign():
-                return self._of_foreign(value, name, rules)
-            case Named(declaration) if declaration.is_type or declaration.kind == table.TYPE:
-                return self.member(self._instance(value, Mode.EXACT), name, rules)
-            case Parameter(declaration):
-                return self.member(self._term_of(declaration), name, rules)
-        if value is Vague.MODULE:
-            return (Vague.EXPORT,)
-        return FOREIGN_RESULT if value is Vague.FOREIGN_RESULT else UNKNOWN
-
-    def _of_instance(self, instance: Instance, name: str, rules: Rules) -> Values:
-        if found := self.find(instance.type, name, instance.mode is Mode.SUPER):
-            return self.named(found, receiver=instance)
-        bases = self.foreign_bases(instance)
-        if any(isinstance(each, Vague) for each in bases) or not bases:
-            return UNKNOWN
-        inherited = distinct(each for base in bases for each in self._member(base, name, rules))
-        return inherited + (FOREIGN_RESULT if rules.is_dynamic and instance.mode is not Mode.EXACT else ())
-
-    def foreign_bases(self, instance: Instance) -> Values:
-        bases = tuple(each for each in self.ancestors(instance.type) if not isinstance(each, Instance))
-        return self.substituted(bases, instance)
-
-    def _of_foreign(self, value: Foreign, name: str, rules: Rules) -> Values:
-        plain, _, arity = name.partition("/")
-        if value.name == terms.CLASS_TYPE and value.arguments:
-            return self.member(value.arguments[0], name, rules)
-        if rules.has_extensions and value.name and not rules.is_closed:
-            parts = (each for each in self.extensions(value.name) if not self.extended(each))
-            members = tuple(own for each in parts for own in each.source.declared(f"{each.path}.{plain}"))
-            if found := self.named(members, arity):
-                return found
-        if value.arguments and plain in rules.library:
-            return returning(rules.library[plain](value))
-        is_opaque = value.arguments or (value.is_instance and not rules.is_closed)
-        return (Vague.FOREIGN_MEMBER if is_opaque else Foreign(plain),)
 
     def _keyword(self, callees: Values, name: str) -> Values:
         """It names a field where a class is called. Otherwise it is a parameter."""
@@ -227,42 +108,12 @@ class Resolver(Hierarchy):
         ]
         return self.named(tuple(fields)) or (Vague.LOCAL,)
 
-    # Instances, calls and elements
-
-    def _instance(self, value: Value, mode: Mode) -> Values:
-        match value:
-            case Instance():
-                return (value if mode is Mode.DECLARED else Instance(value.type, mode, value.arguments),)
-            case Foreign(terms.CLASS_TYPE, _, (instances,)):
-                return instances
-            case Foreign():
-                return container(*value.arguments, name=value.name)
-            case Named(declaration):
-                return self._instance_of(value, declaration, mode)
-            case Parameter():
-                return (value,)
-        return FOREIGN_RESULT if value in _FROM_OUTSIDE else UNKNOWN
-
-    def _instance_of(self, value: Named, declaration: Declaration, mode: Mode) -> Values:
-        if declaration.kind == table.PARAMETER:
-            return (Parameter(declaration),)
-        if declaration.kind == table.EXTENSION:
-            values = self.evaluate(declaration.source, declaration.term)
-        elif declaration.kind == table.TYPE:
-            return self._term_of(declaration)
-        elif declaration.kind == table.VARIABLE and mode is not Mode.SELF:
-            values, mode = self.settled((value,)), Mode.DECLARED
-        else:
-            return (Instance(declaration.source.type_at(declaration.path) or declaration, mode),)
-        return distinct(each for one in values for each in self._instance(one, mode))
-
     def _call(self, value: Value, rules: Rules) -> Values:
         match value:
             case Named(declaration, receiver) if declaration.kind == table.FUNCTION:
                 return self.substituted(self._term_of(declaration), receiver)
             case Named(declaration) if declaration.kind == table.VARIABLE:
-                results = (each for one in self.settled((value,)) for each in self._call(one, rules))
-                return distinct(map(_loosened, results))
+                return distinct(map(_loosened, for_each(self._call, self.settled((value,)), rules)))
             case Named():
                 return self._instance(value, Mode.EXACT)
             case Foreign(terms.FUNCTION_TYPE | terms.CLASS_TYPE, _, (result, *_)):
@@ -281,7 +132,7 @@ class Resolver(Hierarchy):
                     ),
                     UNKNOWN,
                 )
-        return FOREIGN_RESULT if isinstance(value, Foreign) or value in _FROM_OUTSIDE else UNKNOWN
+        return FOREIGN_RESULT if isinstance(value, Foreign) or value in FROM_OUTSIDE else UNKNOWN
 
     def _parameter(self, value: Value, position: int, rules: Rules) -> Values:
         match value:
@@ -304,7 +155,7 @@ class Resolver(Hierarchy):
             case Foreign(name, _, arguments) if arguments:
                 place = position + (name == terms.FUNCTION_TYPE)
                 return arguments[place] if place < len(arguments) else UNKNOWN
-        return FOREIGN_RESULT if isinstance(value, Foreign) or value in _FROM_OUTSIDE else UNKNOWN
+        return FOREIGN_RESULT if isinstance(value, Foreign) or value in FROM_OUTSIDE else UNKNOWN
 
     def _parameters(
         self, functions: Sequence[Declaration], receiver: Instance | None, position: int, rules: Rules
@@ -343,7 +194,7 @@ class Resolver(Hierarchy):
                 return self._own_element(value, which, rules)
             case Named():  # a generic type or function, with its arguments in brackets
                 return (value,)
-        return FOREIGN_RESULT if isinstance(value, Foreign) or value in _FROM_OUTSIDE else UNKNOWN
+        return FOREIGN_RESULT if isinstance(value, Foreign) or value in FROM_OUTSIDE else UNKNOWN
 
     def _own_element(self, instance: Instance, which: str, rules: Rules) -> Values:
         steps = (rules.indexer if which == "]" else rules.iterator).split()

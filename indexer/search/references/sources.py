@@ -1,7 +1,6 @@
 """The facts of a snapshot's files, and the files that the index files under a key."""
 
 from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property
 from heapq import merge
 from typing import Any, TypeVar
 
@@ -28,11 +27,12 @@ _TYPES = (table.CLASS, table.INTERFACE)
 class Declaration:
     """There is one object for each, so they compare by identity."""
 
-    __slots__ = ("bases", "kind", "offset", "parameters", "path", "signature", "source", "term")
+    __slots__ = ("bases", "is_type", "kind", "offset", "parameters", "path", "signature", "source", "term")
 
     def __init__(self, source: "Source", path: str, row: list[str]) -> None:
-        self.source, self.path, self.offset = source, path, int(row[1])
-        self.kind, _, self.signature, self.term, *rest = row
+        self.source, self.path, self.offset = source, path, int(row[2])
+        _, self.kind, _, self.signature, self.term, *rest = row
+        self.is_type = self.kind in _TYPES
         self.bases, self.parameters = ([], rest) if self.kind == table.FUNCTION else (rest, [])
 
     def __repr__(self) -> str:
@@ -46,10 +46,6 @@ class Declaration:
     def owner_path(self) -> str:
         return self.path.rpartition(".")[0]
 
-    @property
-    def is_type(self) -> bool:
-        return self.kind in _TYPES
-
     def takes(self, count: int) -> bool:
         fewest, _, most = self.signature.partition(" ")[0].partition("-")
         return int(fewest or 0) <= count and (not most or count <= int(most))
@@ -61,25 +57,26 @@ class Source:
     def __init__(self, file: File, facts: Table) -> None:
         self.file, self.table = file, facts
         self.language, *self.namespaces = facts.head()
+        self.folder = file.key[1].rpartition("/")[0]  # with its root's prefix, as `Snapshot.file` takes it
         self._declared: dict[str, tuple[Declaration, ...]] = {}
-
-    @cached_property
-    def folder(self) -> str:
-        """With its root's prefix, as `Snapshot.file` takes it."""
-        return self.file.key[1].rpartition("/")[0]
 
     def declared(self, path: str) -> tuple[Declaration, ...]:
         """Several where there are overloads, or a variable is assigned again."""
         if (found := self._declared.get(path)) is None:
-            rows = self.table.rows(table.DECLARATION + path)
-            made = sorted([Declaration(self, path, row) for row in rows], key=lambda each: each.offset)
+            made = [
+                Declaration(self, path, row) for row in self.table.starting(f"{table.DECLARATION}{path}\t")
+            ]
+            if len(made) > 1:
+                made.sort(key=lambda each: each.offset)
             found = self._declared.setdefault(path, tuple(made))
         return found
 
     def type_at(self, path: str) -> Declaration | None:
         """The one that stands for all the declarations of a path, where they have members."""
         found = self.declared(path)
-        return next((each for each in found if each.is_type), found[0] if found else None)
+        if len(found) < 2:
+            return found[0] if found else None
+        return next((each for each in found if each.is_type), found[0])
 
     def at(self, offset: int, likely_path: str = "") -> Declaration | None:
         """The declaration whose name starts here."""

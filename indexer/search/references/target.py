@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from indexer.analysis.code.facts import table
 from indexer.analysis.model import Definition
@@ -19,6 +20,7 @@ from indexer.sources.worktree.tiers import FileKey
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
 _SHORTEST_WORD = 3
+_MOST_OWNERS = 10
 
 
 @dataclass(eq=False)
@@ -35,6 +37,16 @@ class Target:
     folders: frozenset[str]
     qualifiers: frozenset[str]  # the last of each definition's; empty if it has none
     words: frozenset[str]  # in those
+
+    @cached_property
+    def is_method(self) -> bool:
+        """A name that many types have is no one method."""
+        is_one = not self.is_bare or len(self.owners) <= _MOST_OWNERS
+        return (
+            is_one
+            and bool(self.members)
+            and any(each.definition.kind == "method" for each in self.definitions)
+        )
 
 
 def words_of(name: str) -> set[str]:

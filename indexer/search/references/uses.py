@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 from heapq import merge
 from itertools import groupby
 from typing import NamedTuple
@@ -29,6 +29,7 @@ _RECEIVER = re.compile(
 )
 _ARGUMENTS = re.compile(r"(?<=[(\[]).*(?=[)\]])", re.DOTALL)
 _RECEIVER_BYTES = 120
+_NEAR_BYTES = 4096  # counting line ends from the last use beats counting them from the start of a block
 _KIND_MASK = 2**table.KIND_BITS - 1
 _CALL = table.USE_KINDS.index("call")
 
@@ -52,6 +53,7 @@ class Reference(NamedTuple):
     offset: int
     kind: str
     rank: int = RESOLVED
+    receiver: str = ""  # of a possible use
     depth: int = 1
     via: str = ""  # beyond the first level of a chain: the function on the level before
 
@@ -103,10 +105,10 @@ class Uses:
     def _of_facts(self, source: Source) -> Iterator[Use]:
         target, is_kin = self.target, self.is_kin(FAMILY[source.language])
         for name in self._names:
-            for term, places in source.table.rows(table.USE + name):
+            for term, places in source.table.uses(name):
                 verdict = verdict_on(self.resolver, target, source, term) if is_kin else Verdict.OTHER
                 is_made = verdict and target.constructed and constructs(self.resolver, target, source, term)
-                for place in map(int, places.split(",")):
+                for place in [int(each, 16) for each in places.split(",")]:
                     kind = place & _KIND_MASK
                     own = Verdict.RESOLVED if is_made and kind == _CALL else verdict
                     if own is Verdict.RESOLVED or name == target.name:
@@ -127,40 +129,47 @@ class Uses:
             return Verdict.OTHER
         return plain_verdict(self.target, family, outline, offset) if family else Verdict.UNLIKELY
 
-    def lines(self, file: File, kind: str | None, worst: Verdict) -> Iterator[tuple[int, Use]]:
+    def lines(self, file: File, kind: str | None, worst: Verdict) -> dict[int, Use]:
         """The best use on each line."""
-        wanted = (use for use in self.in_file(file) if use.verdict <= worst and is_of_kind(use, kind))
-        return ((line, min(uses)) for line, uses in groupby(wanted, lambda use: file.line_at(use.offset)))
+        best: dict[int, Use] = {}
+        text, base, line, counted = file.view.files.text, file.offset, 0, -_NEAR_BYTES
+        for use in self.in_file(file):
+            if use.verdict <= worst and is_of_kind(use, kind):
+                is_near = use.offset - counted < _NEAR_BYTES
+                line = (
+                    line + text[base + counted : base + use.offset].count(b"\n")
+                    if is_near
+                    else file.line_at(use.offset)
+                )
+                best[line], counted = min(best.get(line, use), use), use.offset
+        return best
 
     def resolved(self, files: Iterable[File], kind: str | None) -> Iterator[Reference]:
         for file in files:
-            for line, use in self.lines(file, kind, Verdict.RESOLVED):
+            for line, use in self.lines(file, kind, Verdict.RESOLVED).items():
                 yield Reference(file, line, use.offset, table.USE_KINDS[use.kind])
 
     def possible(self, files: Iterable[File], kind: str | None) -> list[Reference]:
         """The likeliest first."""
-        found, alike = [], dict[str, bool]()
+        found, words = [], self.target.words
+        is_alike = cache(lambda receiver: not words.isdisjoint(words_of(receiver.rpartition(".")[2])))
         for file in files:
             self.resolver.deadline.check()
-            is_near = None
-            for line, use in self.lines(file, kind, Verdict.UNLIKELY):
-                if use.verdict is Verdict.RESOLVED:
-                    continue
-                if (receiver := receiver_at(file, use.offset)) not in alike:
-                    alike[receiver] = not self.target.words.isdisjoint(words_of(receiver.rpartition(".")[2]))
-                is_near = self._is_near(file) if is_near is None else is_near
-                rank = UNLIKELY if use.verdict is Verdict.UNLIKELY else NEAR if is_near else ELSEWHERE
-                rank = NAMED_ALIKE if alike[receiver] else rank
-                found.append(Reference(file, line, use.offset, table.USE_KINDS[use.kind], rank))
+            lines = [each for each in self.lines(file, kind, Verdict.UNLIKELY).items() if each[1].verdict]
+            usual = NEAR if lines and self._is_near(file) else ELSEWHERE
+            for line, (verdict, own_kind, offset) in lines:
+                receiver = receiver_at(file, offset)
+                rank = (
+                    NAMED_ALIKE if is_alike(receiver) else usual if verdict is Verdict.POSSIBLE else UNLIKELY
+                )
+                found.append(Reference(file, line, offset, table.USE_KINDS[own_kind], rank, receiver))
         return sorted(found, key=lambda each: each.rank)
 
     def _is_near(self, file: File) -> bool:
         target, source = self.target, self._sources.of(file)
         if file.path.rpartition("/")[0] in target.folders:
             return True
-        return bool(source) and any(
-            source and source.table.rows(table.USE + own.name) for own in target.owners[:3]
-        )
+        return bool(source) and any(source and source.table.uses(own.name) for own in target.owners[:3])
 
     def left_out(self, files: Iterable[File], kind: str | None) -> int:
         uses = (use for file in files for use in self.in_file(file))
@@ -179,7 +188,3 @@ def receiver_at(file: File, offset: int) -> str:
         return ""
     text = (found[1] or b"").decode("latin-1")[::-1].encode("latin-1").decode(errors="ignore")
     return _ARGUMENTS.sub("", text) if text.endswith((")", "]")) else text or "(...)"
-
-
-def by_receiver(references: Iterable[Reference]) -> Counter[str]:
-    return Counter(receiver_at(each.file, each.offset) or "(none)" for each in references)

@@ -1,7 +1,9 @@
 """What a term can evaluate to. An expression has a tuple of these: it is any one of them."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Any
 
 from indexer.analysis.code.facts.terms import FUNCTION_TYPE
 from indexer.search.references.sources import Declaration, Source
@@ -68,6 +70,22 @@ Values = tuple[Value, ...]
 
 UNKNOWN: Values = (Vague.UNKNOWN,)
 FOREIGN_RESULT: Values = (Vague.FOREIGN_RESULT,)
+FROM_OUTSIDE = (Vague.FOREIGN_RESULT, Vague.FOREIGN_MEMBER)
+
+_MOST_VALUES = 32  # that one expression may be
+
+
+def distinct(values: Iterable[Value]) -> Values:
+    found = tuple(values)
+    if len(found) > 1:
+        found = tuple(dict.fromkeys(found))
+    return found if len(found) <= _MOST_VALUES else found[:_MOST_VALUES] + UNKNOWN
+
+
+def for_each(step: Callable[..., Values], values: Values, *arguments: Any) -> Values:
+    if len(values) == 1:
+        return step(values[0], *arguments)
+    return distinct([each for value in values for each in step(value, *arguments)])
 
 
 def container(*arguments: Values, name: str = "") -> Values:

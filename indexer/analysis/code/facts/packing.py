@@ -95,8 +95,11 @@ def _uses(facts: Facts, kinds: dict[int, int], keys: set[str]) -> Iterator[str]:
     kind_at, spellings = kinds.get, facts.spellings
     for term, offsets in facts.uses.items():
         if offsets and term:
-            places = ",".join([str(each << table.KIND_BITS | kind_at(each, _REFERENCE)) for each in offsets])
+            places = ",".join(
+                [f"{each << table.KIND_BITS | kind_at(each, _REFERENCE):x}" for each in offsets]
+            )
             key_of = table.local_key if term[0] == LOCAL else reference_key
             for name in spellings[term] if term in spellings else (last_name(term),):
-                keys.add(key_of(name))
-                yield f"{table.USE}{name}\t{term}\t{places}"
+                if name:
+                    keys.add(key_of(name))
+                    yield f"{table.USE}{name}\t{term.replace(name, table.OWN_NAME)}\t{places}"

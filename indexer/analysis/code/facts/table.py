@@ -6,7 +6,8 @@ A line end stands before and after each row, and tabs part its fields. The first
     #path    a declaration: its kind, its name's offset, its signature, its term, then its bases or parameters
     &3       a list of terms
     *        the terms of what is imported wholesale. Languages add lists under other keys: *key
-    -name    a term that is used under this name, and its places: the offset times 4, plus one of USE_KINDS
+    -name    a term that is used under this name, and its places: the offset times 4, plus one of USE_KINDS,
+             in hexadecimal
     <name    the path of a declaration with a base of this name
     >name    another name under which other files may reach it
 """
@@ -19,6 +20,7 @@ from typing import Literal
 HEAD, DECLARATION, LIST, WILDCARDS, USE, SUBTYPE, ALIAS = "!#&*-<>"
 USE_KINDS: tuple[Literal["call", "import", "reference"], ...] = ("call", "import", "reference")
 KIND_BITS = 2
+OWN_NAME = "\x01"  # stands for the name in the term of a use
 
 CLASS = "class"  # its term, like an interface's, is the class around it
 INTERFACE = "interface"
@@ -79,6 +81,11 @@ class Table:
     def rows(self, key: str) -> list[list[str]]:
         """Without the key."""
         return [row[1:] for row in self.starting(f"{key}\t")]
+
+    def uses(self, name: str | None = None) -> list[tuple[str, str]]:
+        """The terms that are used under a name, or under any, with their places."""
+        rows = self.starting(USE if name is None else f"{USE}{name}\t")
+        return [(term.replace(OWN_NAME, key[1:]), places) for key, term, places in rows]
 
     def starting(self, prefix: str) -> list[list[str]]:
         buffer, needle = self._buffer, f"\n{prefix}".encode(errors="replace")

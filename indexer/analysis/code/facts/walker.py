@@ -21,8 +21,9 @@ from indexer.analysis.code.facts.terms import FUNCTION_TYPE, NOTHING, SOME_MODUL
 
 _LONGEST_TERM = 200  # every step repeats its receiver, so a longer one goes into a list
 _MOST_ALTERNATIVES = 12
+_OF_UNKNOWN = tuple(f"{UNKNOWN} {step}" for step in ".([*>")
 _NAME = re.compile(r"[\w$\x80-\xff]+")
-_SEPARATORS = dict.fromkeys(map(ord, " \t\n\r"), "\x1f")
+_SEPARATORS = dict.fromkeys(map(ord, " \t\n\r" + table.OWN_NAME), "\x1f")
 
 Binding = tuple[str, list[int]]
 """The term of a name's value, and where to record its uses."""
@@ -205,7 +206,9 @@ class Walker:
     def member(self, receiver: str, node: Node | None, arity: str = "") -> str:
         if node is None or (start := node.start_byte) == (end := node.end_byte):
             return UNKNOWN
-        if len(receiver) > _LONGEST_TERM:
+        if receiver.startswith(_OF_UNKNOWN):
+            receiver = UNKNOWN
+        elif len(receiver) > _LONGEST_TERM:
             receiver = f"|{self.listed([receiver])}"
         term = f"{receiver} .{self.text[start:end]}{arity}"
         self.uses[term].append(start)

@@ -43,7 +43,11 @@ class JavaScript(Rules):
             return (module,)
         if name == DEFAULT:
             return whole or (module,)
-        return from_wildcards(resolver, source, name) or own(resolver.member(whole, name)) or (Vague.EXPORT,)
+        return (
+            from_wildcards(resolver, source, name)
+            or own(resolver.member(whole, name, self))
+            or (Vague.EXPORT,)
+        )
 
     def free(self, resolver: Resolving, source: Source, name: str) -> Values:
         return in_namespace(resolver, ("javascript",), GLOBAL, name) if name not in self.built_ins else ()

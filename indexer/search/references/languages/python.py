@@ -32,7 +32,7 @@ class Python(Rules):
         if level := len(spelled) - len(dotted):
             folder = "/".join(folder.split("/")[: 1 - level or None])
             return _module(sources, _joined(folder, path), folders=True) or (Vague.MODULE,)
-        roots = list(_roots(sources, folder, root.rstrip("/")))
+        roots = sources.kept((_roots, folder), lambda: list(_roots(sources, folder, root.rstrip("/"))))
         for each in roots:
             if found := _module(sources, _joined(each, path)):
                 return found
@@ -56,10 +56,15 @@ def _joined(folder: str, path: str) -> str:
 
 def _module(sources: Sources, path: str, *, folders: bool = False) -> Values:
     """Its name is its path without an ending."""
+    found = sources.kept((_module, path), lambda: _in_file(sources, path))
+    return found or ((Module("python", path),) if folders and sources.snapshot.has_folder(path) else ())
+
+
+def _in_file(sources: Sources, path: str) -> Values:
     for ending in _ENDINGS:
         if file := sources.snapshot.file((path + ending).lstrip("/")):
             return (Module("python", path, sources.of(file)),)
-    return (Module("python", path),) if folders and sources.snapshot.has_folder(path) else ()
+    return ()
 
 
 def _is_package(sources: Sources, folder: str) -> bool:
