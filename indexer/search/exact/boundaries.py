@@ -3,6 +3,7 @@
 import regex
 
 from indexer.store.arrays import Buffer
+from indexer.text.byte_search import byte_search
 
 WORD = regex.compile(r"\w+")
 _CHARACTER_BYTES = 4
@@ -20,7 +21,8 @@ def stands_alone(text: Buffer, start: int, end: int) -> bool:
 
 def find_word(text: Buffer, word: bytes, position: int, end: int) -> int:
     """Where the word next stands alone, or -1. The text goes on after it, if only with a line end."""
-    while (found := text.find(word, position, end)) >= 0:
+    find = byte_search(text)
+    while (found := find(word, position, end)) >= 0:
         after = found + len(word)
         sides = BYTE_KINDS[text[after]] | (BYTE_KINDS[text[found - 1]] if found else 0)
         if not sides or (sides == BEYOND_ASCII and stands_alone(text, found, after)):

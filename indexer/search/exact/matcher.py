@@ -16,6 +16,7 @@ from indexer.search.exact.pattern.needles import Needles, needles_of, word_of
 from indexer.search.exact.pattern.plan import plan_of
 from indexer.search.exact.pattern.relaxing import ASCII_END, Relaxed
 from indexer.store.arrays import Buffer
+from indexer.text.byte_search import byte_search
 from indexer.text.decoding import compose
 
 MAX_PATTERN = 10_000
@@ -80,7 +81,8 @@ class Matcher:
         alone = self.word is not None and not needles.folded and not run.is_huge
         if needles.exact and not (alone or needles.folded) and len(needles.texts) == 1:
             # Plain text, the commonest query, costs no further call for each candidate.
-            while (found := text.find(needles.texts[0], position, end)) >= 0:
+            search = byte_search(text)
+            while (found := search(needles.texts[0], position, end)) >= 0:
                 start, position = (
                     text.rfind(b"\n", position, found) + 1 or position,
                     text.find(b"\n", found) + 1,

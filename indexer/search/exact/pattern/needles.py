@@ -8,6 +8,7 @@ from indexer.search.exact.boundaries import WORD, find_word
 from indexer.search.exact.pattern.ast import BOUNDARY, Choice, Node, Sequence, Text
 from indexer.search.exact.pattern.plan import flattened
 from indexer.store.arrays import Buffer
+from indexer.text.byte_search import byte_search
 
 _SHORTEST = 3  # bytes; a shorter text is on too many lines to save time, unless it is the whole pattern
 _MOST = 4  # each is one pass over the text
@@ -25,16 +26,17 @@ class Needles(NamedTuple):
         """Gives the first needle at or after a place, or -1. Places must not go back."""
         if alone:
             return lambda position: find_word(text, self.texts[0], position, end)
+        search = byte_search(text[start:end].lower() if self.folded else text)
         if not self.folded and len(self.texts) == 1:
-            return lambda position: text.find(self.texts[0], position, end)
-        searched = text[start:end].lower() if self.folded else text[start:end]
+            return lambda position: search(self.texts[0], position, end)
+        origin = start if self.folded else 0
         upcoming = dict.fromkeys(self.texts, -1)
 
         def find(position: int) -> int:
             for needle, place in upcoming.items():
                 if place < position:
-                    found = searched.find(needle, position - start)
-                    upcoming[needle] = end if found < 0 else start + found
+                    found = search(needle, position - origin, end - origin)
+                    upcoming[needle] = end if found < 0 else origin + found
             return -1 if (first := min(upcoming.values())) == end else first
 
         return find
