@@ -13,7 +13,11 @@ def main() -> None:
     # A served project may have its own server.py, indexer/ or numpy.py, and `python -m` or
     # PYTHONPATH may have put its folder on the path.
     home = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
-    here = os.path.realpath(os.curdir)
+    try:
+        here = os.path.realpath(os.curdir)
+    except FileNotFoundError:
+        print("kartoteka: The current folder was removed. Change to one that exists.", file=sys.stderr)
+        sys.exit(2)
     inherited = {os.path.realpath(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep)}
     sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != here]
     sys.path.sort(key=lambda entry: os.path.realpath(entry) in inherited)

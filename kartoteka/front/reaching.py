@@ -18,6 +18,8 @@ _REACH_SECONDS = 40.0
 _START_SECONDS = 20.0
 _MOST_FAILED_STARTS = 3
 _RETRY_SECONDS = 0.02
+# A window outlives its engines, and by then its folder may have been renamed or removed.
+_FOLDER = os.getcwd()
 
 _BOOT = (
     "import sys; sys.path[:] = sys.argv[1:]; from kartoteka.ipc import leave_parent; leave_parent(); "
@@ -96,7 +98,7 @@ def _hello(arguments: list[str]) -> bytes:
     return marshal.dumps(
         {
             "arguments": arguments,
-            "folder": os.getcwd(),
+            "folder": _FOLDER,
             "environment": dict(os.environ),
             "terminals": terminals,
             "columns": _columns() if terminals[1] else 0,
@@ -119,7 +121,7 @@ def _likeliest(entries: list[Entry], arguments: list[str]) -> Entry:
     named = [after for word, after in zip(arguments, arguments[1:], strict=False) if word == "--root"]
     named += [word.removeprefix("--root=") for word in arguments if word.startswith("--root=")]
     named += filter(None, map(os.environ.get, ("PROJECT_ROOT", "CLAUDE_PROJECT_DIR")))
-    place = os.path.realpath(named[0] if named else os.curdir) + os.sep
+    place = os.path.realpath(os.path.join(_FOLDER, *named[:1])) + os.sep
     return max(entries, key=lambda each: len(each.roots[0]) * place.startswith(each.roots[0] + os.sep))
 
 

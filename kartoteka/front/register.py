@@ -69,6 +69,22 @@ class Register:
         socket = [entry.address] if isinstance(entry.address, str) else []
         return all(map(os.path.exists, [os.path.join(self.folder, entry.name), *socket]))
 
+    def mark_used(self, entry: Entry) -> None:
+        try:
+            os.utime(os.path.join(self.folder, entry.name))
+        except OSError:
+            pass
+
+    def used_after(self, entry: Entry) -> int:
+        """How many engines of the same home were started or used since this one was."""
+        home = entry.name.partition("-")[0]
+        try:
+            names = [name for name in os.listdir(self.folder) if name.startswith(home) and "." not in name]
+            times = {name: os.stat(os.path.join(self.folder, name)).st_mtime_ns for name in names}
+            return sum(each > times[entry.name] for each in times.values())
+        except (OSError, KeyError):  # one has just ended
+            return 0
+
     def remove(self, name: str) -> None:
         for path in (os.path.join(self.folder, name), self.socket_path(name)):
             try:

@@ -20,6 +20,7 @@ from kartoteka.front.stderr import Stderr
 _REQUEST_BYTES = 512  # what holding a request takes, beside its text
 _MOST_TRIES = 5  # of one request, which may be what ends the engine
 _LAST_ANSWERS_SECONDS = 5.0  # the engine's own wait for them is shorter
+_FIRST_ANSWER_SECONDS = 60.0  # of an engine that is still starting when stdin ends
 _SIGNAL_SECONDS = 1.5
 _INTERNAL_ERROR = -32603
 _REPLY = b'{"jsonrpc":"2.0","id":'
@@ -69,6 +70,7 @@ class Relay:
     def __init__(self, arguments: list[str], link: Reached) -> None:
         self._arguments, self._first = arguments, link
         self._stderr = Stderr()
+        self._has_printed = threading.Event()  # since the last engine was lost
         self._changed = threading.Condition(threading.Lock())  # guards all below
         self._link: Reached | None = None
         self._unsent: deque[_Message] = deque()
@@ -99,16 +101,20 @@ class Relay:
 
     def _read_client(self) -> None:
         # With `sys.stdin` the interpreter could not end while this thread waits.
-        with open(0, "rb", closefd=False) as stdin:
-            for line in iter(partial(stdin.readline, MAX_BACKLOG_BYTES), b""):
-                if line.strip():
-                    self._take(_Message(line))
-        self._end(_LAST_ANSWERS_SECONDS)
+        try:
+            with open(0, "rb", closefd=False) as stdin:
+                for line in iter(partial(stdin.readline, MAX_BACKLOG_BYTES), b""):
+                    if line.strip():
+                        self._take(_Message(line))
+        except OSError as error:
+            self._stderr.write(f"kartoteka: Cannot read stdin: {error.strerror}.\n".encode())
+        self._end(_LAST_ANSWERS_SECONDS, _FIRST_ANSWER_SECONDS)
 
-    def _end(self, seconds: float) -> None:
+    def _end(self, seconds: float, starting_seconds: float = 0) -> None:
         """The engine has these seconds to end the conversation."""
         self._has_ended = True
         self._take(_Message(b""))
+        self._has_printed.wait(starting_seconds)
         time.sleep(seconds)
         self._exit(0)
 
@@ -187,6 +193,7 @@ class Relay:
 
     def _recover(self, lost: Reached | None) -> None:
         """What the lost engine left unanswered is sent again, or fails. With no engine at all, all fails."""
+        self._has_printed.clear()
         with self._changed:
             self._link, self._is_pinging = None, False
             while self._unsent and not lost:
@@ -207,6 +214,8 @@ class Relay:
             self._print(line)
 
     def _print(self, line: bytes) -> None:
+        if not self._has_printed.is_set():
+            self._has_printed.set()
         try:
             while line:
                 line = line[os.write(1, line) :]

@@ -29,6 +29,8 @@ from server.stderr import log_strays
 from server.threads import tune_threads
 
 IDLE_SECONDS = 600.0
+# A script that searches in each of a hundred folders must not leave a hundred engines.
+MOST_ENGINES = 8
 
 _TICK_SECONDS = 1.0
 _FIRST_CLIENT_SECONDS = 10.0
@@ -92,7 +94,8 @@ class Resident:
         self._clients: dict[Link, Client] = {}
         self._conversations: set[Conversation] = set()
         self._greeting = 0  # connections that are no clients yet
-        self._is_ending, self._idle_seconds = False, IDLE_SECONDS
+        self._is_ending = self._has_served = False
+        self._idle_seconds: float | None = None  # if a client has named them
         self._ends_at = time.monotonic() + _FIRST_CLIENT_SECONDS
         log_through(Router(lambda: list(self._clients.values()), settings.log_file))
         log_strays(log)
@@ -132,6 +135,8 @@ class Resident:
                 return True
         if (now := time.monotonic()) >= self._ends_at or not any(map(os.path.isdir, self._entry.roots)):
             return False
+        if self._idle_seconds is None and self._register.used_after(self._entry) >= MOST_ENGINES:
+            return False
         if now - self._checked_at < _UPGRADE_SECONDS:
             return True
         self._checked_at = now
@@ -150,7 +155,9 @@ class Resident:
         finally:
             with self._lock:
                 if self._clients.pop(link, None):
-                    self._ends_at = time.monotonic() + self._idle_seconds
+                    seconds = IDLE_SECONDS if self._idle_seconds is None else self._idle_seconds
+                    self._ends_at = time.monotonic() + seconds
+                    self._register.mark_used(self._entry)
             gone.set()
             link.shut()  # it closes with its last thread, so that none uses a descriptor that was reused
 
@@ -182,8 +189,10 @@ class Resident:
                 self._greeting -= 1
 
     def _serve(self, link: Link, client: Client, intent: Intent) -> None:
+        is_first, self._has_served = not self._has_served, True
         if intent.context.info_name != "serve":
-            run_command(self._engine, link, client, intent)
+            # A container or sandbox may end with its only command, and take this process with it.
+            run_command(self._engine, link, client, intent, then_save=is_first)
             return
         self._conversations.add(
             conversation := Conversation(self._engine, link, client, intent.place.settings)

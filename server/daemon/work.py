@@ -38,7 +38,7 @@ def _accept(link: Link, client: Client, writing_tools: str = "") -> None:
         link.send(*frame)
 
 
-def run_command(engine: Engine, link: Link, client: Client, intent: Intent) -> None:
+def run_command(engine: Engine, link: Link, client: Client, intent: Intent, *, then_save: bool) -> None:
     def cancel_at_hang_up() -> None:
         with suppress(OSError):
             link.receive()
@@ -54,6 +54,8 @@ def run_command(engine: Engine, link: Link, client: Client, intent: Intent) -> N
         except OSError as error:  # if it is the link's, this fails too
             tell(str(error))
             status = 2
+    if then_save:
+        engine.save()
     client.write("".join(notices.texts), err=True)
     link.send(EXIT, bytes([status]))
 

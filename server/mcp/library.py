@@ -4,6 +4,7 @@ Nothing is registered ahead: each request reads the snapshot of its own caller.
 """
 
 import logging
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Annotated, TypeVar
 from urllib.parse import quote, unquote
@@ -55,7 +56,8 @@ def add_library(app: FastMCP, service: Service) -> None:
 class _Library(Provider):
     def __init__(self, service: Service) -> None:
         super().__init__()
-        self._service = service
+        # fastmcp's caches keep a prompt's function, and must not keep a closed connection's threads.
+        self._service: Service = weakref.proxy(service)
         self._prompt = Prompt.from_function(
             self._answer,
             name="answer_from_docs",

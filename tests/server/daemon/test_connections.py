@@ -4,11 +4,12 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
 from tests.server.mcp.http_kit import LIBRARY
-from tests.server.mcp.stdio_kit import SLOW
+from tests.server.mcp.stdio_kit import REQUESTS, SLOW
 from tests.support import COMMAND, engines_of, run, wait_until, write
 
 
@@ -137,3 +138,28 @@ def test_user_folders_follow_the_clients_environment(root, tmp_path, private_hom
     assert run("search", "needle", cwd=root, env=os.environ | moved).returncode == 0
     assert list((tmp_path / "moved").rglob("project-*"))
     assert len(engines_of(private_home)) == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="psutil fails under Wine")
+def test_closed_windows_leave_no_threads_or_descriptors(root, private_home):
+    import psutil
+
+    def window():
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([*COMMAND, "serve"], cwd=root, **pipes) as process:
+            process.stdin.write(REQUESTS)
+            process.stdin.flush()
+            assert [json.loads(process.stdout.readline())["id"] for _ in range(2)] == [1, 2]
+
+    def is_back_to(threads, descriptors):
+        """Each window that closes frees those before it."""
+        run("serve", cwd=root, stdin=subprocess.DEVNULL)
+        return engine.num_threads() <= threads and engine.num_fds() <= descriptors
+
+    write(root, {"a.txt": "needle\n"})
+    window()
+    engine = psutil.Process(engines_of(private_home)[0].pid)
+    before = engine.num_threads() + 5, engine.num_fds() + 5
+    for _ in range(12):
+        window()
+    wait_until(lambda: is_back_to(*before) or time.sleep(1))

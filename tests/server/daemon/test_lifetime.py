@@ -13,8 +13,19 @@ import pytest
 from kartoteka import ipc
 from kartoteka.front.link import HELLO, SECRET, Link
 from kartoteka.front.reaching import reach
-from kartoteka.front.register import Entry, Register, own_prefix
-from tests.support import CHECKOUT, engines_of, remove_watched_folder, run, wait_until, write
+from kartoteka.front.register import Entry, Register, home_prefix, own_prefix
+from server.daemon.resident import MOST_ENGINES
+from tests.server.mcp.stdio_kit import REQUESTS
+from tests.support import (
+    CHECKOUT,
+    COMMAND,
+    engines_of,
+    remove_watched_folder,
+    run,
+    stop_engines,
+    wait_until,
+    write,
+)
 
 FOUND = "a.txt:1:needle\n"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="a profile's folders are private there")
@@ -36,9 +47,10 @@ def shown_engine(*args):
     return json.loads(run("status", "--json", *args).stdout)["data"].get("engine")
 
 
-def after_prelude(prelude, *args):
+def after_prelude(prelude, *args, **options):
     script = f"{prelude}\nfrom kartoteka.__main__ import main\nmain()"
-    return subprocess.run([sys.executable, "-c", script, *args], capture_output=True, text=True, timeout=120)
+    command = [sys.executable, "-c", script, *args]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
 
 
 def test_the_first_query_starts_it_status_shows_it_and_stop_ends_it(pids):
@@ -86,6 +98,41 @@ def test_it_ends_with_its_root(root, pids):
     assert pids()
     remove_watched_folder(root)
     wait_until(lambda: not pids())
+
+
+def test_it_makes_way_for_later_engines_unless_it_was_given_a_timeout(pids):
+    assert run("search", "needle", "--idle-timeout", "600", "--exclude", "*.md").stdout == FOUND
+    kept = pids()
+    assert run("search", "needle").stdout == FOUND
+    with Register() as register:
+        for number in range(MOST_ENGINES):
+            register.publish(Entry(f"{home_prefix()}other-{number}", 0, "", [], "", []))
+        wait_until(lambda: [each.pid for each in register.entries(own_prefix())] == kept)
+
+
+def test_the_first_command_returns_with_the_index_saved(private_home):
+    assert run("search", "needle").stdout == FOUND
+    stop_engines(private_home)
+    assert list(private_home.rglob("files_*.arr"))
+
+
+def test_requests_from_a_file_wait_for_an_engine_that_is_slow_to_start():
+    prelude = "from kartoteka.front import relay; relay._LAST_ANSWERS_SECONDS = 0.2"
+    done = after_prelude(prelude, "serve", input=REQUESTS)
+    assert "serverInfo" in json.loads(done.stdout.splitlines()[0])["result"]
+
+
+@posix_only
+def test_a_window_whose_stdin_cannot_be_read_ends():
+    done = subprocess.run(["sh", "-c", '"$@" <&-', "sh", *COMMAND, "serve"], capture_output=True, timeout=60)
+    assert (done.returncode, b"Cannot read stdin" in done.stderr) == (0, True)
+
+
+@posix_only
+def test_a_command_in_a_removed_folder_says_so(tmp_path):
+    (tmp_path / "gone").mkdir()
+    done = after_prelude("import os; os.chdir('gone'); os.rmdir('../gone')", "search", "e", cwd=tmp_path)
+    assert (done.returncode, done.stderr.count("\n"), "folder was removed" in done.stderr) == (2, 1, True)
 
 
 def test_no_daemon_starts_none_however_it_is_given(root, serve, pids, tmp_path):

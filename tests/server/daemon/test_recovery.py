@@ -75,6 +75,16 @@ def test_while_no_engine_can_start_calls_fail_with_the_remedy(window, root, tmp_
 
 
 @posix_only
+def test_a_window_whose_folder_was_removed_gets_a_new_engine(root, serve, private_home, tmp_path):
+    write(root, {"a.txt": "needle\n"})
+    (tmp_path / "gone").mkdir()
+    window = serve(root, cwd=tmp_path / "gone")
+    (tmp_path / "gone").rmdir()
+    stop_engines(private_home)
+    assert window.grep("needle") == [("a.txt", 1)]
+
+
+@posix_only
 def test_a_suspended_engine_is_replaced_for_a_window_and_a_command(root, serve, private_home):
     write(root, {"a.txt": "needle\n"})
     window = serve(root, "--toolsets=all")

@@ -20,6 +20,14 @@ ERAS = {
 SLOW, SLOW_TEXT = "(?<!b)(a|aa|a)+(?![a!])", "a" * 40 + "!\n"
 # A field that the shortcut does not know sends a call through the SDK.
 WAYS = {"shortcut": {}, "sdk": {"other": 1}}
+REQUESTS = "".join(
+    json.dumps({"jsonrpc": "2.0", **message}) + "\n"
+    for message in [
+        {"id": 1, "method": "initialize", "params": HELLO},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "search_in_files", "arguments": {"query": "e"}}},
+    ]
+)
 
 
 class StdioServer:
