@@ -1,7 +1,9 @@
 """A folder's definitions, the most referenced first."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
+from operator import itemgetter
 
 import numpy as np
 
@@ -9,44 +11,52 @@ from indexer.analysis.code.chunks import BETWEEN, TYPE
 from indexer.analysis.code.symbols import reference_key
 from indexer.deadline import Deadline
 from indexer.search.ranking.top import top
+from indexer.search.references.popularity import users_of
+from indexer.search.references.subtypes import Subtypes
 from indexer.search.symbols.definitions import Defined
 from indexer.search.symbols.outlines import outline_of
 from indexer.sources.worktree.tiers import GENERATED, SOURCE, TESTS
 from indexer.store.arrays import Array
 from indexer.store.chunks import symbol_hash
 from indexer.store.corpus import Corpus
-from indexer.store.snapshot import Snapshot
+from indexer.store.snapshot import File, Snapshot
 
 # A member shares its name with members of types defined elsewhere (`get`, `append`), so few of the
 # files that use the name mean this one.
-_MEMBER_SHARE = 0.05
+_MEMBER_SHARE = 0.15
 # A function's own header is no reference, but a type's looks like one.
 _TYPE_DISCOUNT = 0.5
 _MOST_PER_FILE = 8  # before any file gets more, so that one busy module does not fill the map
-_CANDIDATES = 400
+_CANDIDATES = 200
 
 
 def folder_map(snapshot: Snapshot, folder: str) -> tuple[Iterator[Defined], int]:
     """The best definitions below a path ("" is the root), and how many there are to choose from."""
+    resolver = Subtypes(snapshot)
+    found, total = resolver.sources.kept((folder_map, folder), lambda: _ranked(resolver, folder))
+    return iter(found), total
+
+
+def _ranked(resolver: Subtypes, folder: str) -> tuple[list[Defined], int]:
+    """Names choose the candidates, and resolved references order them."""
+    snapshot = resolver.sources.snapshot
     corpus = snapshot.derived(Corpus, "code")
     numbers, labels, tags = _definitions(corpus, folder.rstrip("/") + "/" if folder else "")
-    scores = _scores(corpus, labels, tags)
-    Deadline.current().check()
-    chosen = [
-        (-scores[place], corpus.chunk(int(numbers[place])))
-        for place in top(corpus, numbers, scores, _CANDIDATES).tolist()
-    ]
-    seen: dict[str, int] = {}
+    scores, weighed = _scores(corpus, labels, tags), []
+    for place in top(corpus, numbers, scores, _CANDIDATES).tolist():
+        resolver.deadline.check()
+        chunk = corpus.chunk(int(numbers[place]))
+        if definition := (outline := outline_of(snapshot, chunk.file)).at(chunk.line, chunk.label):
+            defined = Defined(outline, definition)
+            weighed.append(
+                ((-users_of(resolver, defined, scores[place]), chunk.file.key, chunk.start), defined)
+            )
+    seen: Counter[File] = Counter()
     rounds = []
-    for _, chunk in sorted(chosen, key=lambda each: (each[0], each[1].file.key, each[1].start)):
-        seen[chunk.file.path] = earlier = seen.get(chunk.file.path, -1) + 1
-        rounds.append((earlier // _MOST_PER_FILE, chunk))
-    found = (
-        Defined(outline, definition)
-        for _, chunk in sorted(rounds, key=lambda each: each[0])
-        if (definition := (outline := outline_of(snapshot, chunk.file)).at(chunk.line, chunk.label))
-    )
-    return found, len(numbers)
+    for _, defined in sorted(weighed, key=itemgetter(0)):
+        rounds.append((seen[defined.outline.file] // _MOST_PER_FILE, defined))
+        seen[defined.outline.file] += 1
+    return [defined for _, defined in sorted(rounds, key=itemgetter(0))], len(numbers)
 
 
 def _definitions(corpus: Corpus, prefix: str) -> tuple[Array, list[str], Array]:

@@ -99,13 +99,13 @@ class Resolver(Lookup):
         return self._keyword(values, rest) if mark == terms.LOCAL else UNKNOWN
 
     def _keyword(self, callees: Values, name: str) -> Values:
-        """It names a field where a class is called. Otherwise it is a parameter."""
-        classes = [
-            each.declaration for each in callees if isinstance(each, Named) and each.declaration.is_type
-        ]
-        fields = [
-            own for each in classes for own in self.find(each, name, False) if own.kind == table.VARIABLE
-        ]
+        """It names a field where a class is called, unless a constructor has such a parameter."""
+        fields: list[Declaration] = []
+        for each in (each.declaration for each in callees if isinstance(each, Named)):
+            types = self.lineage(each) if each.is_type else ()
+            made = (own for type_ in types for own in self.declared_in(type_, "__init__"))
+            if types and not any(terms.LOCAL + name in own.parameters for own in made):
+                fields += [own for own in self.find(each, name, False) if own.kind == table.VARIABLE]
         return self.named(tuple(fields)) or (Vague.LOCAL,)
 
     def _call(self, value: Value, rules: Rules) -> Values:

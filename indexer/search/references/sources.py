@@ -175,20 +175,25 @@ class Sources:
 
     def paths_named(self, name: str) -> list[str]:
         """Of the visible files with this name before its last dot, and of packages' files in such folders."""
-        return sorted(
+        endings = (f"/{name}.", f"/{name}/__init__.", f"/{name}/index.")
+        found = {
             view.origin.prefix + view.files.paths[number]
             for view in self.snapshot.views
-            for number in view.segment.derived(_by_stem).get(name, ())
+            for ending in endings
+            for number in _holding_in_path(view.segment, ending)
             if view.visible[number]
-        )
+        }
+        return sorted(found)
 
 
-def _by_stem(segment: Segment) -> dict[str, list[int]]:
-    found: dict[str, list[int]] = {}
-    for number, path in enumerate(segment.files.paths):
-        folder, _, name = path.rpartition("/")
-        stem = name.rpartition(".")[0]
-        found.setdefault(folder.rpartition("/")[2] if stem in ("__init__", "index") else stem, []).append(
-            number
-        )
-    return found
+def _joined_paths(segment: Segment) -> str:
+    return "/" + "\0/".join(segment.files.paths)
+
+
+def _holding_in_path(segment: Segment, ending: str) -> Iterator[int]:
+    """The files whose path ends so, but for its extension."""
+    paths, number, counted = segment.derived(_joined_paths), 0, 0
+    while (place := paths.find(ending, counted)) >= 0:
+        number, counted = number + paths.count("\0", counted, place), place + 1
+        if f"/{segment.files.paths[number]}".rpartition(".")[0].endswith(ending[:-1]):
+            yield number

@@ -111,6 +111,8 @@ class Python(PythonExpressions):
         term = self.annotation(result)
         is_property = marks & _ACCESSORS or any(mark.lower().endswith("property") for mark in marks)
         declared = self.declare(name, table.VARIABLE if is_property else table.FUNCTION, term)
+        if self.name(name) == "__init__":
+            declared.parameters = [f"={self.name(each)}" for each, _, _ in parameters[1:]]
         self.postpone(partial(self._body, node, parameters, None if result else declared))
         return UNKNOWN
 
