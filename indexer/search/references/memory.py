@@ -47,6 +47,10 @@ def remembered(in_a_cycle: object) -> Callable[[F], F]:
             self.depth += 1
             try:
                 self.provisional[key] = found = conclude(self, *arguments)
+            except RecursionError:  # a cycle among values, as where a type's bound is itself
+                if self.depth > 1:
+                    raise
+                return in_a_cycle
             finally:
                 self.depth -= 1
                 if not self.depth:

@@ -38,7 +38,7 @@ def _sample(snapshot: Snapshot, name: str) -> tuple[int, list[File]]:
         if (chunks := view.segment.chunks.get("code")) and len(
             found := chunks.files_defining(reference_key(name))
         ):
-            numbers = np.unique(found[view.visible[found]])
+            numbers = np.sort(found[view.visible[found]])
             digests = view.files.arrays["digests"][numbers]
             total += len(numbers)
             files += [File(view, n) for n in numbers[digests.argsort(kind="stable")[:_WHOLE_SAMPLE]].tolist()]

@@ -43,6 +43,14 @@ _PLAIN_TYPES = frozenset(
 class Resolver(Lookup):
     def evaluate(self, source: Source, term: str) -> Values:
         """If the term ends with a name, this is what that names: a variable, and not yet its value."""
+        try:
+            return self._evaluate(source, term)
+        except RecursionError:
+            if self.depth:
+                raise
+            return UNKNOWN
+
+    def _evaluate(self, source: Source, term: str) -> Values:
         head, *steps = term.split(" ")
         values, rules = self._head(source, head), RULES[source.language]
         before: Values = ()

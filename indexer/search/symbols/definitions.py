@@ -5,8 +5,6 @@ from heapq import merge
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
-import numpy as np
-
 from indexer.analysis.code.symbols import setting_key
 from indexer.analysis.model import Definition
 from indexer.search.exact.search import Search
@@ -96,9 +94,9 @@ def _view_files(
         )
         yield from (hit.file for hit in hits)
     elif len(numbers := chunks.files_defining(key)):
-        numbers = np.unique(numbers[view.visible[numbers]])
+        numbers = numbers[view.visible[numbers]]
         if start:
             numbers = numbers[numbers >= view.first_from(start)]
         if search.globs:
             numbers = numbers[view.chosen(search.globs, numbers)]
-        yield from (File(view, number) for number in numbers.tolist())
+        yield from (File(view, number) for number in sorted(set(numbers.tolist())))

@@ -210,7 +210,7 @@ class Python(PythonExpressions):
         earlier = names.get(name)
         if self.scope.prefix is not None:
             path = self.declare(node, table.VARIABLE, term, bind=False).path
-            names[name] = term, self.uses[f"#{path}"]
+            names[name] = self.short(term), self.uses[f"#{path}"]
             if self.scope is self.top and " (" not in term:
                 self.alias(last_name(term), name)
         elif name in self._global:

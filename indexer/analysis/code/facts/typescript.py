@@ -164,12 +164,13 @@ class TypeScript(Documented):
 
     def on_variable_declaration(self, node: Node) -> str:
         """`var` outlives its block."""
-        block = function = self.scope
-        while function.parent and function.parent.returns is block.returns:
+        function = self.scope
+        while function.parent and function.parent.returns is function.returns:
             function = function.parent
-        known = set(block.names)
         self.descend(node)
-        function.names.update({name: each for name, each in block.names.items() if name not in known})
+        for name in (each.child_by_field_name("name") for each in children(node)):
+            if name and (binding := self.scope.names.get(self.name(name))):
+                function.names[self.name(name)] = binding
         return UNKNOWN
 
     def _this(self, function: Node, owner: str) -> str:

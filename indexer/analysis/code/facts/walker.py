@@ -173,7 +173,7 @@ class Walker:
         """A local variable or a parameter."""
         if node:
             name = self.name(node)
-            self.scope.names[name] = term, (places := self.uses[f"={name}"])
+            self.scope.names[name] = self.short(term), (places := self.uses[f"={name}"])
             places.append(node.start_byte)
 
     def narrow(self, node: Node, term: str) -> None:
@@ -206,10 +206,8 @@ class Walker:
     def member(self, receiver: str, node: Node | None, arity: str = "") -> str:
         if node is None or (start := node.start_byte) == (end := node.end_byte):
             return UNKNOWN
-        if receiver.startswith(_OF_UNKNOWN):
-            receiver = UNKNOWN
-        elif len(receiver) > _LONGEST_TERM:
-            receiver = f"|{self.listed([receiver])}"
+        if receiver.startswith(_OF_UNKNOWN) or len(receiver) > _LONGEST_TERM:
+            receiver = self.short(receiver)
         term = f"{receiver} .{self.text[start:end]}{arity}"
         self.uses[term].append(start)
         return term
@@ -219,6 +217,11 @@ class Walker:
     def listed(self, terms: Iterable[str]) -> int:
         lists = self.facts.lists
         return lists.setdefault(tuple(terms), len(lists))
+
+    def short(self, term: str) -> str:
+        if term.startswith(_OF_UNKNOWN):
+            return UNKNOWN
+        return f"|{self.listed([term])}" if len(term) > _LONGEST_TERM else term
 
     def either(self, terms: Iterable[str]) -> str:
         distinct = [term for term in dict.fromkeys(terms) if term != NOTHING]
