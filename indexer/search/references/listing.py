@@ -22,6 +22,7 @@ from indexer.search.references.verdicts import Verdict
 from indexer.search.symbols.outlines import FileOutline, UsageKind
 from indexer.search.symbols.usages import Position, Usages
 from indexer.store.snapshot import File
+from indexer.text.globs import Globs
 
 JUDGED, WORDS = "j", "w"
 State = tuple[Any, ...]
@@ -70,7 +71,9 @@ class Listing:
         if state[:1] != (WORDS,):
             yield from self._following(self._judged(state, kind), state)
         if kind != "call" or not self._target.name.isidentifier():
-            sieve = _Sieve(self._uses, kind, [] if kind else self._overrides(), self._summary)
+            sieve = _Sieve(
+                self._uses, kind, self._search.globs, [] if kind else self._overrides(), self._summary
+            )
             yield from self._words(state, Usages(self._search, cast(UsageKind | None, kind), sieve))
 
     def _judged(self, state: State, kind: str | None) -> Iterator[Reference]:
@@ -121,21 +124,24 @@ class Listing:
 class _Sieve:
     """What a search of the text adds to the uses that have been judged."""
 
-    def __init__(self, uses: Uses, kind: str | None, overrides: list[Reference], summary: Summary) -> None:
+    def __init__(
+        self, uses: Uses, kind: str | None, globs: Globs | None, overrides: list[Reference], summary: Summary
+    ) -> None:
         self._uses, self._kind, self._summary = uses, kind, summary
         self._overrides = {(each.file, each.line) for each in overrides}
+        self._files = set(uses.files(globs))
         self._lines: dict[File, set[int]] = {}
         self._dropped: set[tuple[File, int]] = set()
 
     def is_listed(self, file: File, line: int) -> bool:
-        if file not in self._lines:
+        if file in self._files and file not in self._lines:
             self._lines[file] = set(self._uses.lines(file, self._kind, Verdict.UNLIKELY))
-        return line in self._lines[file] or (file, line) in self._overrides
+        return line in self._lines.get(file, ()) or (file, line) in self._overrides
 
     def admits(self, outline: FileOutline, offset: int, kind: UsageKind) -> bool:
         """Whether a name in code, on a line that is not listed yet, may be the target."""
         file, family = outline.file, family_of(outline.file)
-        if self._uses.is_judged(file, offset):
+        if file in self._files and self._uses.is_judged(file, offset):
             return False
         if source := self._uses.resolver.sources.of(file):
             if declaration := source.at(offset):  # a field that no outline lists

@@ -11,7 +11,7 @@ from indexer.store.snapshot import Snapshot
 F = TypeVar("F", bound=Callable[..., Any])
 
 MOST_STEPS = 60  # from one declaration to another, as through bases, re-exports and return types
-_MOST_KEPT = 300_000  # about 100 MB
+_MOST_KEPT = 150_000  # files and conclusions: about 60 MB
 
 
 def _kept(snapshot: Snapshot) -> list[Sources]:

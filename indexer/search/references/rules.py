@@ -50,6 +50,10 @@ class Rules:
         """A name that the file does not declare or import by name. Empty if it is not the project's."""
         return from_wildcards(resolver, source, name)
 
+    def may_implement(self, method: Declaration, foreign_type: str) -> bool:
+        """Whether a call through a library's type may reach a method whose own type does not name it."""
+        return False
+
 
 def from_wildcards(resolver: Resolving, source: Source, name: str) -> Values:
     """From the first wholesale import that has the name in the project."""

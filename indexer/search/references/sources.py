@@ -1,6 +1,6 @@
 """The facts of a snapshot's files, and the files that the index files under a key."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from heapq import merge
 from typing import Any, TypeVar
 
@@ -144,7 +144,7 @@ class Sources:
 
     def _view_files(
         self, view: SegmentView, keys: list[str], word: str, globs: Globs | None, start: FileKey | None
-    ) -> list[File]:
+    ) -> Iterable[File]:
         if (chunks := view.segment.chunks.get("code")) is None:
             return self._holding(view, word, globs, start)
         found = [numbers for key in keys if len(numbers := chunks.files_defining(key))]
@@ -156,7 +156,7 @@ class Sources:
             numbers = numbers[numbers >= view.first_from(start)]
         if globs:
             numbers = numbers[view.chosen(globs, numbers)]
-        return [File(view, number) for number in sorted(set(numbers.tolist()))]
+        return (File(view, number) for number in sorted(set(numbers.tolist())))
 
     def _holding(
         self, view: SegmentView, word: str, globs: Globs | None, start: FileKey | None
@@ -165,7 +165,10 @@ class Sources:
         search = SourceSearch(
             Search(
                 self.snapshot,
-                Matcher(Query(word.lstrip("/") or ".", literal=True), Deadline.current()),
+                Matcher(
+                    Query(word.lstrip("/") or ".", literal=True, whole_word=word.isidentifier()),
+                    Deadline.current(),
+                ),
                 globs,
             )
         )

@@ -156,5 +156,7 @@ def _members(resolver: Subtypes, owner: Defined, name: str) -> Iterator[Declarat
     if declaration := declaration_of(resolver, owner):
         rules = RULES[declaration.source.language]
         for spelled in (name, f"{name}/*") if rules.has_overloads else (name,):
-            values = resolver.evaluate(declaration.source, f"#{declaration.path} .{spelled.replace(' ', '_')}")
+            values = resolver.evaluate(
+                declaration.source, f"#{declaration.path} .{spelled.replace(' ', '_')}"
+            )
             yield from (each.declaration for each in values if isinstance(each, Named))

@@ -104,7 +104,8 @@ def _on_foreign(resolver: Subtypes, target: Target, source: Source, term: str) -
     if receiver and target.owners:
         names = resolver.sources.kept((_foreign_bases, target), lambda: _foreign_bases(resolver, target))
         for each in resolver.settled(resolver.evaluate(source, receiver)):
-            if isinstance(each, Foreign) and each.is_instance and _is_among(each.name, names, target):
+            name = each.name if isinstance(each, Foreign) and each.is_instance else ""
+            if name in names or (name and any(rules.may_implement(own, name) for own in target.members)):
                 return Verdict.UNLIKELY
             # A subtype in the project may override what the receiver's type has from outside.
             type_ = each.type if isinstance(each, Instance) and each.mode in _OPEN else None
@@ -116,9 +117,3 @@ def _on_foreign(resolver: Subtypes, target: Target, source: Source, term: str) -
 def _foreign_bases(resolver: Subtypes, target: Target) -> frozenset[str]:
     bases = (base for owner in target.owners for base in resolver.ancestors(owner))
     return frozenset(base.name for base in bases if isinstance(base, Foreign) and base.name) | {"Object"}
-
-
-def _is_among(name: str, bases: frozenset[str], target: Target) -> bool:
-    """Go names an interface for its methods, and implements it without saying so: `io.ReadCloser`."""
-    is_structural = any(each.source.language == "go" for each in target.owners)
-    return name in bases or (is_structural and name.endswith("er") and target.name.rstrip("e") in name)

@@ -40,7 +40,8 @@ class FileOutline:
     """False if the file has no grammar or could not be parsed."""
 
     def __init__(self, snapshot: Snapshot, file: File, packed: bytes) -> None:
-        self.file, self._packed, self._read = file, packed, snapshot.derived(_page_reader)
+        self.file, self._read = file, snapshot.derived(_page_reader)
+        self._packed = packed and packed[: packing.outline_end(packed, 0)]
         self._text, self._base = file.view.files.text, file.offset
         self._pages: dict[int, OutlinePage] = {}
 

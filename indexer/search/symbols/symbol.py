@@ -16,7 +16,7 @@ _TRACED = [
     for pattern, meaning in {
         r"^(?:[\w./%-]+\.)?\(\*?(\w+)(?:\[.*\])?\)\.": r"\1.",  # Go: p.(*S).Run
         r"^(?:[\w.-]+/)+(?=\w+\.\w)|^[\w.]+@[\w.-]+/": "",  # the path of a Go package; a Java module
-        r"(?<=\w)(?:\.func\d+(?:\.\d+)*|-fm|::h[0-9a-f]{16}|\$default)$|::\{\{closure\}\}": "",
+        r"(?<=[\w}])(?:\.func\d+(?:\.\d+)*|-fm|::h[0-9a-f]{16}|\$default)$|::\{\{closure\}\}": "",
         r"(?<=\w)(?:\[\.\.\.\]|`\d+|\$\d+|\$Companion|\.prototype|\.<locals>)(?=[.$+]|$)": "",
         r"^<&?(?:mut )?([\w:]+)(?:<.*>)? as .*>(?=::)": r"\1",  # Rust: <S as Trait>::run
         r"(?<=\w)(?:::)?<[\w ,<>?*&:']+>(?=\.|::)": "",  # type arguments

@@ -1,5 +1,6 @@
 """Random file operations, restarts and kills, checked against a plain scan and a rebuilt index."""
 
+import itertools
 import os
 import random
 import shutil
@@ -65,6 +66,7 @@ def answers(tools, word):
         tools.call("list_project_files"),
         tools.call("search_in_files", query=word, max_results=5),
         tools.call("find_symbol_usages", symbol=word),
+        tools.call("find_symbol_usages", symbol=word, kind="callee", depth=2),
         tools.call("search_code", query=word),
         tools.call("get_file_outline", path="."),
         tools.call("get_file_outline"),
@@ -74,6 +76,28 @@ def answers(tools, word):
         tools.call("search_docs", query=f"{word} beta"),
         tools.call("get_doc_context", topic=word),
     ]
+
+
+def check_references(rng, root, *servers):
+    """One of three links is changed: an import, a base or a return type. The model follows them."""
+    links = {
+        "names": "from linked.types import {} as Base\n",
+        "bases": "from linked import names, types\nclass Child({}): pass\n",
+        "makers": "from linked.bases import *\ndef make() -> {}: ...\n",
+    }
+    choices = {"names": ["A", "B"], "bases": ["names.Base", "types.A"], "makers": ["Child", "types.B"]}
+    classes = "class A:\n    def go(self): pass\nclass B:\n    def go(self): pass\n"
+    chosen = {name: rng.choice(own) for name, own in choices.items()}
+    write(root / "linked", {"types.py": classes, "use.py": "from .makers import make\nmake().go()\n"})
+    write(root / "linked", {f"{name}.py": links[name].format(chosen[name]) for name in links})
+    for name in [*links, *links]:
+        chosen[name] = rng.choice(choices[name])
+        write(root / "linked", {f"{name}.py": links[name].format(chosen[name])})
+        made = chosen["makers"].replace("Child", chosen["bases"]).replace("names.Base", chosen["names"])[-1]
+        for server, owner in itertools.product(servers, "AB"):
+            found = server.data("find_symbol_usages", symbol=f"{owner}.go", path="linked")["usages"]
+            assert [each["certainty"] for each in found] == ["resolved"] * (owner == made)
+    shutil.rmtree(root / "linked")
 
 
 def kill_server_of(root):
@@ -104,6 +128,8 @@ def test_index_follows_random_changes(seed, root, tmp_path, monkeypatch):
                 twin.close()
                 change(rng, root, outside)
                 twin = Local(root)
+            if step % 6 == 1:
+                check_references(random.Random(f"{seed} {step}"), root, process, twin)
             word = rng.choice(WORDS)
             assert process.grep(word) == twin.grep(word) == plain_scan(root, word)
             rebuilt = Local(root, watch=False, index_dir=tmp_path / f"fresh{step}")

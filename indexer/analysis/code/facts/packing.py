@@ -43,7 +43,7 @@ def facts_of(
         *("\t".join([f"{table.LIST}{number}", *terms]) for terms, number in facts.lists.items()),
         *("\t".join([table.WILDCARDS + key, *terms]) for key, terms in facts.wildcards.items()),
     ]
-    rows.sort()
+    rows = sorted([row.replace("\n", "\x1f") for row in rows])  # broken syntax makes names of anything
     keys.update(table.relation_key(table.ALIAS, original) for original, _ in facts.aliases)
     keys.update(map(table.namespace_key, _with_outer(facts.namespaces)))
     return (
@@ -61,7 +61,7 @@ def _with_outer(namespaces: list[str]) -> Iterator[str]:
 
 def _declarations(facts: Facts, keys: set[str]) -> Iterator[str]:
     for each in facts.declarations:
-        path, name = each.path, own_name(each.path)
+        path, name = each.path.replace("\t", "\x1f"), own_name(each.path)
         row = f"{table.DECLARATION}{path}\t{each.kind}\t{each.offset}\t{each.signature}\t{each.term}"
         yield "\t".join([row, *each.bases, *each.parameters]) if each.bases or each.parameters else row
         if each.kind == table.EXTENSION:
@@ -94,12 +94,12 @@ def _kinds(outline: Outline, text: bytes) -> dict[int, int]:
 def _uses(facts: Facts, kinds: dict[int, int], keys: set[str]) -> Iterator[str]:
     kind_at, spellings = kinds.get, facts.spellings
     for term, offsets in facts.uses.items():
-        if offsets and term:
+        if offsets and term and "\t" not in term:
             places = ",".join(
                 [f"{each << table.KIND_BITS | kind_at(each, _REFERENCE):x}" for each in offsets]
             )
             key_of = table.local_key if term[0] == LOCAL else reference_key
             for name in spellings[term] if term in spellings else (last_name(term),):
-                if name:
+                if name and "\t" not in name:
                     keys.add(key_of(name))
                     yield f"{table.USE}{name}\t{term.replace(name, table.OWN_NAME)}\t{places}"

@@ -45,11 +45,11 @@ def last_name(term: str) -> str:
     """The name that a term ends with, passing over the steps that make an instance. Empty if none."""
     while term:
         term, _, last = term.rpartition(" ")
-        if last[0] == DECLARED:
+        if last[:1] == DECLARED:
             return own_name(last[1:])
-        if last[0] in (MEMBER, FREE, LOCAL):
+        if last[:1] in (MEMBER, FREE, LOCAL):
             return last[1:].partition("/")[0]
-        if last[0] not in (INSTANCE, ARGUMENTS):
+        if last[:1] not in (INSTANCE, ARGUMENTS):
             break
     return ""
 

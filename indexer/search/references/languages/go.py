@@ -4,9 +4,10 @@ import re
 
 from indexer.analysis.code.facts import table
 from indexer.search.references.rules import Resolving, Rules, from_wildcards, in_namespace, library
-from indexer.search.references.sources import Source, Sources
+from indexer.search.references.sources import Declaration, Source, Sources
 from indexer.search.references.values import Foreign, Module, Named, Vague, Values
 
+_STANDARD = {"Close": "  error", "Read": " []byte int,error", "Write": " []byte int,error"}
 _MODULE = re.compile(rb'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 
 
@@ -43,6 +44,11 @@ class Go(Rules):
             or from_wildcards(resolver, source, name)
             or _package_named(resolver, source, name)
         )
+
+    def may_implement(self, method: Declaration, foreign_type: str) -> bool:
+        """An interface is named for its methods, as `io.ReadCloser` is."""
+        is_named = foreign_type.endswith("er") and method.name.rstrip("e") in foreign_type
+        return is_named and method.signature.endswith(_STANDARD.get(method.name, ""))
 
 
 def _modules(sources: Sources) -> list[tuple[str, str]]:

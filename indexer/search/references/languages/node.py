@@ -32,7 +32,7 @@ def is_foreign(sources: Sources, folder: str, spelled: str) -> bool:
     manifests = (_json(sources, _joined(each, "package.json")) for each in _upwards(folder))
     if any(_package_name(spelled) in _dict(manifest, key) for manifest in manifests for key in _DEPENDENCIES):
         return True
-    return "/" not in spelled or not sources.paths_named(spelled.rpartition("/")[2])
+    return not sources.paths_named(spelled.rpartition("/")[2])
 
 
 def _joined(*parts: str) -> str:
