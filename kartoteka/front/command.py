@@ -53,12 +53,13 @@ def _pass_on(link: Reached, output: "_Output") -> int:
 
 
 def _let_tidy(link: Reached) -> None:
-    """A progress bar has hidden the cursor."""
+    """A progress bar has hidden the cursor. That the command was cancelled is no news."""
     link.shut(1)
     link.socket.settimeout(_TIDYING_SECONDS)
     try:
         while os.isatty(2) and (frame := link.receive())[0] == STDERR:
-            _write(*frame)
+            if not frame[1].startswith(b"kartoteka: "):
+                _write(*frame)
     except (OSError, KeyboardInterrupt):
         pass
 

@@ -78,6 +78,7 @@ def _reach(register: Register, arguments: list[str]) -> Reached | None:
         elif arguments[0] in _VISITORS:
             return None
         else:
+            register.check_sockets()
             # Of clients that come at once, one starts an engine and the others find it.
             is_locked = register.lock(prefix, _START_SECONDS / 2)
             reply = ELSEWHERE + key.encode() if candidates() else _start(prefix, hello)

@@ -14,6 +14,7 @@ from kartoteka import ipc
 
 _PACKAGES = ("kartoteka", "indexer", "server")
 _POLL_SECONDS = 0.01
+_CONNECT_SECONDS = 2.0
 _SOCKET = ".sock"
 
 
@@ -59,6 +60,16 @@ class Register:
 
     def socket_path(self, name: str) -> str:
         return os.path.join(self.folder, name + _SOCKET)
+
+    def check_sockets(self) -> None:
+        """Raises OSError in a sandbox that forbids them, where starting an engine would only cost time."""
+        name = os.urandom(8).hex()
+        try:
+            listener, address = ipc.listen(self.socket_path(name))
+            ipc.connect(address, _CONNECT_SECONDS).close()
+            listener.close()
+        finally:
+            self.remove(name)
 
     def publish(self, entry: Entry) -> None:
         path = os.path.join(self.folder, entry.name)

@@ -16,7 +16,8 @@ from server.cli.terminal import Printer, harmless, print_json, tell
 if TYPE_CHECKING:
     from server.cli.calling import CommandCall
 
-_NAME = re.compile(r"(?:(?!\d)[\w$]+(?:\.|::|#(?!L\d)|->|\\))*(?!\d)[\w$]+[!?]?(?:\(\))?")
+# Names take many forms, such as `A::~A` and `my-task`. None has a folder or a line's number.
+_NAME = re.compile(r"(?!\.)(?:::|(?!\(\d|#L\d)[^\s/:])+")
 _FILE_NAME = re.compile(r"(?<![^.])[^A-Z.][^.]*\.[a-z]{1,4}(?:$|::)")
 _NO_LIMIT = 2**40  # characters
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from indexer.api import KartotekaError
-from kartoteka.system import PYTHON_NAMES, SCRIPTS_FOLDER, program_in
+from kartoteka.system import PYTHON_NAMES, SCRIPTS_FOLDER, WINDOWS, program_in
 from server.console import console
 from server.ops.allowlist import CommandRule, Words
 
@@ -38,7 +38,8 @@ runpy.run_module(name, run_name="__main__", alter_sys=True)
 
 def plain_environment(inherit: Iterable[str] = ()) -> dict[str, str]:
     given = console().environment
-    kept = {name: given[name] for name in (*_INHERITED, *inherit) if name in given}
+    names = [*_INHERITED, *(map(str.upper, inherit) if WINDOWS else inherit)]  # as Python lists them there
+    kept = {name: given[name] for name in names if name in given}
     # A relative entry would mean a folder of the project.
     return kept | _FIXED | {"PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path(given)))}
 

@@ -56,6 +56,20 @@ def test_what_is_not_there_is_explained(kartoteka, what, status, cause):
     assert (result.exit_code, result.stdout, cause in result.stderr) == (status, "", True), result.stderr
 
 
+@pytest.mark.parametrize(
+    ("file", "text", "name"),
+    [
+        ("a.sh", "my-task() { :; }", "my-task"),
+        ("a.cpp", "struct A { ~A() {} };", "A::~A"),
+        ("a.rb", "class A; def name=(v); end; end", "A#name="),
+        ("a.go", "package a; func (f *Feed) Reset() {}", "(*Feed).Reset"),
+    ],
+)
+def test_any_name_that_symbol_takes(kartoteka, root, file, text, name):
+    write(root, {file: text + "\n"})
+    assert kartoteka("show", name).stdout.splitlines() == [file, f"1:{text}"]
+
+
 def test_a_long_definition_comes_whole_and_a_bare_line_with_its_neighbours(kartoteka, root):
     write(root, {"long.py": "def long():\n" + "    value = 1\n" * 6000, "notes.txt": "a\n" * 200})
     result = kartoteka("show", "long")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -50,11 +51,11 @@ def test_memory_and_log_of_a_later_client_are_hidden_inside_the_root(root, serve
 
 def test_environment_and_allow_list(root, serve, tmp_path, private_home):
     def window(word):
-        commands = f'["python3 {word}.py"]\ninherit = ["GREETING"]\n'
+        commands = f'["python3 {word}.py"]\ninherit = ["Greeting"]\n'
         write(tmp_path, {"commands.toml": commands})
-        write(root, {f"{word}.py": "import os; print(os.environ['GREETING'])"})
+        write(root, {f"{word}.py": "import os; print(os.environ['Greeting'])"})
         args = ["--role=editor", "--toolsets=ops", "--commands", tmp_path / "commands.toml"]
-        return serve(root, *args, env={"GREETING": word})
+        return serve(root, *args, env={"Greeting": word})
 
     windows = {word: window(word) for word in ("hello", "goodbye")}
     for word, client in windows.items():
@@ -120,6 +121,25 @@ def test_a_command_whose_front_is_gone_is_cancelled(root, private_home):
         assert front.poll() is None
         front.kill()
     wait_until(lambda: engine.cpu_percent(0.5) < 5, 10)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a terminal")
+def test_ctrl_c_on_a_terminal_gives_the_cursor_back_and_says_nothing(root):
+    write(root, {f"{n}.py": "def name(value):\n    return value\n" * 5000 for n in range(40)})
+    screen, terminal = os.openpty()
+    options = {"cwd": root, "stderr": terminal, "env": os.environ | {"TERM": "xterm"}}
+    prelude = "from kartoteka.front import command; command._TIDYING_SECONDS = 30"
+    script = f"{prelude}\nfrom kartoteka.__main__ import main\nmain()"
+    with open(screen, "rb", buffering=0) as shown, open(terminal, "wb", buffering=0) as keyboard:
+        with subprocess.Popen([sys.executable, "-c", script, "find", "name"], **options) as front:
+            while b"%" not in shown.read(10_000):
+                pass
+            front.send_signal(signal.SIGINT)
+        keyboard.write(b"END")
+        rest = b""
+        while not rest.endswith(b"END"):
+            rest += shown.read(10_000)
+    assert (front.returncode, b"\x1b[?25h" in rest, b"cancelled" in rest) == (130, True, False)
 
 
 def test_a_reader_that_stalls_holds_up_no_other_command(root):

@@ -160,8 +160,10 @@ def test_bad_settings_get_their_message_once(is_running, tmp_path, pids):
     assert len(pids()) == 1
 
 
-@pytest.mark.parametrize("denied", ["kartoteka.ipc.connect", "os.open", "subprocess.Popen"])
-def test_where_no_engine_can_be_reached_the_front_does_the_work(denied):
+@pytest.mark.parametrize(
+    "denied", ["kartoteka.ipc.connect", "kartoteka.ipc.listen", "os.open", "subprocess.Popen"]
+)
+def test_where_no_engine_can_be_reached_the_front_does_the_work(denied, pids):
     prelude = f"""
 import os, subprocess, kartoteka.ipc, kartoteka.__main__ as launcher
 from unittest import mock
@@ -169,7 +171,7 @@ refusing = mock.patch("{denied}", side_effect=PermissionError(1, "Operation not 
 launcher._try_engine = refusing(lambda arguments, _, real=launcher._try_engine: real(arguments))
 """
     done = after_prelude(prelude, "search", "needle")
-    assert (done.stdout, done.stderr, done.returncode) == (FOUND, "", 0)
+    assert (done.stdout, done.stderr, done.returncode, pids()) == (FOUND, "", 0, [])
 
 
 def test_an_upgraded_installation_starts_its_own(tmp_path, pids):
