@@ -6,7 +6,7 @@ import signal
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from operator import attrgetter
 from subprocess import Popen
@@ -116,9 +116,9 @@ def read_regular_file(path: str | os.PathLike[str], limit: int, follow: bool = T
         return None
 
 
-def find_program(name: str) -> str | None:
+def find_program(name: str, environment: Mapping[str, str] | None = None) -> str | None:
     """A program on PATH. Unlike `shutil.which`, never one from the current folder, nor a batch file."""
-    found = (program_in(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
+    found = (program_in(folder, name) for folder in os.get_exec_path(environment) if os.path.isabs(folder))
     return next(filter(None, found), None)
 
 
@@ -164,6 +164,11 @@ def allow_many_open_files() -> None:
         wanted = 4096 if hard < 0 else min(hard, 4096)
         with suppress(OSError, ValueError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+def is_short_of_descriptors(newest: int) -> bool:
+    """A new descriptor is the lowest that is free, so it tells how many are taken."""
+    return sys.platform != "win32" and 0 < resource.getrlimit(resource.RLIMIT_NOFILE)[0] * 3 / 4 < newest
 
 
 def flush_file(descriptor: int) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import marshal
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ import click
 from indexer.api import Cancellation
 from indexer.api.worktree import config_variables
 from kartoteka.front.link import STDERR, STDOUT
+from kartoteka.system import find_program
 from server.cli.main import cli
 from server.cli.place import Whereabouts, find_place
 from server.console import Console
@@ -66,5 +68,11 @@ class Client(Console):
         if settings.no_daemon or any(map(flags.get, _OWN_WORK)) or flags.get("port") is not None:
             return None
         shared = settings.roots, settings.index_dir, settings.data_dir, settings.selection, settings.manifest
-        identity = ascii((shared, config_variables(self.environment)))
+        identity = ascii((shared, config_variables(self.environment), _has_git(self.environment.get("PATH"))))
         return Intent(context, place, hashlib.sha256(identity.encode()).hexdigest())
+
+
+@lru_cache
+def _has_git(path: str | None) -> bool:
+    """Only git knows of the files that are tracked though a rule ignores them."""
+    return bool(find_program("git", {} if path is None else {"PATH": path}))

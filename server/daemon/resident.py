@@ -17,6 +17,7 @@ from indexer.api.engine import Engine
 from kartoteka import ipc
 from kartoteka.front.link import DECLINED, ELSEWHERE, HEARTBEAT, HEARTBEAT_SECONDS, SECRET, Link
 from kartoteka.front.register import Entry, Register, own_prefix
+from kartoteka.system import is_short_of_descriptors
 from server.call import open_project
 from server.console import current
 from server.daemon.client import Client, Intent
@@ -175,6 +176,8 @@ class Resident:
                 link.send(DECLINED)
             elif intent.key != self._entry.key:
                 link.send(ELSEWHERE, intent.key.encode())
+            elif is_short_of_descriptors(link.socket.fileno()):  # the rest are for reading the project
+                link.send(DECLINED)
             else:
                 with self._lock:
                     if self._is_ending:

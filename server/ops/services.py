@@ -23,7 +23,7 @@ _PROPERTY = re.compile(r"^(\w+)=(.*)$", re.MULTILINE)
 
 def service_status(call: Call, service: str) -> tuple[str, Finished]:
     unit = _unit(service)
-    program = find_program("systemctl")
+    program = find_program("systemctl", plain_environment())
     if program is None:
         raise _unavailable("systemctl is not installed")
 

@@ -151,6 +151,14 @@ def test_a_reader_that_stalls_holds_up_no_other_command(root):
         assert len(pager.stdout.readlines()) == 8 * 50_000 - 1
 
 
+def test_a_client_without_git_does_not_decide_which_files_others_see(root, tmp_path):
+    write(root, {".gitignore": "*.txt\n", "kept.txt": "needle\n"})
+    for command in (["init", "-q"], ["add", "-f", "kept.txt"]):
+        subprocess.run(["git", *command], cwd=root, check=True)
+    run("search", "needle", cwd=root, env=os.environ | {"PATH": str(tmp_path)})
+    assert run("search", "needle", cwd=root).stdout == "kept.txt:1:needle\n"
+
+
 def test_user_folders_follow_the_clients_environment(root, tmp_path, private_home):
     write(root, {"a.txt": "needle\n"})
     run("search", "needle", cwd=root)

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kartoteka import ipc
-from kartoteka.front.link import HELLO, SECRET, Link
+from kartoteka.front.link import HELLO, PING, SECRET, Link
 from kartoteka.front.reaching import reach
 from kartoteka.front.register import Entry, Register, home_prefix, own_prefix
 from server.daemon.resident import MOST_ENGINES
@@ -133,6 +133,22 @@ def test_a_command_in_a_removed_folder_says_so(tmp_path):
     (tmp_path / "gone").mkdir()
     done = after_prelude("import os; os.chdir('gone'); os.rmdir('../gone')", "search", "e", cwd=tmp_path)
     assert (done.returncode, done.stderr.count("\n"), "folder was removed" in done.stderr) == (2, 1, True)
+
+
+@posix_only
+def test_it_takes_no_more_clients_than_leave_it_able_to_read_files(root):
+    prelude = "import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (48, 48))"
+    assert after_prelude(prelude, "search", "needle").stdout == FOUND
+    windows = []
+    while len(windows) < 48 and (window := reach(["serve"])):
+        windows.append(window)
+        window.send(PING)
+        while window.receive()[0] != PING:
+            pass
+    write(root, {"a.txt": "a needle\n"})
+    assert (0 < len(windows) < 12, run("search", "needle").stdout) == (True, "a.txt:1:a needle\n")
+    for window in windows:
+        window.socket.close()
 
 
 def test_no_daemon_starts_none_however_it_is_given(root, serve, pids, tmp_path):
