@@ -17,10 +17,13 @@ _COMPONENT = re.compile(rb"<(?:\w++\.)*+([A-Z]\w*+)")
 _VUE_EXPRESSION = re.compile(
     rb"""\{\{(?:[^{}]|\{[^{}]*+\})*+\}\}|\s(?:v-|[:@\#])[\w.:\[\]-]*+=("[^"]*+"|'[^']*+')"""
 )
+# Vue calls a handler that is only named: @click="save".
+_VUE_HANDLER = re.compile(rb"""\s(?:@|v-on:)[^=]*+=.(?:[\w$]++\.)*+([A-Za-z_$\x80-\xff][\w$\x80-\xff]*+).""")
 _BRACE = re.compile(rb"[{}]")
 _LEXEME = re.compile(
     rb"""(?P<string>"[^"{\n]*+"|'[^'{\n]*+')"""
-    rb"|(?<![\w$#:@])(?!(?:if|in|of|for|switch|function|async|return|typeof)\b)[A-Za-z_$][\w$]*+(?=\()"
+    rb"|(?<![\w$#@\x80-\xff])(?!(?:if|in|of|for|switch|function|async|return|typeof)\b)"
+    rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+(?=\()"
 )
 
 
@@ -30,6 +33,8 @@ def vue(text: bytes, found: Findings) -> bytes:
         for match in _VUE_EXPRESSION.finditer(text, *stretch):
             start, end = match.span(match.lastindex or 0)
             _read_expression(text, start + 1, end - 1, found)
+            if handler := _VUE_HANDLER.fullmatch(text, *match.span()):
+                found.calls.append(handler.start(1))
     return bytes(code)
 
 

@@ -1,6 +1,7 @@
 """From candidates to definitions: nesting gives the qualified name and the kind, and rules out locals."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,8 @@ def assemble(found: Findings, text: bytes, offset: int, first_line: int) -> list
     """The text is a slice, which starts at this offset and on this line of its file."""
     placed = [each for each in _place(found) if each.kind != "scope"]
     headers = Headers(found, text)
-    rows = [(own.name_offset, _last_byte(own, text), *headers.locate(own)) for own, _, _, _ in placed]
+    last_byte = _last_bytes(found, text)
+    rows = [(own.name_offset, last_byte(own), *headers.locate(own)) for own, _, _, _ in placed]
     names, ends, starts, *signatures = np.array(rows, np.intp).reshape(-1, 5).T
     newlines = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
     lines = newlines.searchsorted([names, starts, ends]) + first_line
@@ -36,12 +38,18 @@ def assemble(found: Findings, text: bytes, offset: int, first_line: int) -> list
     return [Definition(each.name, each.kind, *own) for each, own in zip(placed, numbers, strict=True)]
 
 
-def _last_byte(candidate: Candidate, text: bytes) -> int:
-    """Where indentation or the next heading ends a definition, it takes in the blank lines before that."""
-    last = candidate.end - 1
-    while last > candidate.name_offset and text[last] in b" \n":
-        last -= 1
-    return last
+def _last_bytes(found: Findings, text: bytes) -> Callable[[Candidate], int]:
+    """Where indentation or the next heading ends a definition, it takes in the blank lines before that,
+    and a key also the comments of the next."""
+    comments = {end: start for start, end in found.comments}
+
+    @cache  # nested keys end together
+    def trimmed(end: int, is_key: bool) -> int:
+        while end and ((is_comment := is_key and end in comments) or text[end - 1] in b" \n"):
+            end = comments[end] if is_comment else end - 1
+        return end
+
+    return lambda candidate: max(candidate.name_offset, trimmed(candidate.end, candidate.kind == "key") - 1)
 
 
 def _place(found: Findings) -> Iterator[_Placed]:

@@ -110,6 +110,7 @@ LANGUAGES = (
         for name in ("astro", "svelte", "vue")
     ),
     Language("graphql", "", "", ".graphql .graphqls .gql", reader="schemas.graphql:read"),
+    Language("prisma", "", "", ".prisma", reader="schemas.prisma:read"),
     Language("protobuf", "", "", ".proto", reader="schemas.protobuf:read"),
     Language("sql", "", "", ".sql .ddl .pgsql .psql", reader="schemas.sql:read"),
 )

@@ -30,7 +30,10 @@ _NEW_VALUE = re.compile(rb"""new(?<![\w.]new)\((?=["'`\d-]|[\w.]++\()""")
 _TYPE_STAR = re.compile(rb"export type(?= \*)")
 _VARIANCE = re.compile(rb"([<,/]\s*+)(in out|in|out) (?=[A-Z])")
 _USING = re.compile(rb"using(?=[:,).])")
-_TRAILING_COMMA = re.compile(rb'("(?:[^"\\\n]++|\\.)*+"?)|,(?=(?:\s++|//[^\n]*+)*+[\]}])')
+_JSON_COMMENT = rb"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
+_TRAILING_COMMA = re.compile(
+    rb'("(?:[^"\\\n]++|\\.)*+"?|%b)|,(?=(?:\s++|%b)*+[\]}])' % (_JSON_COMMENT, _JSON_COMMENT)
+)
 _TEMPLATE_LINE = re.compile(rb"(?m)^[ \t]*+(?:\{[{%](?:(?![%}]\}).){0,400}+[%}]\}[ \t]*+)++$")
 # The scanner overruns its buffer at about 250 levels, and a column can open two.
 _DEEP_LINE = re.compile(rb"(?m)^(?: |[-?:](?= )){120}.*+")

@@ -1,11 +1,14 @@
 """Types with their fields, enums with their values, operations and fragments."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from indexer.analysis.code.findings import Findings
 from indexer.analysis.code.schemas.tokens import STRING, Token, define, lexer, tokens_of
 
-_LEXEMES = lexer(rb"#[^\n]*+", rb'""".*?(?:(?<!\\)"""|\Z)|"(?:[^"\\\n]|\\.)*+"?')
+_LEXEMES = lexer(
+    rb"#[^\n]*+", rb'""".*?(?:(?<!\\)"""|\Z)|"(?:[^"\\\n]|\\.)*+"?', rb"-?\d[\w.+-]*+|[\w\x80-\xff]++"
+)
 _KINDS = {
     b"type": "class",
     b"input": "struct",
@@ -26,8 +29,9 @@ _JOINING = frozenset({b"@", b":", b"=", b"|", b"&", b"implements", b"on"})
 
 def read(text: bytes, found: Findings) -> bytes:
     tokens = tokens_of(_LEXEMES, text, found)
-    # A description is a string before what it describes.
-    found.decorators += found.strings
+    # A description is a string before what it describes. One after `=` is a default value.
+    found.decorators += [(a, b) for a, b in found.strings if not text.endswith((b"=", b"= "), 0, a)]
+    found.calls += _spreads(tokens)
     for whole in _runs(tokens, _KEYWORDS):
         is_extension = whole[0].text == b"extend"
         keyword, *rest = whole[is_extension:] or whole
@@ -36,9 +40,7 @@ def read(text: bytes, found: Findings) -> bytes:
             continue
         body = next((token for token in rest if token.text == b"{"), None)
         define(found, "scope" if is_extension else kind, name, whole, body)
-        if body and kind == "function":
-            found.calls += _spreads(body)
-        elif body:
+        if body and kind != "function":
             for member in _runs(body.inside, None):
                 has_arguments = member[1:] and member[1].text == b"("
                 own = "constant" if kind == "enum" else "method" if has_arguments else "variable"
@@ -49,9 +51,11 @@ def read(text: bytes, found: Findings) -> bytes:
 def _runs(tokens: list[Token], keywords: frozenset[bytes] | None) -> list[list[Token]]:
     """Nothing ends a definition but the start of the next: a keyword, or in a body any free word."""
     runs: list[list[Token]] = []
-    for token in (token for token in tokens if token.text not in (b",", STRING)):
+    for token in tokens:
         before = runs[-1][-1] if runs else None
-        if before is None:
+        if token.text == b"," or (token.text == STRING and not (before and before.text == b"=")):
+            continue
+        if before is None or (keywords and before.text == b"{"):
             starts = True
         elif keywords:
             starts = token.text in keywords and before.text not in keywords and before.text not in _JOINING
@@ -64,9 +68,11 @@ def _runs(tokens: list[Token], keywords: frozenset[bytes] | None) -> list[list[T
     return runs
 
 
-def _spreads(selection: Token) -> Iterator[int]:
+def _spreads(tokens: list[Token]) -> Iterator[int]:
     """Spreading a fragment calls it."""
-    for before, token in zip([selection, *selection.inside], selection.inside, strict=False):
+    for before, token in pairwise(tokens):
         if before.text == b"." and token.is_word and token.text != b"on":
             yield token.start
-        yield from _spreads(token)
+    for token in tokens:
+        if token.inside:
+            yield from _spreads(token.inside)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from indexer.analysis.code.findings import Candidate, Findings
+from indexer.analysis.code.findings import Candidate, Findings, Range
 
 STRING = b"''"
 """The text of every string's token."""
@@ -22,14 +22,16 @@ class Token:
     inside: list["Token"] = field(default_factory=list)
 
 
-def lexer(comment: bytes, string: bytes, word: bytes = rb"\w++") -> re.Pattern[bytes]:
+def lexer(comment: bytes, string: bytes, word: bytes = rb"[\w\x80-\xff]++") -> re.Pattern[bytes]:
     return re.compile(rb"(?s)(?P<comment>%b)|(?P<string>%b)|(?P<word>%b)|\S" % (comment, string, word))
 
 
-def tokens_of(lexemes: re.Pattern[bytes], text: bytes, found: Findings) -> list[Token]:
+def tokens_of(
+    lexemes: re.Pattern[bytes], text: bytes, found: Findings, part: Range | None = None
+) -> list[Token]:
     """Comments and strings go to `found`, and so do brackets that do not pair."""
-    groups = [Token(b"", 0, 0)]
-    for match in lexemes.finditer(text):
+    groups, (start, end) = [Token(b"", 0, 0)], part or (0, len(text))
+    for match in lexemes.finditer(text, start, end):
         kind, own = match.lastgroup, match[0]
         if kind == "comment":
             found.comments.append(match.span())
@@ -46,7 +48,7 @@ def tokens_of(lexemes: re.Pattern[bytes], text: bytes, found: Findings) -> list[
             if own in _CLOSERS and len(groups) < _MAX_DEPTH:
                 groups.append(token)
     for unclosed in groups[1:]:
-        unclosed.end = len(text)
+        unclosed.end = end
         found.flaws.append(unclosed.start)
     return groups[0].inside
 
