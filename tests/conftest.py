@@ -1,5 +1,7 @@
+import os
 import shutil
 import subprocess
+import sysconfig
 
 import pytest
 
@@ -25,6 +27,12 @@ def private_home(tmp_path_factory, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     yield home
     stop_engines(home)
+
+
+@pytest.fixture(autouse=True)
+def own_programs(monkeypatch):
+    """The ops toolset finds this environment's Python, pytest, ruff and black."""
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
 
 
 @pytest.fixture(autouse=not shutil.which("git"))

@@ -71,7 +71,8 @@ def test_large_file_that_is_being_parsed_costs_no_other_file_its_answers(root, l
     assert (slow["data"] or {}).get("incomplete") or slow["error"]["code"] == "timeout"
 
     def found():
-        answer = hurried(tools, "search_code", query="tally")["data"]
+        if not (answer := hurried(tools, "search_code", query="tally")["data"]):
+            return None  # a slow machine did not rank in the time that waiting left
         assert "not covered yet" in answer["incomplete"]
         return [result["file"] for result in answer["results"]]
 

@@ -1,13 +1,9 @@
-import os
-import sysconfig
-
 import pytest
 
 
 @pytest.fixture
-def ops(local, root, tmp_path, monkeypatch):
-    """Opens the ops toolset, with this environment's pytest, ruff and black on PATH."""
-    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+def ops(local, root, tmp_path):
+    """Opens the ops toolset."""
 
     def open_(commands=None, at=root, **flags):
         if commands:
