@@ -86,7 +86,8 @@ class Analyst:
             return [(batch, run(batch, True, urgent=urgent))]
         except NoWorkerError as error:
             raise KartotekaError(
-                "unavailable", f"Files cannot be parsed now: {error}. If it lasts, restart the server."
+                "unavailable",
+                f"Files cannot be parsed now: {error}. If it lasts, restart the engine (`kartoteka stop`).",
             ) from error
         except WorkerError:
             if len(batch) == 1:

@@ -71,8 +71,7 @@ def test_large_file_that_is_being_parsed_costs_no_other_file_its_answers(root, l
     assert (slow["data"] or {}).get("incomplete") or slow["error"]["code"] == "timeout"
 
     def found():
-        if not (answer := hurried(tools, "search_code", query="tally")["data"]):
-            return None  # a slow machine did not rank in the time that waiting left
+        answer = hurried(tools, "search_code", query="tally")["data"]
         assert "not covered yet" in answer["incomplete"]
         return [result["file"] for result in answer["results"]]
 
