@@ -39,9 +39,11 @@ class Lookup(Hierarchy):
 
     @remembered(UNKNOWN)
     def _free(self, source: Source, name: str) -> Values:
-        plain, _, arity = name.partition("/")
-        found = self.named(source.declared(plain), arity) or RULES[source.language].free(self, source, name)
-        return found or (Foreign(plain),)
+        (plain, _, arity), rules = name.partition("/"), RULES[source.language]
+        found = self.named(source.declared(plain), arity) or rules.free(self, source, name)
+        # A name that no import shows may still be the project's, as a global type is.
+        is_open = rules.is_dynamic and plain not in rules.built_ins
+        return found or (Foreign(plain), *FOREIGN_RESULT * is_open)
 
     @remembered(UNKNOWN)
     def _lexical(self, scope: Declaration, name: str) -> Values:
@@ -150,6 +152,8 @@ class Lookup(Hierarchy):
                 return self._instance_of(value, declaration, mode)
             case Parameter():
                 return (value,)
+            case Module():  # one of CommonJS, which stands beside the class that it exports
+                return ()
         return FOREIGN_RESULT if value in FROM_OUTSIDE else UNKNOWN
 
     def _instance_of(self, value: Named, declaration: Declaration, mode: Mode) -> Values:

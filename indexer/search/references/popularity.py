@@ -12,6 +12,7 @@ from indexer.store.snapshot import File, Snapshot
 
 _FIRST_SAMPLE = 6  # enough if they all agree
 _WHOLE_SAMPLE = 24
+_POSSIBLE, _POSSIBLE_MEMBER = 0.1, 0.005  # what a file with only possible uses counts for
 _OWN_FILE = 0.5  # counts for less: it tells nothing of what the rest of the project needs
 
 
@@ -20,14 +21,15 @@ def users_of(resolver: Subtypes, defined: Defined, by_name: float) -> float:
     file, name = defined.outline.file, defined.definition.name.rpartition(".")[2]
     has_facts = resolver.sources.of(file) is not None
     uses = Uses(resolver, target_of(resolver, name, [defined], not has_facts))
-    worst = Verdict.RESOLVED if has_facts else Verdict.UNLIKELY
+    possible = 1 if not has_facts else _POSSIBLE_MEMBER if uses.target.members else _POSSIBLE
     total, sample = _sample(resolver.sources.snapshot, name)
     weights: list[float] = []
     for each in sample:
         if total > _WHOLE_SAMPLE and len(weights) == _FIRST_SAMPLE and len(set(weights)) == 1:
             break
-        is_used = any(use.verdict <= worst for use in uses.in_file(each))
-        weights.append(is_used * (_OWN_FILE if each == file else 1))
+        best = min((use.verdict for use in uses.in_file(each)), default=Verdict.OTHER)
+        weight = 1 if best is Verdict.RESOLVED else 0 if best is Verdict.OTHER else possible
+        weights.append(weight * (_OWN_FILE if each == file else 1))
     return (total if has_facts else by_name) * sum(weights) / max(1, len(weights))
 
 

@@ -15,6 +15,7 @@ from indexer.search.references.values import (
     Foreign,
     Instance,
     Mode,
+    Module,
     Named,
     Vague,
     Value,
@@ -122,7 +123,7 @@ class Resolver(Lookup):
                 return self.substituted(self._term_of(declaration), receiver)
             case Named(declaration) if declaration.kind == table.VARIABLE:
                 return distinct(map(_loosened, for_each(self._call, self.settled((value,)), rules)))
-            case Named():
+            case Named() | Module():
                 return self._instance(value, Mode.EXACT)
             case Foreign(terms.FUNCTION_TYPE | terms.CLASS_TYPE, _, (result, *_)):
                 return result

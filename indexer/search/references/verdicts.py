@@ -37,14 +37,21 @@ def _on_value(resolver: Subtypes, target: Target, source: Source, term: str, val
     if isinstance(value, Named):
         return _on_declaration(resolver, target, value.declaration, value.receiver)
     if value is Vague.EXPORT:
-        return Verdict.POSSIBLE if len(target.members) < len(target.definitions) else Verdict.UNLIKELY
+        return Verdict.POSSIBLE if _may_be_free(target) else Verdict.UNLIKELY
     if value in (Vague.UNKNOWN, Vague.FOREIGN_RESULT):
-        if " ." in term and not _may_be_member(target):
+        mark = term.rpartition(" ")[2][:1]
+        if (mark == terms.MEMBER and not _may_be_member(target)) or (
+            mark == terms.FREE and not _may_be_free(target)
+        ):
             return Verdict.OTHER
         return Verdict.POSSIBLE if value is Vague.UNKNOWN else Verdict.UNLIKELY
     if isinstance(value, Foreign) or value is Vague.FOREIGN_MEMBER:
         return _on_foreign(resolver, target, source, term)
     return Verdict.OTHER
+
+
+def _may_be_free(target: Target) -> bool:
+    return len(target.members) < len(target.declarations) or bool(target.unplaced)
 
 
 def _may_be_member(target: Target) -> bool:
@@ -53,7 +60,7 @@ def _may_be_member(target: Target) -> bool:
         bool(target.members)
         or None in target.families
         or any("." in each.definition.name for each in target.unplaced)
-        or any(each.is_type for each in target.declarations)
+        or any(each.is_type or each.path.startswith(terms.EXPORT) for each in target.declarations)
     )
 
 
@@ -96,11 +103,7 @@ def _on_foreign(resolver: Subtypes, target: Target, source: Source, term: str) -
     rules = RULES[source.language]
     receiver, _, last = term.rpartition(" ")
     if last.startswith(terms.FREE):
-        # Scripts and frameworks put names in scope that no import shows.
-        is_open = rules.is_dynamic and target.name not in rules.built_ins
-        return (
-            Verdict.UNLIKELY if is_open and len(target.members) < len(target.definitions) else Verdict.OTHER
-        )
+        return Verdict.OTHER
     if receiver and target.owners:
         names = resolver.sources.kept((_foreign_bases, target), lambda: _foreign_bases(resolver, target))
         for each in resolver.settled(resolver.evaluate(source, receiver)):

@@ -22,9 +22,11 @@ def test_symbol_prints_every_page(kartoteka, root):
     assert (len(lines), lines[-1]) == (1202, "many.py:1200: [call] total()")
 
 
-def test_symbol_resolves_beyond_its_folder_and_says_where_possible_usages_start(kartoteka, root):
+def test_symbol_resolves_beyond_its_folder_and_says_where_possible_usages_start(kartoteka, root, monkeypatch):
     write(root, {"app/use.py": "from cart import Cart\nCart().total()\ndef f(x): x.total()\n"})
-    result = kartoteka("symbol", "Cart.total", cwd=root / "app")
+    write(root, {".git/HEAD": "ref: refs/heads/main\n"})
+    monkeypatch.chdir(root / "app")
+    result = kartoteka("symbol", "Cart.total")
     assert result.stdout == "use.py:2: [call] Cart().total()\nuse.py:3: [call in f] def f(x): x.total()\n"
     assert "From use.py:3 on" in result.stderr
 

@@ -68,6 +68,7 @@ class Java(Walker):
             self.add(f"{declared.path}.values", table.FUNCTION, node, self.container(f"#{declared.path} *"))
             self.add(f"{declared.path}.valueOf", table.FUNCTION, node, f"#{declared.path} *")
         for component in children(node.child_by_field_name("parameters")):
+            self.visit(child_of(component, "modifiers"))
             if own := component.child_by_field_name("name"):
                 term = self.declare(own, table.VARIABLE, self.field(component, "type"), bind=False).term
                 self.declare(own, table.FUNCTION, term, bind=False).signature = arity(0, 0)

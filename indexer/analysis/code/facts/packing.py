@@ -17,7 +17,9 @@ _WALKERS = {
     "go": "go:Go",
     "java": "java:Java",
     "python": "python:Python",
-} | dict.fromkeys(("astro", "javascript", "svelte", "tsx", "typescript", "vue"), "typescript:TypeScript")
+} | dict.fromkeys(
+    ("astro", "javascript", "svelte", "tsx", "typescript", "vue"), "typescript.statements:TypeScript"
+)
 _WORD = re.compile(rb"[\w$\x80-\xff]+")
 _CALL, _IMPORT, _REFERENCE = range(len(table.USE_KINDS))
 
@@ -30,11 +32,7 @@ def facts_of(
         return b"", None
     module, name = _WALKERS[language].split(":")
     walker: Walker = getattr(import_module(f"{__package__}.{module}"), name)(path, text)
-    facts, keys = walker.walk(root, outline.calls), set[str]()
-    defined = {each.name_offset for each in outline.definitions}
-    for offsets in facts.uses.values():
-        if not defined.isdisjoint(offsets):
-            offsets[:] = [each for each in offsets if each not in defined]
+    facts, keys = walker.walk(root, outline), set[str]()
     rows = [
         "\t".join([table.HEAD, facts.language, *facts.namespaces]),
         *_declarations(facts, keys),

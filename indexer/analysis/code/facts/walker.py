@@ -18,6 +18,7 @@ from tree_sitter import Node
 from indexer.analysis.code.facts import table
 from indexer.analysis.code.facts.table import Declared
 from indexer.analysis.code.facts.terms import FUNCTION_TYPE, NOTHING, SOME_MODULE, UNKNOWN
+from indexer.analysis.model import Outline
 
 _LONGEST_TERM = 200  # every step repeats its receiver, so a longer one goes into a list
 _MOST_ALTERNATIVES = 12
@@ -71,10 +72,12 @@ class Walker:
         self.facts = Facts(self.language, [], [], defaultdict(list), defaultdict(set), set(), {}, {})
         self.uses = self.facts.uses
         self.scope = self.top = Scope(None, "", "", [])
+        self.defined: set[int] = set()  # the offsets of the names in the outline
         self._postponed: deque[tuple[Scope, Callable[[], object]]] = deque()
 
-    def walk(self, root: Node, calls: list[int]) -> Facts:
+    def walk(self, root: Node, outline: Outline) -> Facts:
         """A statement that is nested too deeply loses its facts, and the others keep theirs."""
+        self.defined = {each.name_offset for each in outline.definitions}
         for child in root.named_children:
             with suppress(RecursionError):
                 self.visit(child)
@@ -85,8 +88,11 @@ class Walker:
             with suppress(RecursionError):
                 job()
         self.scope = self.top
-        for offset in sorted(set(calls).difference(*self.uses.values())):
+        for offset in sorted(set(outline.calls).difference(*self.uses.values())):
             self._stray_call(offset)
+        for offsets in self.uses.values():
+            if not self.defined.isdisjoint(offsets):  # a definition's own name is no use of it
+                offsets[:] = [each for each in offsets if each not in self.defined]
         return self.facts
 
     def _stray_call(self, offset: int) -> None:
@@ -171,7 +177,10 @@ class Walker:
 
     def bind(self, node: Node | None, term: str) -> None:
         """A local variable or a parameter."""
-        if node:
+        if node and node.start_byte in self.defined:  # the outline lists it, since it holds a function
+            path = self.add(f"{self.name(node)}@{node.start_byte}", table.VARIABLE, node, term).path
+            self.scope.names[self.name(node)] = f"#{path}", self.uses[f"#{path}"]
+        elif node:
             name = self.name(node)
             self.scope.names[name] = self.short(term), (places := self.uses[f"={name}"])
             places.append(node.start_byte)

@@ -1,5 +1,6 @@
 """What a module of TypeScript or JavaScript offers."""
 
+from indexer.analysis.code.facts import table
 from indexer.analysis.code.facts.terms import DEFAULT, EXPORT, GLOBAL, WHOLE
 from indexer.search.references.languages import node
 from indexer.search.references.rules import Resolving, Rules, from_wildcards, in_namespace, library, own
@@ -7,9 +8,12 @@ from indexer.search.references.sources import Source
 from indexer.search.references.values import Foreign, Module, Vague, Values
 
 _GLOBALS = (
-    "Array Boolean Date Error Event File JSON Map Math Number Object Promise Record RegExp Request Response "
-    "Set String Symbol URL alert clearInterval clearTimeout close confirm console document fetch history "
-    "location name navigator open parseFloat parseInt process require setInterval setTimeout window"
+    "Array ArrayBuffer AsyncGenerator AsyncIterable BigInt Blob Boolean Buffer Date Document Element Error "
+    "Event File FormData Generator Headers HTMLElement Intl Iterable IterableIterator Iterator JSON Map Math "
+    "Node Number Object Promise ReadonlyArray ReadonlyMap ReadonlySet Record Reflect RegExp Request Response "
+    "Set String Symbol Uint8Array URL URLSearchParams WeakMap WeakRef WeakSet alert clearInterval "
+    "clearTimeout close confirm console document fetch history localStorage location name navigator open "
+    "parseFloat parseInt performance process require sessionStorage setInterval setTimeout window"
 )
 
 
@@ -36,11 +40,14 @@ class JavaScript(Rules):
     def member(self, resolver: Resolving, module: Module, name: str) -> Values:
         source = module.source
         assert source
-        if found := resolver.named(source.declared(EXPORT + name)):
+        if name != WHOLE and (found := resolver.named(source.declared(EXPORT + name))):
             return found
         whole = resolver.named(source.declared(EXPORT + WHOLE))
         if name == WHOLE:
-            return (module,)
+            has_more = len(source.table.starting(table.DECLARATION + EXPORT)) > len(
+                source.declared(EXPORT + WHOLE)
+            )
+            return (*whole, module) if has_more or not whole else whole
         if name == DEFAULT:
             return whole or (module,)
         return (
@@ -50,4 +57,6 @@ class JavaScript(Rules):
         )
 
     def free(self, resolver: Resolving, source: Source, name: str) -> Values:
+        if name == "exports":
+            return (Module("javascript", "", source),)
         return in_namespace(resolver, ("javascript",), GLOBAL, name) if name not in self.built_ins else ()

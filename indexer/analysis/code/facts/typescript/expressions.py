@@ -54,6 +54,8 @@ class TypeScriptExpressions(Walker):
     def on_member_expression(self, node: Node) -> str:
         receiver = self.field(node, "object")
         term = self.member(receiver, node.child_by_field_name("property"))
+        if term == ":module .exports":
+            return ":exports"
         if term.endswith(" .prototype"):
             return f"{receiver} +"
         return f"{receiver} %" if term.endswith(" .constructor") else term
@@ -147,6 +149,8 @@ class TypeScriptExpressions(Walker):
             return arguments[0]
         if arguments and named in (":ReturnType", ":InstanceType"):
             return f"{arguments[0]} ()"
+        if named == ":Record":  # its members are those of whatever object it is
+            return self.either([self.generic(instance, arguments), UNKNOWN])
         return self.generic(instance, arguments)
 
     def on_array_type(self, node: Node) -> str:

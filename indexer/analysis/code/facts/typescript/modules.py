@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from indexer.analysis.code.facts import table
 from indexer.analysis.code.facts.terms import DEFAULT, EXPORT, GLOBAL, UNKNOWN, WHOLE, last_name
-from indexer.analysis.code.facts.typescript_types import TypeScriptExpressions
+from indexer.analysis.code.facts.typescript.expressions import TypeScriptExpressions
 from indexer.analysis.code.facts.walker import child_of, children
 
 

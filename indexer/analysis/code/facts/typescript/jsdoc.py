@@ -8,7 +8,7 @@ from indexer.analysis.code.facts import table
 from indexer.analysis.code.facts.spelled_types import spelled_type
 from indexer.analysis.code.facts.table import Declared
 from indexer.analysis.code.facts.terms import EXPORT, NOTHING, UNKNOWN, WHOLE
-from indexer.analysis.code.facts.typescript_modules import TypeScriptModules
+from indexer.analysis.code.facts.typescript.modules import TypeScriptModules
 
 _TAG = re.compile(
     r"@(param|returns?|type|typedef|prop(?:erty)?)\s++\{((?:[^{}]|\{[^{}]*+\})*+)\}[ \t]*+\[?([\w$]*+)(?!\.)"

@@ -1,0 +1,1 @@
+"""TypeScript and JavaScript, in layers: expressions, modules, JSDoc, functions, classes, statements."""
