@@ -130,7 +130,9 @@ def program_in(folder: str, name: str) -> str | None:
 
 def cores() -> int:
     """How many this process may use."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def widen_pipe(descriptor: int) -> None:
