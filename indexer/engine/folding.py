@@ -13,8 +13,6 @@ from indexer.search.symbols.outlines import FileOutline
 MOST_FOLDED = 5000  # definitions; more never fit, and are paged
 _SIGNATURE_CHARS = 120
 _MOST_VALUES = 30  # named under one owner; more are a table
-_MOST_KEYS = 200  # the same in settings, where the names are all that there is to tell
-_KEY_DEPTHS = (6, 4, 3, 2, 1)
 _FEWEST_HEADINGS = 3  # a title alone is no outline
 _ROOMY_SHARE = 0.5  # of the page; beyond it, the members' signatures cost more than they save
 
@@ -29,20 +27,9 @@ def folded(outline: FileOutline, definitions: Sequence[Definition], chars: int) 
         members[_owner(definition)].append(definition)
     for level in range(MEMBERS_COUNTED + 1):
         folds = sorted(_folds(outline, definitions, members, level), key=lambda fold: fold["line"])
-        if sum(map(_size, folds)) <= chars * (_ROOMY_SHARE if level == SIGNATURES else 1):
+        if sum(map(fold_chars, folds)) <= chars * (_ROOMY_SHARE if level == SIGNATURES else 1):
             return folds, level
     return [], MEMBERS_COUNTED
-
-
-def folded_keys(outline: FileOutline, chars: int) -> list[Fold]:
-    """Without as many of the deepest levels as it takes to name the rest."""
-    keys = list(outline.definitions())
-    for depth in _KEY_DEPTHS:
-        if len(upper := [key for key in keys if key.name.count(".") < depth]) <= MOST_FOLDED:
-            folds, level = folded(outline, upper, chars)
-            if level < ALL_NAMED:
-                return folds
-    return []
 
 
 def folded_headings(sections: Sequence[Section], chars: int) -> list[Fold]:
@@ -53,7 +40,7 @@ def folded_headings(sections: Sequence[Section], chars: int) -> list[Fold]:
             for each in sections
             if each.level <= deepest
         ]
-        if sum(map(_size, folds)) <= chars:
+        if sum(map(fold_chars, folds)) <= chars:
             return folds if len(folds) >= min(len(sections), _FEWEST_HEADINGS) else []
     return []
 
@@ -75,11 +62,11 @@ def members_of(outline: FileOutline, first: int, last: int, chars: int) -> tuple
 
 
 def _structural(definitions: Sequence[Definition]) -> Iterator[Definition]:
-    """Without what a method defines for its own use, and the keys of a value that takes one line."""
+    """Without what a method defines for its own use."""
     closed: set[str] = set()
     for each in definitions:
         is_inside, is_method = _owner(each) in closed, tag_of(each.kind) == FUNCTION and bool(_owner(each))
-        if is_inside or is_method or (each.kind == "key" and each.line == each.end_line):
+        if is_inside or is_method:
             closed.add(each.name)
         else:
             closed.discard(each.name)
@@ -102,21 +89,25 @@ def _folds(
             yield Fold(line=each.line, end_line=each.end_line, depth=depth, text=signature, members=inner)
     # The top of the file, and a type that is defined in another, as Go's and Rust's may be.
     for owner, own in members.items():
-        if owner not in told and (inner := _summary(own, members, level)):
+        if owner not in told and (inner := _summary(own, members, level, is_group=bool(owner))):
             line = next(each.line for each in own if _is_value(each) or not _has_signature(each, level))
             yield Fold(line=line, end_line=line, depth=0, text=clipped(owner), members=inner)
 
 
-def _summary(own: list[Definition], members: dict[str, list[Definition]], level: int) -> str:
-    """Those of an owner's members that have no fold: functions and types, then fields."""
+def _summary(
+    own: list[Definition], members: dict[str, list[Definition]], level: int, *, is_group: bool = False
+) -> str:
+    """Those of an owner's members that have no fold: functions and types, then fields.
+
+    A group, such as Terraform's `var`, has no definition to be read for them, so many are no table.
+    """
     leaves = [each for each in own if each.name not in members]
     values = [each for each in leaves if _is_value(each)]
     others = [each for each in leaves if not (_is_value(each) or _has_signature(each, level))]
     counted = level == MEMBERS_COUNTED and bool(_owner(own[0]))
     parts = [_counted(others, "member") if counted else ", ".join(map(_named, others))] * bool(others)
     noun = "field" if _owner(own[0]) else "value"
-    most = _MOST_KEYS if own[0].kind == "key" else _MOST_VALUES
-    if len(values) > most or (values and level >= ALL_NAMED):
+    if (len(values) > _MOST_VALUES and not is_group) or (values and level >= ALL_NAMED):
         parts.append(_counted(values, noun))
     elif values:
         parts.append(f"{noun}s: " + ", ".join(map(_named, values)))
@@ -160,7 +151,7 @@ def _named(definition: Definition) -> str:
     return f"{_own_name(definition)} {definition.line}"
 
 
-def _size(fold: Fold) -> int:
+def fold_chars(fold: Fold) -> int:
     return (
         json_chars(f"{fold['line']}-{fold['end_line']}: {fold['text']} ({fold['members']})") + fold["depth"]
     )

@@ -89,13 +89,14 @@ def lines_of_symbol(snapshot: Snapshot, file: File, text: str) -> tuple[int, int
         raise _unknown(file, text, [each.name for each in named] or _near(outline, symbol.name), outline.flaw)
     chosen = min(found, key=lambda each: (each.name != str(symbol), tag_of(each.kind) == VALUE))
     last = chosen
-    # Overloads, and a property with its setter, follow one another and are read as one.
+    # Overloads, a property with its setter and a table with its subtables are read as one.
     for following in outline.definitions(chosen.end_line + 1):
-        if following.name != chosen.name:
-            if following.line > last.end_line:
-                break
-        else:
-            last = following
+        if following.line <= last.end_line and following.name != chosen.name:
+            continue
+        is_subtable = chosen.kind == "key" and following.name.startswith(f"{chosen.name}.")
+        if following.name != chosen.name and not is_subtable:
+            break
+        last = following
     others = [
         f"{_short(each.name)} (line {each.line})"
         for each in found

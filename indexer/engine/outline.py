@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 
 from indexer.analysis.analyse import has_chunks, is_analysed
 from indexer.analysis.code.languages import HEAD_BYTES, language_of, settings_format_of
@@ -14,8 +14,9 @@ from indexer.api.results import Fold, SymbolList, SymbolRow
 from indexer.api.sizes import CUT, cut_line, json_chars
 from indexer.engine.endings import find_target
 from indexer.engine.flaws import note_flaw
-from indexer.engine.folding import MEMBERS_COUNTED, MOST_FOLDED, folded, folded_headings, folded_keys
+from indexer.engine.folding import MEMBERS_COUNTED, MOST_FOLDED, folded, folded_headings
 from indexer.engine.inquiry import Inquiry
+from indexer.engine.key_folding import folded_keys
 from indexer.engine.locating import headings_of, lines_of_symbol, symbol_of
 from indexer.engine.paging import Pager
 from indexer.engine.paths import Target
@@ -62,13 +63,17 @@ def _one_page(inquiry: Inquiry, snapshot: Snapshot, target: Target, chars: int) 
             inquiry.note("headings_counted")
         return folds
     outline, name = outline_of(snapshot, file), target.symbol and symbol_of(target.symbol).name
+    if settings_format_of(file.path):
+        keys = takewhile(lambda each: each.line <= last, outline.definitions(first))
+        folds, is_cut = folded_keys(outline, keys, chars)
+        if is_cut:
+            inquiry.note("keys_counted")
+        return folds
     # Go's and Rust's methods lie outside their type.
     own = (each for each in outline.definitions() if not name or name in each.name.split("."))
-    definitions = list(islice(own, MOST_FOLDED + 1))
-    folds, level = folded(outline, definitions, chars) if len(definitions) <= MOST_FOLDED else ([], 0)
-    if not (folds or name) and settings_format_of(file.path) and (folds := folded_keys(outline, chars)):
-        inquiry.note("keys_counted")
-        return folds
+    if len(definitions := list(islice(own, MOST_FOLDED + 1))) > MOST_FOLDED:
+        return []
+    folds, level = folded(outline, definitions, chars)
     if folds and level == MEMBERS_COUNTED:
         if name:
             return []

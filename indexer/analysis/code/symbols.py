@@ -32,7 +32,9 @@ def symbols_of(outline: Outline, text: bytes, of_facts: set[str] | None = None) 
 
 def keys_of(settings: Outline) -> set[str]:
     """Apart from the names of code, so that they weigh on nothing that is asked about code."""
-    return set(map(setting_key, _names(settings))) | ({FLAWED} if settings.flaws else set())
+    names = _names(settings)
+    names |= {end for name in names if "." in (end := name.rpartition("/")[2])}  # as `Symbol.names` has it
+    return set(map(setting_key, names)) | ({FLAWED} if settings.flaws else set())
 
 
 def _names(outline: Outline) -> set[str]:

@@ -8,20 +8,21 @@ from indexer.text.decoding import compose
 
 _SEPARATOR = re.compile(r"::|\.|\\|(?<!operator)->|(?<=\w)#")
 _DECORATION = re.compile(
-    r"^(?:@|(?:async |def |class |function |func |fn |struct |enum |interface )+)|(?<!operator)\(\)$"
+    r"^(?:@(?!.*/)|(?:async |def |class |function |func |fn |struct |enum |interface )+)|(?<!operator)\(\)$"
 )
 # How stack traces spell a name, and what each form means.
 _TRACED = [
     (re.compile(pattern), meaning)
     for pattern, meaning in {
         r"^(?:[\w./%-]+\.)?\(\*?(\w+)(?:\[.*\])?\)\.": r"\1.",  # Go: p.(*S).Run
-        r"^(?:[\w.-]+/)+(?=\w+\.\w)|^[\w.]+@[\w.-]+/": "",  # the path of a Go package; a Java module
+        r"^(?:[\w.-]*\w/)+(?=\w+\.\w)|^[\w.]*\w@[\w.-]+/": "",  # the path of a Go package; a Java module
         r"(?<=[\w}])(?:\.func\d+(?:\.\d+)*|-fm|::h[0-9a-f]{16}|\$default)$|::\{\{closure\}\}": "",
         r"(?<=\w)(?:\[\.\.\.\]|`\d+|\$\d+|\$Companion|\.prototype|\.<locals>)(?=[.$+]|$)": "",
         r"^<&?(?:mut )?([\w:]+)(?:<.*>)? as .*>(?=::)": r"\1",  # Rust: <S as Trait>::run
         r"(?<=\w)(?:::)?<[\w ,<>?*&:']+>(?=\.|::)": "",  # type arguments
         r"(?<=\w)[$+](?=[A-Z]\w*[.$+])": ".",  # a nested class
         r"lambda\$(\w+)\$\d+$|(?<=\.)lambda\$(\w+)$": r"\1\2",
+        r"(?<=\w)\[[\d*]*\](?=\.)|(?<=\w)\[\d+\]$": "",  # a key is named without its places in lists
         r"\.(?:<init>|\.ctor)$": "",
     }.items()
 ]
@@ -56,7 +57,8 @@ class Symbol(NamedTuple):
         return ".".join((*self.owners[-1:], self.name))
 
     def names(self, qualified: str) -> bool:
-        return f".{qualified}".endswith(f".{self}")
+        """In a key a slash parts names too, since `kubernetes.io/ingress.class` is read as a Go package's."""
+        return f".{qualified}".endswith((f".{self}", f"/{self}") if self.owners else f".{self}")
 
     def names_in(self, path: str, qualified: str) -> bool:
         """Modules and packages are in the path, not in a definition's name: `models.QuerySet`."""

@@ -118,3 +118,68 @@ def test_a_compact_outline_of_large_settings_keeps_their_upper_keys(root, local)
     data = local(root, answers="compact").data("get_file_outline", path="api.json")
     assert "/p39" in json.dumps(data["symbols"])
     assert "deepest keys" in data["hint"]
+
+
+MANIFESTS = """\
+kind: Ingress
+metadata:
+  annotations:
+    kubernetes.io/ingress.class: nginx
+spec:
+  rules:
+    - host: a
+---
+kind: Service
+metadata:
+  name: web
+"""
+
+
+def test_a_compact_outline_keeps_documents_apart_and_dotted_keys_whole(root, local):
+    write(root, {"web.yaml": MANIFESTS})
+    tools = local(root, answers="compact")
+    assert tools.data("get_file_outline", path="web.yaml")["symbols"]["web.yaml"] == [
+        "1: kind: Ingress",
+        "2-4: metadata",
+        "3-4:  annotations (kubernetes.io/ingress.class 4)",
+        "5-7: spec",
+        "6-7:  rules (host 7)",
+        "9: kind: Service",
+        "10-11: metadata (name 11)",
+    ]
+    assert tools.data("get_file_outline", path="web.yaml::rules")["symbols"]["web.yaml"] == [
+        "6-7: spec.rules (host 7)"
+    ]
+
+
+def test_a_key_is_found_as_people_spell_it(root, local):
+    api = "paths:\n  /pets:\n    get: 1\n  /old/pets:\n    get: 2\n"
+    write(
+        root,
+        {"web.yaml": MANIFESTS, "api.yaml": api, "package.json": '{"dependencies": {"@types/node": "1"}}'},
+    )
+    tools = local(root)
+    for symbol, place in {
+        "kubernetes.io/ingress.class": ("web.yaml", 4),
+        "metadata.annotations.kubernetes.io/ingress.class": ("web.yaml", 4),
+        ".spec.rules[0].host": ("web.yaml", 7),
+        "rules[].host": ("web.yaml", 7),
+        "paths./pets.get": ("api.yaml", 3),
+        "@types/node": ("package.json", 1),
+        "dependencies.@types/node": ("package.json", 1),
+    }.items():
+        assert [each[:2] for each in defined(tools, symbol)] == [place], symbol
+
+
+def test_a_table_is_read_with_its_subtables(root, local):
+    tables = "[tool.ruff]\nfix = true\n\n[tool.ruff.lint]\npreview = true"
+    write(root, {"pyproject.toml": tables + "\n\n# Types.\n[tool.mypy]\n"})
+    assert local(root).data("read_file_snippet", symbol="tool.ruff")["content"] == tables
+
+
+def test_a_compact_outline_names_what_is_all_that_a_file_has(root, local):
+    labels = json.dumps({"label": {f"k{n}": "" for n in range(250)}}, indent=0)
+    write(root, {"en.json": labels, "variables.tf": "".join(f'variable "k{n}" {{}}\n' for n in range(250))})
+    tools = local(root, answers="compact")
+    for path in ("en.json", "variables.tf"):
+        assert "k249" in json.dumps(tools.data("get_file_outline", path=path)["symbols"])
