@@ -99,7 +99,7 @@ def _summary(
 ) -> str:
     """Those of an owner's members that have no fold: functions and types, then fields.
 
-    A group, such as Terraform's `var`, has no definition to be read for them, so many are no table.
+    A group, such as Terraform's `var`, has no definition to be read for them, so they are never only counted.
     """
     leaves = [each for each in own if each.name not in members]
     values = [each for each in leaves if _is_value(each)]
@@ -107,7 +107,7 @@ def _summary(
     counted = level == MEMBERS_COUNTED and bool(_owner(own[0]))
     parts = [_counted(others, "member") if counted else ", ".join(map(_named, others))] * bool(others)
     noun = "field" if _owner(own[0]) else "value"
-    if (len(values) > _MOST_VALUES and not is_group) or (values and level >= ALL_NAMED):
+    if values and not is_group and (len(values) > _MOST_VALUES or level >= ALL_NAMED):
         parts.append(_counted(values, noun))
     elif values:
         parts.append(f"{noun}s: " + ", ".join(map(_named, values)))

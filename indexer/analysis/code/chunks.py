@@ -8,7 +8,7 @@ import numpy as np
 from indexer.analysis.code.cutting import Stretch, cut
 from indexer.analysis.code.languages import language_of
 from indexer.analysis.code.packing import pack_outline
-from indexer.analysis.code.symbols import keys_of, symbols_of
+from indexer.analysis.code.symbols import attribute_keys, keys_of, symbols_of
 from indexer.analysis.code.vocabulary import body_terms
 from indexer.analysis.limits import OversizedError, within_limits
 from indexer.analysis.model import Analysis, Chunk, Definition
@@ -43,6 +43,8 @@ def analyse_code(path: str, text: bytes, *, parse: bool) -> Analysis:
             found = outline(path, text, trees)
             facts, keys = facts_of(language.name, path, text, trees.pop(), found) if trees else (b"", None)
             definitions, symbols = found.definitions, symbols_of(found, text, keys)
+            if language.name == "terraform":
+                symbols |= attribute_keys(text)
             structure = pack_outline(found, text) + facts
         except OversizedError:
             oversized = True

@@ -8,6 +8,7 @@ _WORD = re.compile(rb"\$?[\w\x80-\xff]{0,400}")
 _IMPORTED = re.compile(rb"\b[A-Za-z_]\w{2,}+(?![./:\\]| import\b)")  # not the modules on the way to it
 # Every word would cost a tenth of the text. Besides calls and imports, these are what a map needs.
 _TYPES = re.compile(rb"[A-Z](?<!\w[A-Z])[A-Z]{0,5}+[a-z]\w*"), re.compile(rb"struct (\w+)")
+_AFTER_DOT = re.compile(rb"\.([A-Za-z_\x80-\xff][\w\x80-\xff-]{0,400})")
 
 
 FLAWED = "\n"
@@ -28,6 +29,11 @@ def symbols_of(outline: Outline, text: bytes, of_facts: set[str] | None = None) 
         return keys | of_facts
     keys.update(reference_key(word.decode(errors="ignore")) for word in _references(outline, text))
     return keys
+
+
+def attribute_keys(text: bytes) -> set[str]:
+    """All that Terraform refers to follows a dot."""
+    return {reference_key(word.decode(errors="ignore")) for word in _AFTER_DOT.findall(text)}
 
 
 def keys_of(settings: Outline) -> set[str]:

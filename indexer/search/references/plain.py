@@ -3,6 +3,7 @@
 import re
 
 from indexer.search.references.target import Target
+from indexer.search.references.terraform import terraform_verdict
 from indexer.search.references.verdicts import Verdict
 from indexer.search.symbols.outlines import FileOutline, UsageKind
 
@@ -13,8 +14,12 @@ _ONLY_MEMBERS_FOLLOW_A_DOT = frozenset({"c cpp", "php"})
 _TYPE_NAME = re.compile(r"[A-Z]{1,6}[a-z]\w*", re.ASCII)
 
 
-def is_filed(name: str, outline: FileOutline, offset: int, kind: UsageKind | None) -> bool:
+def is_filed(
+    name: str, family: str | None, outline: FileOutline, offset: int, kind: UsageKind | None
+) -> bool:
     """Whether this use has put its file in the index under the name (`analysis/code/symbols.py`)."""
+    if kind == "reference" and family == "terraform":
+        return outline.file.between(max(0, offset - 1), offset) == "."
     if kind == "reference":
         return (
             bool(_TYPE_NAME.fullmatch(name)) or outline.file.between(max(0, offset - 7), offset) == "struct "
@@ -23,6 +28,8 @@ def is_filed(name: str, outline: FileOutline, offset: int, kind: UsageKind | Non
 
 
 def plain_verdict(target: Target, family: str | None, outline: FileOutline, offset: int) -> Verdict:
+    if family == "terraform":
+        return terraform_verdict(target, outline, offset)
     file = outline.file
     start = file.offset + offset
     before = _BEFORE.search(file.view.files.text[max(file.offset, start - _LOOK_BACK) : start])

@@ -120,7 +120,7 @@ class Uses:
         text, word, found = file.view.files.text, name.encode(), file.offset - 1
         while (found := find_word(text, word, found + 1, file.offset + file.size)) >= 0:
             offset = found - file.offset
-            if is_filed(name, outline, offset, kind := outline.kind_at(offset)):
+            if is_filed(name, family, outline, offset, kind := outline.kind_at(offset)):
                 yield Use(self.plain(family, outline, offset), table.USE_KINDS.index(kind), offset)
 
     def plain(self, family: str | None, outline: FileOutline, offset: int) -> Verdict:

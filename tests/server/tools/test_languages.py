@@ -183,3 +183,37 @@ def test_a_compact_outline_names_what_is_all_that_a_file_has(root, local):
     tools = local(root, answers="compact")
     for path in ("en.json", "variables.tf"):
         assert "k249" in json.dumps(tools.data("get_file_outline", path=path)["symbols"])
+    write(root, {"variables.tf": "".join(f'variable "k{n}" {{}}\n' for n in range(2500))})
+    assert tools.data("get_file_outline", path="variables.tf")["next_cursor"]
+
+
+def test_terraform_names_are_resolved_in_their_folder(root, local):
+    main = """\
+variable "name" {}
+variable "name-prefix" {}
+resource "aws_vpc" "main" {
+  name = "${var.name-prefix}"
+  tags = { a = local.name }
+  id   = "${var.name}-x"
+}
+module "db" {
+  name = aws_vpc.main[0].id
+}
+output "url" { value = module.db[0].url }
+"""
+    write(root, {"main.tf": main, "db/main.tf": 'variable "name" {}\noutput "url" { value = var.name }\n'})
+    write(root, {"other/main.tf": "locals { a = aws_vpc.main.id }\n"})
+    tools = local(root)
+
+    def usages(symbol):
+        found = tools.data("find_symbol_usages", symbol=symbol)["usages"]
+        return [(each["file"], each["line"], each["certainty"]) for each in found]
+
+    assert sorted(usages("var.name")) == [
+        ("db/main.tf", 2, "resolved"),
+        ("main.tf", 6, "resolved"),
+        ("main.tf", 9, "possible"),
+    ]
+    assert usages("var.name-prefix") == [("main.tf", 4, "resolved")]
+    assert usages("aws_vpc.main") == [("main.tf", 9, "resolved")]
+    assert usages("output.url") == [("main.tf", 11, "possible")]

@@ -25,6 +25,7 @@ _FAMILIES = (
     "rust",
     "shell",
     "swift",
+    "terraform",
 )
 FAMILY = {language: family for family in _FAMILIES for language in family.split()}
 """Languages that can use one another's names. Settings and schemas are in none: any code may mean them."""
