@@ -15,10 +15,12 @@ _ELEMENT = re.compile(
 _NOT_CODE = re.compile(rb"""type=["'][^"']*(?:json|template|importmap)|lang=["']coffee""")
 _COMPONENT = re.compile(rb"<(?:\w++\.)*+([A-Z]\w*+)")
 _VUE_EXPRESSION = re.compile(
-    rb"""\{\{(?:[^{}]|\{[^{}]*+\})*+\}\}|\s(?:v-|[:@\#])[\w.:\[\]-]*+=("[^"]*+"|'[^']*+')"""
+    rb"""\{\{(?:[^{}]|\{[^{}]*+\})*+\}\}|[\s(](?:v-|[:@\#])[\w.:\[\]-]*+=("[^"]*+"|'[^']*+')"""
 )
 # Vue calls a handler that is only named: @click="save".
-_VUE_HANDLER = re.compile(rb"""\s(?:@|v-on:)[^=]*+=.(?:[\w$]++\.)*+([A-Za-z_$\x80-\xff][\w$\x80-\xff]*+).""")
+_VUE_HANDLER = re.compile(
+    rb"""[\s(](?:@|v-on:)[^=]*+=.(?:[\w$]++\.)*+([A-Za-z_$\x80-\xff][\w$\x80-\xff]*+)."""
+)
 _BRACE = re.compile(rb"[{}]")
 _LEXEME = re.compile(
     rb"""(?P<string>"[^"{\n]*+"|'[^'{\n]*+')"""

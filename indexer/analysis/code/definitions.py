@@ -1,19 +1,22 @@
 """From candidates to definitions: nesting gives the qualified name and the kind, and rules out locals."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.analysis.code.findings import Candidate, Findings
+from indexer.analysis.code.findings import Candidate, Findings, Range
 from indexer.analysis.code.headers import Headers
+from indexer.analysis.code.languages import Language
 from indexer.analysis.model import Definition
 
 _FUNCTIONS = frozenset({"function", "method"})
 _VALUES = frozenset({"constant", "variable"})
 _HAS_METHODS = frozenset({"class", "enum", "interface", "module", "scope", "struct", "trait", "type"})
 _MODULE_KINDS = {"module_function": "function", "module_macro": "macro"}
+# To these grammars a definition goes on through the comments of the next.
+_OVERRUNNING = frozenset({"scala", "toml", "yaml"})
 # Every member repeats its qualifier, so an unbounded one would make the output quadratic.
 _MAX_QUALIFIER = 300
 
@@ -25,11 +28,13 @@ class _Placed(NamedTuple):
     parent: "_Placed | None"
 
 
-def assemble(found: Findings, text: bytes, offset: int, first_line: int) -> list[Definition]:
+def assemble(
+    language: Language, found: Findings, text: bytes, offset: int, first_line: int
+) -> list[Definition]:
     """The text is a slice, which starts at this offset and on this line of its file."""
     placed = [each for each in _place(found) if each.kind != "scope"]
     headers = Headers(found, text)
-    last_byte = _last_bytes(found, text)
+    last_byte = _last_bytes(text, found.comments if language.name in _OVERRUNNING else ())
     rows = [(own.name_offset, last_byte(own), *headers.locate(own)) for own, _, _, _ in placed]
     names, ends, starts, *signatures = np.array(rows, np.intp).reshape(-1, 5).T
     newlines = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
@@ -38,18 +43,17 @@ def assemble(found: Findings, text: bytes, offset: int, first_line: int) -> list
     return [Definition(each.name, each.kind, *own) for each, own in zip(placed, numbers, strict=True)]
 
 
-def _last_bytes(found: Findings, text: bytes) -> Callable[[Candidate], int]:
-    """Where indentation or the next heading ends a definition, it takes in the blank lines before that,
-    and a key also the comments of the next."""
-    comments = {end: start for start, end in found.comments}
+def _last_bytes(text: bytes, comments: Sequence[Range]) -> Callable[[Candidate], int]:
+    """Where indentation or the next heading ends a definition, it takes in the blank lines before that."""
+    starts = {end: start for start, end in comments}
 
-    @cache  # nested keys end together
-    def trimmed(end: int, is_key: bool) -> int:
-        while end and ((is_comment := is_key and end in comments) or text[end - 1] in b" \n"):
-            end = comments[end] if is_comment else end - 1
+    @cache  # nested definitions end together
+    def trimmed(end: int) -> int:
+        while end in starts or (end and text[end - 1] in b" \n"):
+            end = starts.get(end, end - 1)
         return end
 
-    return lambda candidate: max(candidate.name_offset, trimmed(candidate.end, candidate.kind == "key") - 1)
+    return lambda candidate: max(candidate.name_offset, trimmed(candidate.end) - 1)
 
 
 def _place(found: Findings) -> Iterator[_Placed]:

@@ -4,6 +4,7 @@ import re
 
 from indexer.analysis.code import c_macros, preprocessor
 from indexer.analysis.code.findings import Findings
+from indexer.analysis.code.slices import ONLY_LINE_ENDS
 
 _KOTLIN = re.compile(
     rb"""//[^\n]*+ | /\*.*?(?:\*/|\Z) | \"\"\".*?(?:\"\"\"|\Z) | "(?:[^"\\\n]++|\\.)*+" | '\\?.'
@@ -34,10 +35,15 @@ _JSON_COMMENT = rb"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 _TRAILING_COMMA = re.compile(
     rb'("(?:[^"\\\n]++|\\.)*+"?|%b)|,(?=(?:\s++|%b)*+[\]}])' % (_JSON_COMMENT, _JSON_COMMENT)
 )
-_TEMPLATE_LINE = re.compile(rb"(?m)^[ \t]*+(?:\{[{%](?:(?![%}]\}).){0,400}+[%}]\}[ \t]*+)++$")
+_TAG = (
+    rb"\{\{-? ?/\*(?:(?!\*/|/\*).)*+\*/ ?-?\}\}"
+    rb"|\{\{(?:(?!\}\}|\{\{).){0,2000}+\}\}|\{%(?:(?!%\}|\{%).){0,2000}+%\}"
+)
+# These give whole lines, or nothing.
+_SILENT_TAGS = re.compile(rb"(?ms)(?:^[ \t]*+|(?<=: )(?=\{\{-))(?:(?:%b)[ \t]*+)++(?=$|\#)" % _TAG)
+_TEMPLATE_VALUE = re.compile(_TAG, re.DOTALL)
 # The scanner overruns its buffer at about 250 levels, and a column can open two.
 _DEEP_LINE = re.compile(rb"(?m)^(?: |[-?:](?= )){120}.*+")
-_TEMPLATE_VALUE = re.compile(rb"\{\{[^{}\n]{0,400}+\}\}")
 
 
 def _spaces(match: re.Match[bytes]) -> bytes:
@@ -101,6 +107,12 @@ def json(text: bytes, _: Findings) -> bytes:
 
 def yaml(text: bytes, found: Findings) -> bytes:
     """Helm's and Jinja's tags: a line of them is dropped, and one within a line is a word."""
-    text = _TEMPLATE_VALUE.sub(lambda match: b"x" * len(match[0]), _TEMPLATE_LINE.sub(_spaces, text))
+
+    def word(tag: re.Match[bytes]) -> bytes:
+        first = len(tag[0].partition(b"\n")[0])
+        return b"x" * first + tag[0][first:].translate(ONLY_LINE_ENDS)
+
+    text = _SILENT_TAGS.sub(lambda tags: tags[0].translate(ONLY_LINE_ENDS), text)
+    text = _TEMPLATE_VALUE.sub(word, text)
     found.flaws += [line.start() for line in _DEEP_LINE.finditer(text) if line[0].strip()]
     return _DEEP_LINE.sub(_spaces, text)

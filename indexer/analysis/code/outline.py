@@ -55,7 +55,7 @@ def _outline(
             trees.append(root)
     first_line = 1 + file.count(b"\n", 0, offset)
     return Outline(
-        definitions.assemble(found, text, offset, first_line),
+        definitions.assemble(language, found, text, offset, first_line),
         [offset + call for call in sorted(set(found.calls).difference(found.candidates, found.not_calls))],
         spans.flatten(found, size, offset),
         [first_line + text.count(b"\n", 0, flaw) for flaw in sorted(found.flaws)[:1]],

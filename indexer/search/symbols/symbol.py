@@ -23,6 +23,8 @@ _TRACED = [
         r"(?<=\w)[$+](?=[A-Z]\w*[.$+])": ".",  # a nested class
         r"lambda\$(\w+)\$\d+$|(?<=\.)lambda\$(\w+)$": r"\1\2",
         r"(?<=\w)\[[\d*]*\](?=\.)|(?<=\w)\[\d+\]$": "",  # a key is named without its places in lists
+        r"^([A-Z][\w.]*):(?=\w+$)": r"\1.",  # Lua's M:run; a key such as test:unit stays whole
+        r"^([\w.]+[?!]?)/\d$": r"\1",  # Elixir's arity
         r"\.(?:<init>|\.ctor)$": "",
     }.items()
 ]

@@ -54,6 +54,9 @@
       (list [(atom) @name @define.variable (keywords (pair key: (_) @name) @define.variable)])
     ])
   (#any-of? @_macro "defstruct" "defexception"))
+(call target: (identifier) @_macro (arguments . (atom) @name)
+  (#any-of? @_macro "field" "belongs_to" "has_one" "has_many" "many_to_many" "embeds_one" "embeds_many"))
+  @define.variable
 
 (unary_operator
   operator: "@"

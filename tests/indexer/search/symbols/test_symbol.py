@@ -16,6 +16,9 @@ from indexer.search.symbols.symbol import Symbol
         ("App\\Cart->add", "App.Cart.add"),
         ("A::operator()", "A.operator()"),
         ("A::operator->", "A.operator->"),
+        ("M:run", "M.run"),
+        ("test:unit", "test:unit"),
+        ("Cart.fetch!/1", "Cart.fetch!"),
     ],
 )
 def test_a_symbol_is_read_as_each_language_writes_it(written, meant):
