@@ -12,7 +12,7 @@ from itertools import chain, groupby
 from typing import Any, cast
 
 from indexer.analysis.code.facts.table import USE_KINDS
-from indexer.search.exact.search import Search
+from indexer.search.exact.search import Hit, Search
 from indexer.search.references import relations
 from indexer.search.references.languages import family_of
 from indexer.search.references.subtypes import Subtypes
@@ -133,15 +133,20 @@ class _Sieve:
         self._lines: dict[File, set[int]] = {}
         self._dropped: set[tuple[File, int]] = set()
 
-    def is_listed(self, file: File, line: int) -> bool:
-        if file in self._files and file not in self._lines:
-            self._lines[file] = set(self._uses.lines(file, self._kind, Verdict.UNLIKELY))
+    def is_done(self, hit: Hit) -> bool:
+        """Whether the line is listed already, or has the name only where it has been judged."""
+        file, line, text, start = hit
+        if file in self._files:
+            if self._uses.judged(file, start, start + len(text)) >= text.count(self._uses.target.name):
+                return True
+            if file not in self._lines:
+                self._lines[file] = set(self._uses.lines(file, self._kind, Verdict.UNLIKELY))
         return line in self._lines.get(file, ()) or (file, line) in self._overrides
 
     def admits(self, outline: FileOutline, offset: int, kind: UsageKind) -> bool:
         """Whether a name in code, on a line that is not listed yet, may be the target."""
         file, family = outline.file, family_of(outline.file)
-        if file in self._files and self._uses.is_judged(file, offset):
+        if file in self._files and self._uses.judged(file, offset, offset + 1):
             return False
         if source := self._uses.resolver.sources.of(file):
             if declaration := source.at(offset):  # a field that no outline lists

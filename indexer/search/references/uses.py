@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from heapq import merge
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from indexer.analysis.code.facts import table
@@ -30,6 +31,7 @@ _RECEIVER = re.compile(
 _ARGUMENTS = re.compile(r"(?<=[(\[]).*(?=[)\]])", re.DOTALL)
 _RECEIVER_BYTES = 120
 _NEAR_BYTES = 4096  # counting line ends from the last use beats counting them from the start of a block
+_OFFSET = attrgetter("offset")
 _KIND_MASK = 2**table.KIND_BITS - 1
 _CALL = table.USE_KINDS.index("call")
 
@@ -66,6 +68,7 @@ class Uses:
     def __init__(self, resolver: Subtypes, target: Target) -> None:
         self.resolver, self.target, self._sources = resolver, target, resolver.sources
         self._names = self._sources.kept((Uses, target), self._spellings)
+        self._judged: dict[File, list[Use]] = {}
 
     def _spellings(self) -> list[str]:
         names = [self.target.name, *sorted(each.name for each in self.target.constructed)]
@@ -83,16 +86,18 @@ class Uses:
         )
         return (file for file, _ in groupby(files))
 
-    def is_judged(self, file: File, offset: int) -> bool:
+    def judged(self, file: File, start: int, end: int) -> int:
+        """How many uses lie between two offsets."""
         uses = self.in_file(file)
-        place = bisect_left(uses, offset, key=lambda use: use.offset)
-        return place < len(uses) and uses[place].offset == offset
+        return bisect_left(uses, end, key=_OFFSET) - bisect_left(uses, start, key=_OFFSET)
 
     def in_file(self, file: File) -> list[Use]:
         """In the order of their offsets, each once."""
-        return self._sources.kept((Uses, self.target, file), lambda: self._judged(file))
+        if (uses := self._judged.get(file)) is None:
+            uses = self._judged[file] = self._sources.kept((Uses, self.target, file), lambda: self._judge(file))
+        return uses
 
-    def _judged(self, file: File) -> list[Use]:
+    def _judge(self, file: File) -> list[Use]:
         self.resolver.deadline.check()
         source = self._sources.of(file)
         uses = sorted(self._of_facts(source) if source else self._of_text(file), reverse=True)

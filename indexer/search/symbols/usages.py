@@ -12,7 +12,6 @@ from indexer.search.exact.boundaries import find_word
 from indexer.search.exact.search import Hit, LineKey, Search
 from indexer.search.symbols.outlines import FileOutline, UsageKind, outlines_of
 from indexer.search.symbols.words import CallerSearch, SourceSearch
-from indexer.store.snapshot import File
 
 CODE, MENTIONS, TEXT = range(3)
 
@@ -48,7 +47,7 @@ Entries = Iterator[tuple[Position, Usage]]
 
 
 class Sieve(Protocol):
-    def is_listed(self, file: File, line: int) -> bool: ...
+    def is_done(self, hit: Hit) -> bool: ...
     def admits(self, outline: FileOutline, offset: int, kind: UsageKind) -> bool: ...
 
 
@@ -103,7 +102,7 @@ class Usages:
     def _lines(self, after: LineKey | None) -> Iterator[Usage]:
         hits, sieve = self._source.hits(after), self._sieve
         if sieve:
-            hits = (hit for hit in hits if not sieve.is_listed(hit.file, hit.line))
+            hits = (hit for hit in hits if not sieve.is_done(hit))
         while batch := list(islice(hits, _BATCH_LINES)):
             self._search.matcher.deadline.check()
             files = dict.fromkeys(hit.file for hit in batch)
