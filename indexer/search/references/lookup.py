@@ -128,6 +128,8 @@ class Lookup(Hierarchy):
 
     def _of_foreign(self, value: Foreign, name: str, rules: Rules) -> Values:
         plain, _, arity = name.partition("/")
+        if value.name in rules.records:
+            return UNKNOWN
         if value.name == terms.CLASS_TYPE and value.arguments:
             return self.member(value.arguments[0], name, rules)
         if rules.has_extensions and value.name and not rules.is_closed:

@@ -190,6 +190,8 @@ class Resolver(Lookup):
             case Foreign(name, _, arguments) if arguments:
                 if which == "*" and len(arguments) == 2 and name != terms.TUPLE:
                     return container(*arguments, name=terms.TUPLE)
+                if which == "~" and name != terms.TUPLE:
+                    return arguments[0]
                 if which.isdecimal():
                     return arguments[min(int(which), len(arguments) - 1)]
                 return (
@@ -206,7 +208,9 @@ class Resolver(Lookup):
         return FOREIGN_RESULT if isinstance(value, Foreign) or value in FROM_OUTSIDE else UNKNOWN
 
     def _own_element(self, instance: Instance, which: str, rules: Rules) -> Values:
-        steps = (rules.indexer if which == "]" else rules.iterator).split()
+        steps = (
+            rules.indexer if which == "]" or (which.isdecimal() and rules.is_dynamic) else rules.iterator
+        ).split()
         if steps and self.find(instance.type, steps[0][1:], False):
             values: Values = (instance,)
             for step in steps:
@@ -215,7 +219,7 @@ class Resolver(Lookup):
         for base in self.foreign_bases(instance):
             if isinstance(base, Foreign) and base.arguments:
                 return self._element(base, which, rules)
-        if which == "]" and rules.is_structural and not rules.is_closed:  # any of a record's fields
+        if which == "]" and rules.records:  # any of a record's fields
             fields = instance.type.source.members_of(instance.type.path)
             if all(each.kind != table.FUNCTION for each in fields):
                 return self.settled(self.named(tuple(fields), receiver=instance)) or UNKNOWN

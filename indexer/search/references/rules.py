@@ -34,6 +34,7 @@ class Rules:
     is_closed: ClassVar[bool] = False  # what foreign code gives is foreign, unless it has type arguments
     constructors: ClassVar[frozenset[str]] = frozenset()  # methods that override nothing
     built_ins: ClassVar[frozenset[str]] = frozenset()  # free names that are surely not the project's
+    records: ClassVar[frozenset[str]] = frozenset()  # foreign types whose members are any object's
     caller: ClassVar[str] = ""  # the method that calling an instance runs
     indexer: ClassVar[str] = ""  # the steps from an instance to `instance[key]`
     iterator: ClassVar[str] = ""  # and to what a loop over it gives

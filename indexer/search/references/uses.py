@@ -94,7 +94,9 @@ class Uses:
     def in_file(self, file: File) -> list[Use]:
         """In the order of their offsets, each once."""
         if (uses := self._judged.get(file)) is None:
-            uses = self._judged[file] = self._sources.kept((Uses, self.target, file), lambda: self._judge(file))
+            uses = self._judged[file] = self._sources.kept(
+                (Uses, self.target, file), lambda: self._judge(file)
+            )
         return uses
 
     def _judge(self, file: File) -> list[Use]:

@@ -82,7 +82,7 @@ class Python(PythonExpressions):
                 self.field(base, "value")
             elif last_name(term := self.annotation(base)) not in ("Generic", "Protocol"):
                 bases += [term] * (self.name(base) != "object")
-            else:
+            elif base.type == "subscript":
                 parameters = children(base)[1:]
         declared = self.declare(name, table.CLASS)
         declared.bases = bases
@@ -160,7 +160,7 @@ class Python(PythonExpressions):
 
     def on_yield(self, node: Node) -> str:
         term, is_from = self.last(node), any(child.type == "from" for child in node.children)
-        self._yields.append(f"{term} [0" if is_from else term)
+        self._yields.append(f"{term} [~" if is_from else term)
         return UNKNOWN
 
     # Assignments
@@ -265,7 +265,7 @@ class Python(PythonExpressions):
         return self.either(map(self.annotation, children(classes) if classes.type == "tuple" else [classes]))
 
     def on_for_statement(self, node: Node) -> str:
-        self._assign(node.child_by_field_name("left"), f"{self.field(node, 'right')} [0")
+        self._assign(node.child_by_field_name("left"), f"{self.field(node, 'right')} [~")
         self.field(node, "body")
         return self.field(node, "alternative")
 

@@ -11,8 +11,8 @@ _COPYING = frozenset(
     [f":{name}" for name in ("frozenset", "iter", "list", "reversed", "set", "sorted", "tuple")]
     + ["@copy .copy", "@copy .deepcopy", "@dataclasses .replace"]
 )
+_LONGEST_TUPLE = 8  # whose elements are told apart
 _IMPORTING = frozenset({":__import__", "@importlib .import_module"})
-_SAMPLED = 3  # of the elements of a literal
 
 
 class PythonExpressions(Walker):
@@ -65,18 +65,18 @@ class PythonExpressions(Walker):
             return None
         first = arguments[0]
         if callee in _COPYING:
-            return first if callee[0] == "@" else self.container(f"{first} [0")
+            return first if callee[0] == "@" else self.container(f"{first} [~")
         if callee in _IMPORTING:
             return SOME_MODULE
         match callee:
             case ":type" if len(arguments) == 1:
                 return f"{first} %"
             case ":next":
-                return f"{first} [0"
+                return f"{first} [~"
             case ":enumerate":
-                return self.container(self.generic(f"!{TUPLE}", ["!", f"{first} [0"]))
+                return self.container(self.generic(f"!{TUPLE}", ["!", f"{first} [~"]))
             case ":zip":
-                return self.container(self.generic(f"!{TUPLE}", [f"{each} [0" for each in arguments]))
+                return self.container(self.generic(f"!{TUPLE}", [f"{each} [~" for each in arguments]))
             case "@typing .cast":
                 return f"{first} *"
         return None
@@ -94,17 +94,21 @@ class PythonExpressions(Walker):
 
     def on_boolean_operator(self, node: Node) -> str:
         terms, operator = self.each(node), node.child_by_field_name("operator")
-        return self.either(terms if operator and operator.type == "or" else terms[1:])
+        if operator and operator.type == "or":
+            return self.either(terms[:1] if terms[1:] == ["!"] else terms)
+        return self.either(terms[1:])
 
     def on_list(self, node: Node) -> str:
-        elements = [self.visit(child) for child in node.named_children][:_SAMPLED]
-        return "!" if not elements or elements[0] == "!" else self.container(self.either(elements))
+        elements = self.each(node)
+        return "!" if set(elements) <= {"!"} else self.container(self.either(elements))
 
     on_set = on_list
 
     def on_tuple(self, node: Node) -> str:
         elements = self.each(node)
-        return "!" if not elements or set(elements) == {"!"} else self.generic(f"!{TUPLE}", elements[:8])
+        if len(elements) > _LONGEST_TUPLE:
+            return self.container(self.either(elements))
+        return "!" if set(elements) <= {"!"} else self.generic(f"!{TUPLE}", elements)
 
     on_expression_list = on_tuple
 

@@ -28,7 +28,7 @@ SUPER = "^"  # an instance, seen from above its class
 CLASS = "%"  # the class of an instance
 ARGUMENTS = "<"  # <3 gives an instance the type arguments in list 3
 PARAMETER = ">"  # >0 is an instance of the type of a callee's first parameter
-ELEMENT = "["  # [] is a container's last type argument, [0 its first, and [* its element or its pair
+ELEMENT = "["  # [] is a container's last type argument and [0 its first. A loop gives [~, or [* with pairs
 
 FUNCTION_TYPE = "()"  # the built-in whose type arguments are what a call returns, then what it takes
 TUPLE = "tuple"

@@ -21,6 +21,7 @@ class JavaScript(Rules):
     is_dynamic = is_structural = True
     constructors = frozenset({"constructor"})
     built_ins = frozenset(_GLOBALS.split())
+    records = frozenset({"Record"})
     caller = "()"
     indexer = ".[]"
     library = library(

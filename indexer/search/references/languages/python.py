@@ -12,12 +12,12 @@ _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 
 
 class Python(Rules):
-    is_dynamic = True
+    is_dynamic = is_structural = True
     constructors = frozenset({"__init__", "__new__"})
     built_ins = frozenset(dir(builtins))
     caller = "__call__"
     indexer = ".__getitem__ ()"
-    iterator = ".__iter__ () [0"
+    iterator = ".__iter__ () [~"
     library = library(
         element="get pop popleft setdefault get_nowait result __enter__",
         same="copy union difference intersection",

@@ -14,7 +14,6 @@ _WRAPPERS = frozenset(
     )
 )
 _SAME = frozenset({":Object .freeze", ":Object .assign", ":Object .seal", ":Promise .resolve"})
-_SAMPLED = 3  # of the elements of a literal
 
 
 class TypeScriptExpressions(Walker):
@@ -81,14 +80,14 @@ class TypeScriptExpressions(Walker):
         left, right = self.field(node, "left"), self.field(node, "right")
         match (operator := node.child_by_field_name("operator")) and operator.type:
             case "||" | "??":
-                return self.either([left, right])
+                return left if right == "!" else self.either([left, right])
             case "&&":
                 return right
         return "!"
 
     def on_array(self, node: Node) -> str:
-        elements = self.each(node)[:_SAMPLED]
-        return "!" if not elements or elements[0] == "!" else self.container(self.either(elements))
+        elements = self.each(node)
+        return "!" if set(elements) <= {"!"} else self.container(self.either(elements))
 
     def on_spread_element(self, node: Node) -> str:
         return f"{self.last(node)} []"
@@ -149,8 +148,6 @@ class TypeScriptExpressions(Walker):
             return arguments[0]
         if arguments and named in (":ReturnType", ":InstanceType"):
             return f"{arguments[0]} ()"
-        if named == ":Record":  # its members are those of whatever object it is
-            return self.either([self.generic(instance, arguments), UNKNOWN])
         return self.generic(instance, arguments)
 
     def on_array_type(self, node: Node) -> str:
