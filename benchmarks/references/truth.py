@@ -16,6 +16,7 @@ dispatched on: empty if it is not dispatched, as with `super`.
 import hashlib
 import os
 import subprocess
+import sys
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -27,12 +28,18 @@ SUFFIXES = {
     "JavaScript": (".js", ".jsx", ".mjs", ".cjs"),
     "Java": (".java",),
     "Go": (".go",),
+    "C#": (".cs",),
+    "Kotlin": (".kt",),
+    "Rust": (".rs",),
 }
 COMMANDS = {
     "TypeScript": ["node", ORACLES / "oracle.cjs"],
     "JavaScript": ["node", ORACLES / "oracle.cjs"],
     "Java": ["java", "-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", ORACLES / "Oracle.java"],
     "Go": ["go", "run", ORACLES / "oracle.go"],
+    "C#": [sys.executable, ORACLES / "dotnet.py"],
+    "Kotlin": [sys.executable, ORACLES / "kotlin.py"],
+    "Rust": [sys.executable, ORACLES / "rust.py"],
 }
 
 Row = tuple[str, ...]

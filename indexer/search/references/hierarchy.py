@@ -1,7 +1,7 @@
 """Types: their parts, their ancestors, and where a member is found among those."""
 
 from indexer.analysis.code.facts import table
-from indexer.search.references.languages import RULES
+from indexer.search.references.languages import FAMILY, RULES
 from indexer.search.references.memory import Remembering, remembered
 from indexer.search.references.sources import Declaration, Source
 from indexer.search.references.values import (
@@ -22,6 +22,15 @@ class Hierarchy(Remembering):
     def evaluate(self, source: Source, term: str) -> Values:
         raise NotImplementedError
 
+    def stepped(self, source: Source, values: Values, steps: str) -> Values:
+        raise NotImplementedError
+
+    @remembered([])
+    def members_named(self, name: str, language: str) -> list[Declaration]:
+        sources = self.sources.filed(table.member_key(name), name)
+        kin = (source for source in sources if FAMILY[source.language] == FAMILY[language])
+        return [each for source in kin for each in source.members_named(name)]
+
     def parts(self, type_: Declaration) -> tuple[Declaration, ...]:
         """Its own declarations, then the extensions of it."""
         own = tuple(each for each in type_.source.declared(type_.path) if each.kind == type_.kind)
@@ -36,7 +45,7 @@ class Hierarchy(Remembering):
     @remembered(())
     def extensions(self, name: str) -> tuple[Declaration, ...]:
         sources = self.sources.filed(table.extension_key(name), name)
-        return tuple(each for source in sources for each in source.declared(f"+{name}"))
+        return tuple(each for source in sources for each in source.extensions_of(name))
 
     @remembered(())
     def extended(self, extension: Declaration) -> tuple[Declaration, ...]:
@@ -46,7 +55,8 @@ class Hierarchy(Remembering):
     def owners(self, member: Declaration) -> tuple[Declaration, ...]:
         """The type that it is a member of. Several only where files declare it for different platforms."""
         owner = member.source.type_at(member.owner_path) if "." in member.path else None
-        return () if owner is None else self.extended(owner) if owner.kind == table.EXTENSION else (owner,)
+        # An extension of a library's type stands for that type.
+        return () if owner is None else (owner.kind == table.EXTENSION and self.extended(owner)) or (owner,)
 
     @remembered(UNKNOWN)
     def ancestors(self, type_: Declaration) -> Values:

@@ -10,7 +10,7 @@ from indexer.search.references.sources import Declaration, Source
 from indexer.search.references.subtypes import Subtypes
 from indexer.search.references.target import Target, target_of
 from indexer.search.references.uses import ELSEWHERE, RESOLVED, Reference, Uses, receiver_at
-from indexer.search.references.values import Named, Vague
+from indexer.search.references.values import Guess, Named, Vague
 from indexer.search.symbols.definitions import Defined, definitions_of
 from indexer.search.symbols.outlines import outline_of
 from indexer.search.symbols.symbol import Symbol
@@ -152,6 +152,8 @@ class Chain:
         values, name = self._resolver.evaluate(source, term), terms.last_name(term)
         if named := [each.declaration for each in values if isinstance(each, Named)]:
             yield from (_at(each, "callee") for each in named if _is_first(each))
+        elif guessed := [each.named.declaration for each in values if isinstance(each, Guess)]:
+            yield from (_at(each, "callee", ELSEWHERE) for each in guessed[:MOST_GUESSES])
         elif not values or Vague.UNKNOWN in values:
             members = self._resolver.members_named(name, source.language)
             guesses = [each for each in members if each.kind == table.FUNCTION]

@@ -13,6 +13,7 @@ from indexer.search.references.values import (
     FROM_OUTSIDE,
     UNKNOWN,
     Foreign,
+    Guess,
     Instance,
     Mode,
     Module,
@@ -86,8 +87,18 @@ class Resolver(Lookup):
                 return container(name=rest)
         return (Vague.LOCAL,) if mark == terms.LOCAL else UNKNOWN
 
+    def stepped(self, source: Source, values: Values, steps: str) -> Values:
+        for step in steps.split(" "):
+            values = self._step(source, RULES[source.language], values, step)
+        return values
+
     def _step(self, source: Source, rules: Rules, values: Values, step: str) -> Values:
+        if (found := rules.step(self, source, values, step)) is not None:
+            return found
         mark, rest = step[:1], step[1:]
+        if mark == terms.ASSUMED:
+            is_foreign = all(isinstance(each, Foreign | Guess) or each in FROM_OUTSIDE for each in values)
+            return self._list(source, rest)[0] if is_foreign else for_each(self._call, values, rules)
         if mark == terms.MEMBER:
             return self.member(values, rest, rules)
         if mark == terms.FREE:

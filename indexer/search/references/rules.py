@@ -1,12 +1,13 @@
 """What the resolver asks of a language."""
 
 from collections.abc import Callable, Mapping
+from itertools import takewhile
 from typing import ClassVar, Protocol
 
 from indexer.analysis.code.facts import table
 from indexer.analysis.code.facts.terms import TUPLE
 from indexer.search.references.sources import Declaration, Source, Sources
-from indexer.search.references.values import Foreign, Module, Vague, Values, container
+from indexer.search.references.values import Foreign, Instance, Module, Vague, Values, container
 
 Library = Mapping[str, Callable[[Foreign], Values]]
 """What the methods of a standard library's containers return, by name."""
@@ -18,6 +19,15 @@ class Resolving(Protocol):
     def evaluate(self, source: Source, term: str) -> Values: ...
     def named(self, declarations: tuple[Declaration, ...], arity: str = "") -> Values: ...
     def member(self, values: Values, name: str, rules: "Rules" = ...) -> Values: ...
+    def stepped(self, source: Source, values: Values, steps: str) -> Values: ...
+    def settled(self, values: Values) -> Values: ...
+    def substituted(self, values: Values, receiver: Instance | None) -> Values: ...
+    def ancestors(self, type_: Declaration) -> Values: ...
+    def lineage(self, type_: Declaration) -> frozenset[Declaration]: ...
+    def foreign_bases(self, instance: Instance) -> Values: ...
+    def declared_in(self, type_: Declaration, name: str) -> tuple[Declaration, ...]: ...
+    def owners(self, member: Declaration) -> tuple[Declaration, ...]: ...
+    def members_named(self, name: str, language: str) -> list[Declaration]: ...
 
 
 class Rules:
@@ -50,6 +60,14 @@ class Rules:
     def free(self, resolver: Resolving, source: Source, name: str) -> Values:
         """A name that the file does not declare or import by name. Empty if it is not the project's."""
         return from_wildcards(resolver, source, name)
+
+    def step(self, resolver: Resolving, source: Source, values: Values, step: str) -> Values | None:
+        """None leaves it to the resolver."""
+        return None
+
+    def agrees(self, member: Declaration, base: Declaration) -> bool:
+        """Where there are overloads: whether a subtype's member overrides one of its name."""
+        return member.kind == base.kind == table.FUNCTION and member.most == base.most
 
     def may_implement(self, method: Declaration, foreign_type: str) -> bool:
         """Whether a call through a library's type may reach a method whose own type does not name it."""
@@ -84,6 +102,11 @@ def has_namespace(resolver: Resolving, family: tuple[str, ...], namespace: str) 
     files = resolver.sources.files([table.namespace_key(namespace)], namespace.rpartition(".")[2])
     sources = (source for source in map(resolver.sources.of, files) if source and source.language in family)
     return any(f"{each}.".startswith(f"{namespace}.") for source in sources for each in source.namespaces)
+
+
+def shared_folders(path: str, other: str) -> int:
+    pairs = zip(path.split("/"), other.split("/"), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def library(

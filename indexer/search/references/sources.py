@@ -46,6 +46,11 @@ class Declaration:
     def owner_path(self) -> str:
         return self.path.rpartition(".")[0]
 
+    @property
+    def most(self) -> str:
+        """Of its arguments. Empty if there is no limit."""
+        return self.signature.partition(" ")[0].partition("-")[2]
+
     def takes(self, count: int) -> bool:
         fewest, _, most = self.signature.partition(" ")[0].partition("-")
         return int(fewest or 0) <= count and (not most or count <= int(most))
@@ -89,6 +94,12 @@ class Source:
     def members_named(self, name: str) -> list[Declaration]:
         paths = dict.fromkeys(self.table.paths_with(f".{name}\t"))
         return [each for path in paths if path.endswith(f".{name}") for each in self.declared(path)]
+
+    def extensions_of(self, name: str) -> list[Declaration]:
+        """Each may have a path of its own, which ends in its offset."""
+        rows = self.table.starting(f"{table.DECLARATION}+{name}@")
+        paths = [f"+{name}", *(row[0][1:] for row in rows if row[1] == table.EXTENSION)]
+        return [each for path in paths for each in self.declared(path)]
 
     def members_of(self, path: str) -> list[Declaration]:
         paths = dict.fromkeys(row[0][1:] for row in self.table.starting(f"{table.DECLARATION}{path}."))

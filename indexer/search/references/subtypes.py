@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from indexer.analysis.code.facts import table
-from indexer.search.references.languages import FAMILY, RULES
+from indexer.search.references.languages import RULES
 from indexer.search.references.resolver import Resolver
 from indexer.search.references.sources import Declaration
 from indexer.search.references.values import Foreign, Instance
@@ -32,7 +32,7 @@ class Subtypes(Resolver):
             for source in filter(None, map(self.sources.of, self.sources.files([key], spelling))):
                 self.deadline.check()
                 for each in filter(None, map(source.type_at, source.listed(key))):
-                    yield from self.extended(each) if each.kind == table.EXTENSION else (each,)
+                    yield from (each.kind == table.EXTENSION and self.extended(each)) or (each,)
 
     def derived(self, types: Iterable[Declaration]) -> list[Declaration]:
         """Through any number of bases."""
@@ -54,11 +54,6 @@ class Subtypes(Resolver):
             if any(isinstance(base, Foreign) and base.name == name for base in self.ancestors(each))
         ]
         return direct + self.derived(direct)
-
-    def members_named(self, name: str, language: str) -> list[Declaration]:
-        sources = self.sources.filed(table.member_key(name), name)
-        kin = (source for source in sources if FAMILY[source.language] == FAMILY[language])
-        return [each for source in kin for each in source.members_named(name)]
 
     def required(self, interface: Declaration) -> list[Declaration]:
         """Its methods, with those of its bases."""
@@ -161,7 +156,7 @@ def may_override(member: Declaration, base: Declaration) -> bool:
         return False
     if not rules.has_overloads:
         return base.kind != table.PARAMETER
-    return member.kind == base.kind == table.FUNCTION and member.signature == base.signature
+    return RULES[member.source.language].agrees(member, base)
 
 
 def _same_types(own: Declaration, wanted: Declaration, is_generic: bool) -> bool:

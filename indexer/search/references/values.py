@@ -32,6 +32,13 @@ class Named:
 
 
 @dataclass(slots=True, unsafe_hash=True)
+class Guess:
+    """A declaration that a name may mean. Nothing follows from it."""
+
+    named: Named
+
+
+@dataclass(slots=True, unsafe_hash=True)
 class Parameter:
     """An instance of a type parameter."""
 
@@ -65,7 +72,7 @@ class Vague(Enum):
     LOCAL = auto()  # a local variable
 
 
-Value = Instance | Named | Parameter | Module | Foreign | Vague
+Value = Instance | Named | Guess | Parameter | Module | Foreign | Vague
 Values = tuple[Value, ...]
 
 UNKNOWN: Values = (Vague.UNKNOWN,)

@@ -8,7 +8,7 @@ from indexer.search.references.languages import RULES
 from indexer.search.references.sources import Declaration, Source
 from indexer.search.references.subtypes import Subtypes, may_override
 from indexer.search.references.target import Target
-from indexer.search.references.values import Foreign, Instance, Mode, Named, Vague, Value
+from indexer.search.references.values import Foreign, Guess, Instance, Mode, Named, Vague, Value
 
 _OPEN = (Mode.DECLARED, Mode.SELF)  # the object may be of a subtype
 
@@ -36,6 +36,8 @@ def constructs(resolver: Subtypes, target: Target, source: Source, term: str) ->
 def _on_value(resolver: Subtypes, target: Target, source: Source, term: str, value: Value) -> Verdict:
     if isinstance(value, Named):
         return _on_declaration(resolver, target, value.declaration, value.receiver)
+    if isinstance(value, Guess):
+        return max(Verdict.POSSIBLE, _on_value(resolver, target, source, term, value.named))
     if value is Vague.EXPORT:
         return Verdict.POSSIBLE if _may_be_free(target) else Verdict.UNLIKELY
     if value in (Vague.UNKNOWN, Vague.FOREIGN_RESULT):

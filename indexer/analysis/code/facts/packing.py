@@ -14,9 +14,12 @@ from indexer.analysis.model import Outline
 
 # By the name of a `Language`: a module of this package, and its class.
 _WALKERS = {
+    "csharp": "csharp:CSharp",
     "go": "go:Go",
     "java": "java:Java",
+    "kotlin": "kotlin:Kotlin",
     "python": "python:Python",
+    "rust": "rust:Rust",
 } | dict.fromkeys(
     ("astro", "javascript", "svelte", "tsx", "typescript", "vue"), "typescript.statements:TypeScript"
 )

@@ -21,6 +21,7 @@ NOTHING = "0"  # null, which has no members
 # Steps
 MEMBER = "."
 CALL = "()"
+ASSUMED = "?"  # ?3 is a call too, which gives list 3 if the callee is a library's
 NEW = "+"  # an instance of exactly this class
 INSTANCE = "*"  # of this type or a subtype
 SELF = "$"  # the same, and as a method's result it is the receiver
@@ -29,10 +30,16 @@ CLASS = "%"  # the class of an instance
 ARGUMENTS = "<"  # <3 gives an instance the type arguments in list 3
 PARAMETER = ">"  # >0 is an instance of the type of a callee's first parameter
 ELEMENT = "["  # [] is a container's last type argument and [0 its first. A loop gives [~, or [* with pairs
+# Steps that start with ~ belong to one language, and its rules explain them.
 
 FUNCTION_TYPE = "()"  # the built-in whose type arguments are what a call returns, then what it takes
 TUPLE = "tuple"
 CLASS_TYPE = "type"  # the built-in whose type argument is the instance that it makes
+
+# Names in Kotlin and C#
+COMPANION = "Companion"
+RECEIVER = "this"  # the built-in around the receiver of a function's type, which comes after its parameters
+INDEXER = "this[]"
 
 # Names in JavaScript
 EXPORT = "export:"
@@ -56,4 +63,4 @@ def last_name(term: str) -> str:
 
 def own_name(path: str) -> str:
     """Of a declaration: `Cart.total`, `helper@120` inside a function, `export:name`, `+Cart` to extend it."""
-    return path.rpartition(".")[2].rpartition(":")[2].partition("@")[0].lstrip("+")
+    return path.rpartition(".")[2].rpartition(":")[2].partition("@")[0].partition("<")[0].lstrip("+")

@@ -17,7 +17,7 @@ from tree_sitter import Node
 
 from indexer.analysis.code.facts import table
 from indexer.analysis.code.facts.table import Declared
-from indexer.analysis.code.facts.terms import FUNCTION_TYPE, NOTHING, SOME_MODULE, UNKNOWN
+from indexer.analysis.code.facts.terms import ASSUMED, FUNCTION_TYPE, NOTHING, SOME_MODULE, UNKNOWN
 from indexer.analysis.model import Outline
 
 _LONGEST_TERM = 200  # every step repeats its receiver, so a longer one goes into a list
@@ -217,7 +217,8 @@ class Walker:
             return UNKNOWN
         if receiver.startswith(_OF_UNKNOWN) or len(receiver) > _LONGEST_TERM:
             receiver = self.short(receiver)
-        term = f"{receiver} .{self.text[start:end]}{arity}"
+        name = self.text[start:end]
+        term = f"{receiver} .{self.plain(name) if name[0] == '`' else name}{arity}"
         self.uses[term].append(start)
         return term
 
@@ -252,6 +253,10 @@ class Walker:
             else self.generic(f"!{FUNCTION_TYPE}", [result, *parameters])
         )
 
+    def assuming(self, callee: str, result: str) -> str:
+        """A call, with what it gives if it is of the standard library's function of that name."""
+        return f"{callee} {ASSUMED}{self.listed([result])}"
+
     # Declarations
 
     def add(self, path: str, kind: str, node: Node, term: str = UNKNOWN) -> Declared:
@@ -274,6 +279,11 @@ class Walker:
     def extend(self, name: str, node: Node, term: str) -> Declared:
         """Opens a type that is declared elsewhere, to add members or bases. The term names that type."""
         return self.add(f"+{self.plain(name)}", table.EXTENSION, node, term)
+
+    def hide(self, node: Node | None) -> None:
+        """A type parameter, until it is declared. A result of its type is whatever the caller chooses."""
+        if node:
+            self.scope.names[self.name(node)] = UNKNOWN, self.uses[f"={self.name(node)}"]
 
     def type_parameter(self, node: Node, position: int, bound: str) -> None:
         """Those of a type are replaced by its instances' arguments. Those of a function are their bounds."""

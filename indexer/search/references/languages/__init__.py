@@ -1,14 +1,25 @@
 """Each language's rules, by the name that its walker gives."""
 
 from indexer.analysis.code.languages import HEAD_BYTES, language_of
+from indexer.search.references.languages.csharp import CSharp
 from indexer.search.references.languages.go import Go
 from indexer.search.references.languages.java import Java
 from indexer.search.references.languages.javascript import JavaScript
+from indexer.search.references.languages.kotlin import Kotlin
 from indexer.search.references.languages.python import Python
+from indexer.search.references.languages.rust import Rust
 from indexer.search.references.rules import Rules
 from indexer.store.snapshot import File
 
-RULES: dict[str, Rules] = {"go": Go(), "java": Java(), "javascript": JavaScript(), "python": Python()}
+RULES: dict[str, Rules] = {
+    "csharp": CSharp(),
+    "go": Go(),
+    "java": Java(),
+    "javascript": JavaScript(),
+    "kotlin": Kotlin(),
+    "python": Python(),
+    "rust": Rust(),
+}
 
 _FAMILIES = (
     "c cpp",

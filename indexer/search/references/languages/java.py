@@ -9,7 +9,7 @@ from indexer.search.references.rules import (
     library,
 )
 from indexer.search.references.sources import Source
-from indexer.search.references.values import Foreign, Module, Values
+from indexer.search.references.values import Foreign, Module, Vague, Values
 
 JVM = ("java", "kotlin")
 
@@ -33,7 +33,7 @@ class Java(Rules):
         return (Module("java", spelled),)
 
     def member(self, resolver: Resolving, module: Module, name: str) -> Values:
-        if found := in_namespace(resolver, JVM, module.name, name):
+        if found := in_namespace(resolver, JVM, module.name, name) or _kotlin_file(name):
             return found
         inner = f"{module.name}.{name}".lstrip(".")
         is_package = name.islower() and has_namespace(resolver, JVM, inner)
@@ -43,9 +43,15 @@ class Java(Rules):
         return (
             in_namespace(resolver, JVM, source.namespaces[0], name)
             or from_wildcards(resolver, source, name)
+            or _kotlin_file(name)
             or (
                 (Module(source.language, name),)
                 if name.islower() and has_namespace(resolver, JVM, name)
                 else ()
             )
         )
+
+
+def _kotlin_file(name: str) -> Values:
+    """The class that holds the functions of `Cart.kt` is `CartKt`."""
+    return (Vague.MODULE,) if name.endswith("Kt") else ()
