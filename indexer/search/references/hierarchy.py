@@ -113,7 +113,7 @@ class Hierarchy(Remembering):
                 found := fitting(self.declared_in(each.type, name), arity, strict)
             ):
                 return found
-        return self.find(type_, f"{name}/*", above) if strict and not arity else ()  # as an import names it
+        return ()
 
     def substituted(self, values: Values, receiver: Instance | None, depth: int = 0) -> Values:
         """A member's type as it is for one receiver."""

@@ -114,7 +114,10 @@ class Lookup(Hierarchy):
         return FOREIGN_RESULT if value in FROM_OUTSIDE else UNKNOWN
 
     def _of_instance(self, instance: Instance, name: str, rules: Rules) -> Values:
-        if found := self.find(instance.type, name, instance.mode is Mode.SUPER):
+        found = self.find(instance.type, name, instance.mode is Mode.SUPER)
+        if not found and rules.has_overloads and "/" not in name:  # an import names a method without an arity
+            found = self.find(instance.type, f"{name}/*", False)
+        if found:
             return self.named(found, receiver=instance)
         bases = self.foreign_bases(instance)
         if any(isinstance(each, Vague) for each in bases) or not bases:
@@ -139,6 +142,8 @@ class Lookup(Hierarchy):
                 return found
         if value.arguments and plain in rules.library:
             return returning(rules.library[plain](value))
+        if value.arguments and rules.records and value.name and value.name not in rules.built_ins:
+            return FOREIGN_RESULT  # a library's generic type may be a view of its argument
         is_opaque = value.arguments or (value.is_instance and not rules.is_closed)
         return (Vague.FOREIGN_MEMBER if is_opaque else Foreign(plain),)
 
@@ -167,6 +172,8 @@ class Lookup(Hierarchy):
             return self._term_of(declaration)
         elif declaration.kind == table.VARIABLE and mode is not Mode.SELF:
             values, mode = self.settled((value,)), Mode.DECLARED
+            if any(isinstance(each, Foreign) and each.is_instance and not each.arguments for each in values):
+                return UNKNOWN  # a type that a call has made, as `TypeVar` does
         else:
             return (Instance(declaration.source.type_at(declaration.path) or declaration, mode),)
         return for_each(self._instance, values, mode)

@@ -106,8 +106,9 @@ class Resolver(Lookup):
             return self._lexical(scope, rest) if scope else self._free(source, rest)
         if mark in _MODES:
             return for_each(self._instance, values, _MODES[mark])
-        if step == terms.CALL:
-            return for_each(self._call, values, rules)
+        if mark == terms.CALL:
+            passed = for_each(self._passed, values, source, rest) if rest != ")" else ()
+            return passed or for_each(self._call, values, rules)
         values = self.settled(values)
         match mark:
             case terms.PARAMETER:
@@ -127,6 +128,23 @@ class Resolver(Lookup):
             if types and not any(terms.LOCAL + name in own.parameters for own in made):
                 fields += [own for own in self.find(each, name, False) if own.kind == table.VARIABLE]
         return self.named(tuple(fields)) or (Vague.LOCAL,)
+
+    def _passed(self, callee: Value, source: Source, number: str) -> Values:
+        """The result of a generic function, where one of its arguments tells it."""
+        marks = callee.declaration.parameters if isinstance(callee, Named) else []
+        if terms.RETURNED not in marks and terms.INSTANTIATED not in marks:
+            return ()
+        for mark, values in zip(marks, self._list(source, number), strict=False):
+            if mark == terms.RETURNED:
+                return values
+            if mark == terms.INSTANTIATED:
+                return distinct(each for value in values for each in self._made_by(value))
+        return ()
+
+    def _made_by(self, class_: Value) -> Values:
+        if isinstance(class_, Foreign) and class_.arguments:
+            return class_.arguments[0]
+        return self._instance(class_, Mode.DECLARED)
 
     def _call(self, value: Value, rules: Rules) -> Values:
         match value:

@@ -120,6 +120,13 @@ class Java(Walker):
         if modifiers and any(each.type in ("static", "private") for each in modifiers.children):
             declared.signature += table.FINAL
         declared.parameters = self.each(node.child_by_field_name("parameters"))
+        written = children(node.child_by_field_name("parameters"))
+        if node.child_by_field_name("type_parameters"):
+            self.passing(
+                declared,
+                node.child_by_field_name("type"),
+                [each.child_by_field_name("type") for each in written],
+            )
         for part in ("value", "body"):
             self.field(node, part)
         self.visit(child_of(node, "throws"))
@@ -247,11 +254,12 @@ class Java(Walker):
         else:
             term = self.use(self.free(f"{self.name(name)}/{len(arguments)}"), name)
         self.field(node, "type_arguments")
+        given = []
         for position, each in enumerate(arguments):
             is_visitor = visited and each.type == "lambda_expression"
             elements = self.returning(UNKNOWN, f"{visited} [0", f"{visited} []") if is_visitor else ""
-            self._expecting(each, elements or f"{term} >{position}")
-        return f"{term} ()"
+            given.append(self._expecting(each, elements or f"{term} >{position}"))
+        return self.called(term, given)
 
     def _expecting(self, node: Node | None, expected: str) -> str:
         is_lambda = node and node.type == "lambda_expression"
@@ -287,8 +295,7 @@ class Java(Walker):
         return f"{self.field(node, 'array')} []"
 
     def on_class_literal(self, node: Node) -> str:
-        self.descend(node)
-        return "!Class"
+        return self.generic("!Class", self.each(node))
 
     def on_annotation(self, node: Node) -> str:
         term = self.field(node, "name")

@@ -111,6 +111,11 @@ class Python(PythonExpressions):
         term = self.annotation(result)
         is_property = marks & _ACCESSORS or any(mark.lower().endswith("property") for mark in marks)
         declared = self.declare(name, table.VARIABLE if is_property else table.FUNCTION, term)
+        if result:
+            written = children(node.child_by_field_name("parameters"))[
+                bool(self.scope.prefix and "staticmethod" not in marks) :
+            ]
+            self.passing(declared, result, [each.child_by_field_name("type") for each in written])
         if self.name(name) == "__init__":
             declared.parameters = [f"={self.name(each)}" for each, _, _ in parameters[1:]]
         self.postpone(partial(self._body, node, parameters, None if result else declared))

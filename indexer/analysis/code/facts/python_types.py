@@ -50,12 +50,16 @@ class PythonExpressions(Walker):
             return f"{callee} ()"
         arguments = []
         for child in given.named_children:
-            if child.type != "keyword_argument":
+            if callee == "@typing .cast" and not arguments:
+                arguments.append(self.annotation(child))
+            elif child.type != "keyword_argument":
                 arguments.append(self.visit(child))
             elif name := child.child(0):
                 self.use(f"{callee} ={self.name(name)}", name)
-                self.field(child, "value")
-        return (callee[0] in ":@" and self._special(callee, arguments)) or f"{callee} ()"
+                value = self.field(child, "value")
+                if callee == "@typing .TypeVar" and self.name(name) == "bound" and value != "!":
+                    return value
+        return (callee[0] in ":@" and self._special(callee, arguments)) or self.called(callee, arguments)
 
     def _special(self, callee: str, arguments: list[str]) -> str | None:
         if callee == ":super":
@@ -78,7 +82,7 @@ class PythonExpressions(Walker):
             case ":zip":
                 return self.container(self.generic(f"!{TUPLE}", [f"{each} [~" for each in arguments]))
             case "@typing .cast":
-                return f"{first} *"
+                return first
         return None
 
     def on_subscript(self, node: Node) -> str:
@@ -142,7 +146,7 @@ class PythonExpressions(Walker):
         name = last_name(named) if named.startswith(("@typing", "@collections.abc", ":")) else ""
         if named == NOTHING:
             return NOTHING
-        if name in ("Any", "object"):
+        if name in ("Any", "object") or " (" in named:  # or a call has made it, as `TypeVar` does
             return UNKNOWN
         if name == "Self":
             return f"#{self.scope.owner} $"

@@ -20,7 +20,7 @@ NOTHING = "0"  # null, which has no members
 
 # Steps
 MEMBER = "."
-CALL = "()"
+CALL = "("  # () is a call. In (3, list 3 has the arguments that may tell the result's type
 ASSUMED = "?"  # ?3 is a call too, which gives list 3 if the callee is a library's
 NEW = "+"  # an instance of exactly this class
 INSTANCE = "*"  # of this type or a subtype
@@ -31,6 +31,9 @@ ARGUMENTS = "<"  # <3 gives an instance the type arguments in list 3
 PARAMETER = ">"  # >0 is an instance of the type of a callee's first parameter
 ELEMENT = "["  # [] is a container's last type argument and [0 its first. A loop gives [~, or [* with pairs
 # Steps that start with ~ belong to one language, and its rules explain them.
+
+# In place of a parameter's type: a generic function returns this argument, or an instance of this class.
+RETURNED, INSTANTIATED = "&", "&*"
 
 FUNCTION_TYPE = "()"  # the built-in whose type arguments are what a call returns, then what it takes
 TUPLE = "tuple"

@@ -17,12 +17,25 @@ from tree_sitter import Node
 
 from indexer.analysis.code.facts import table
 from indexer.analysis.code.facts.table import Declared
-from indexer.analysis.code.facts.terms import ASSUMED, FUNCTION_TYPE, NOTHING, SOME_MODULE, UNKNOWN
+from indexer.analysis.code.facts.terms import (
+    ASSUMED,
+    FUNCTION_TYPE,
+    INSTANTIATED,
+    NOTHING,
+    RETURNED,
+    SOME_MODULE,
+    UNKNOWN,
+)
 from indexer.analysis.model import Outline
 
 _LONGEST_TERM = 200  # every step repeats its receiver, so a longer one goes into a list
 _MOST_ALTERNATIVES = 12
 _OF_UNKNOWN = tuple(f"{UNKNOWN} {step}" for step in ".([*>")
+_TELLING = re.compile(r"(?:\S+ )*?[.:#][A-Z]\w*[a-z]\w*(?: \+| \(\))?$|#@\d+ \+$|!Class <").match
+_CLASS_TYPES = ("Class", "Type", "type")
+_TYPE_PARAMETER = re.compile(
+    r"(?:: ?)?(?:(Class|Promise|Readonly|[Tt]ype)[<\[])?(_?[A-Z]\d?|_?T[A-Z]\w+|\w+[a-z_]T)[]>]?"
+)
 _NAME = re.compile(r"[\w$\x80-\xff]+")
 _SEPARATORS = dict.fromkeys(map(ord, " \t\n\r" + table.OWN_NAME), "\x1f")
 
@@ -244,6 +257,21 @@ class Walker:
 
     def container(self, *elements: str) -> str:
         return self.generic("!", list(elements))
+
+    def called(self, callee: str, arguments: list[str]) -> str:
+        """Only classes and new objects are kept: they are what factories and wrappers are given."""
+        if not any(map(_TELLING, arguments)):
+            return f"{callee} ()"
+        return f"{callee} ({self.listed(each if _TELLING(each) else UNKNOWN for each in arguments)}"
+
+    def passing(self, declared: Declared, returned: Node | None, types: list[Node | None]) -> None:
+        """Notes the parameter whose type parameter a function returns, given the types as written."""
+        if returned and (found := _TYPE_PARAMETER.fullmatch(self.name(returned))):
+            for position, written in enumerate(types):
+                if (own := written and _TYPE_PARAMETER.fullmatch(self.name(written))) and own[2] == found[2]:
+                    declared.parameters += [UNKNOWN] * (len(types) - len(declared.parameters))
+                    declared.parameters[position] = INSTANTIATED if own[1] in _CLASS_TYPES else RETURNED
+                    return
 
     def returning(self, result: str, *parameters: str) -> str:
         """The term of a function that is not declared."""

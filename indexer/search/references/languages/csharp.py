@@ -104,7 +104,7 @@ class CSharp(Extensible):
                 isinstance(each, Foreign) and each.name == "Expression" and each.arguments for each in values
             )
             return resolver.stepped(source, values, f"[0 {step}") if values and is_tree else None
-        if step == terms.CALL and any(
+        if step.startswith(terms.CALL) and any(
             isinstance(each, Foreign) and each.name == "Func" for each in resolver.settled(values)
         ):
             return resolver.stepped(source, values, "[]")

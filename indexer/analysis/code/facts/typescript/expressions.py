@@ -71,7 +71,7 @@ class TypeScriptExpressions(Walker):
             return arguments[0]
         if arguments and callee in (":Array .from", ":Object .values"):
             return self.container(f"{arguments[0]} []" if len(arguments) == 1 else UNKNOWN)
-        return f"{callee} ()"
+        return self.called(callee, arguments)
 
     def on_ternary_expression(self, node: Node) -> str:
         return self.either(self.each(node)[1:])

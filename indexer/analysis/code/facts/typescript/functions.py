@@ -92,6 +92,7 @@ class Functions(Documented):
                 result,
                 parameters if set(parameters) - {"!", UNKNOWN} else [],
             )
+            self.passing(declared, returned, [each.child_by_field_name("type") for each in written])
         if body := node.child_by_field_name("body"):
             self.postpone(partial(self._body, body, result, declared if result == UNKNOWN else None))
         self.leave()
