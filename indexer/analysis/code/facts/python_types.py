@@ -48,7 +48,7 @@ class PythonExpressions(Walker):
         if given is None or given.type != "argument_list":
             self.visit(given)
             return f"{callee} ()"
-        arguments = []
+        arguments: list[str] = []
         for child in given.named_children:
             if callee == "@typing .cast" and not arguments:
                 arguments.append(self.annotation(child))
