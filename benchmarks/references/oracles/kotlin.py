@@ -21,7 +21,15 @@ def disassembled(files: list[str]) -> list[str]:
     common = ",".join(path for path in files if "commonMain" in path)
     options = ["-Xmulti-platform", f"-Xcommon-sources={common}"] if common else []
     with tempfile.TemporaryDirectory() as out:
-        compiler = ["kotlinc", "-nowarn", "-jvm-default=no-compatibility", *options, "-d", out]
+        compiler = [
+            "kotlinc",
+            "-nowarn",
+            "-opt-in=kotlin.contracts.ExperimentalContracts",
+            "-jvm-default=no-compatibility",
+            *options,
+            "-d",
+            out,
+        ]
         subprocess.run([*compiler, *files], stdout=sys.stderr, check=True)
         classes = sorted(Path(out).rglob("*.class"))
         text = subprocess.check_output(["javap", "-c", "-l", "-p", "-s", *classes], encoding="utf-8")
@@ -31,6 +39,11 @@ def disassembled(files: list[str]) -> list[str]:
 def plain(name: str) -> str:
     """Without what the compiler adds for default arguments, accessors and `internal`."""
     return name.removeprefix("access$").partition("$")[0]
+
+
+def is_called(name: str, line: str) -> bool:
+    """The compiler also makes calls for references, and at a declaration for its defaults and bridges."""
+    return bool(re.search(rf"(?<!::)\b{name}\b(?!:)", re.sub(rf"\bfun [^(]*\b{name}\(", "", line)))
 
 
 class Program:
@@ -62,7 +75,7 @@ class Program:
                 and "lambda" not in method[1]
             ):
                 self.methods[type_].add((own, method[2]))
-                if re.search(rf"\bfun .*\b{own}\(", source):
+                if own and re.search(rf"\bfun .*\b{own}\(", source):
                     self.rows.add(("method", type_, name, own, count))
             self.bodies += [(path, type_, body)] * bool(path)
 
@@ -78,7 +91,7 @@ class Program:
         table = sorted((int(start), int(line)) for line, start in re.findall(r"line (\d+): (\d+)", body))
         for place, kind, written, method, descriptor in _INVOCATION.findall(body) if table else ():
             line, name = table[bisect_right(table, (int(place), sys.maxsize)) - 1][1], plain(method)
-            if line > len(self.files[path]) or not re.search(rf"\b{name}\b", self.files[path][line - 1]):
+            if line > len(self.files[path]) or not is_called(name, self.files[path][line - 1]):
                 continue
             receiver, count = written.replace("/", ".") or type_, len(_PARAMETER.findall(descriptor))
             if has_defaults := method.endswith("$default"):

@@ -48,12 +48,13 @@ TYPESCRIPT = Language(
     reader="mending:typescript",
     interpreters="deno bun tsx ts-node",
 )
+CSHARP = Language("csharp", "tree_sitter_c_sharp:language", "csharp", ".cs .csx", reader="mending:csharp")
 RUST = Language("rust", "tree_sitter_rust:language", "rust", ".rs", reader="rust_macros:unwrap")
 LANGUAGES = (
     # A .h file is listed as C; its text decides whether it is parsed as C++.
     Language("c", "tree_sitter_c:language", "c", ".c .h", reader="mending:c"),
     CPP,
-    Language("csharp", "tree_sitter_c_sharp:language", "csharp", ".cs .csx"),
+    CSHARP,
     Language("go", "tree_sitter_go:language", "go", ".go", reader="mending:go"),
     Language("java", "tree_sitter_java:language", "java", ".java"),
     JAVASCRIPT,

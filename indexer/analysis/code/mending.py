@@ -2,8 +2,9 @@
 
 import re
 
-from indexer.analysis.code import c_macros, preprocessor
+from indexer.analysis.code import c_macros, parsing, preprocessor
 from indexer.analysis.code.findings import Findings
+from indexer.analysis.code.languages import CSHARP
 from indexer.analysis.code.slices import ONLY_LINE_ENDS
 
 _KOTLIN = re.compile(
@@ -19,6 +20,8 @@ _LATE_CONSTRUCTOR = re.compile(
     rb"class \w++(?:<[^\n(){}]{1,200}>)?((?:\s++|//[^\n]*+|@\w++(?:\([^()]{0,200}+\))?|"
     rb"private|internal|protected|public|actual){1,40}+)constructor\b"
 )
+_CSHARP_DIRECTIVE = re.compile(rb"(?m)^[ \t]*+#[ \t]*+(?:if|elif|else|endif)\b(?:(?!//).)*+")
+_CSHARP_BRANCH = re.compile(rb"#[ \t]*+el(?:se|if)\b.*+((?:\n(?![ \t]*+#[ \t]*+(?:el|endif)).*+)*+)")
 _BARE_FOR = re.compile(rb"(for \w++) (?=do\b)")
 _SWIFT_DIRECTIVE = re.compile(rb"(?m)^[ \t]*+#(?:if|elseif|else|endif|error|warning)\b(?:(?!//).)*+")
 _SWIFT_VOID = re.compile(rb"\((?:(?<=\(\()|(?<=[,:] \())\)(?=[,)])")
@@ -52,6 +55,17 @@ def _spaces(match: re.Match[bytes]) -> bytes:
 
 def c(text: bytes, found: Findings) -> bytes:
     return c_macros.hide(preprocessor.simplify(text, found), found)
+
+
+def csharp(text: bytes, found: Findings) -> bytes:
+    """The grammar skips what follows `#else`. Where the branches can follow one another, they do."""
+    if not (skipped := list(_CSHARP_BRANCH.finditer(text))):
+        return text
+    if parsing.is_valid(CSHARP, code := _CSHARP_DIRECTIVE.sub(_spaces, text)):
+        return code
+    for branch in skipped:
+        preprocessor.read_tokens(text, *branch.span(1), found)
+    return text
 
 
 def go(text: bytes, _: Findings) -> bytes:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from indexer.analysis.code.facts import table
 from indexer.analysis.code.facts.kotlin_expressions import TYPES, KotlinExpressions
 from indexer.analysis.code.facts.table import Declared
-from indexer.analysis.code.facts.terms import COMPANION, NOTHING, SOME_MODULE, UNKNOWN
+from indexer.analysis.code.facts.terms import COMPANION, NOTHING, SOME_MODULE, UNKNOWN, last_name
 from indexer.analysis.code.facts.walker import Scope, arity, child_of, children
 
 _JVM_NAME = re.compile(r'@file:\s*JvmName\(\s*"(\w+)"')
@@ -196,7 +196,7 @@ class Kotlin(KotlinExpressions):
         return term if _after(node, "=") else "!Unit"
 
     def _parameters(self, node: Node) -> tuple[str, list[str]]:
-        """The arity, and the types that a lambda may be passed for."""
+        """The arity with the types' names, and the types that a lambda may be passed for."""
         types, optional, is_open, is_many = list[str](), 0, False, False
         for each in children(node):
             if each.type == "parameter_modifiers":
@@ -211,7 +211,8 @@ class Kotlin(KotlinExpressions):
                 self.visit(each)
                 optional += 1
         kept = [term if term.startswith("!()") or term is types[-1] else NOTHING for term in types]
-        return arity(max(len(types) - optional, 0), None if is_open else len(types)), kept
+        taken = arity(max(len(types) - optional, 0), None if is_open else len(types))
+        return f"{taken} ({''.join(f'{last_name(each)},' for each in types)})", kept
 
     def on_property_declaration(self, node: Node) -> str:
         variable = child_of(node, "variable_declaration", "multi_variable_declaration")

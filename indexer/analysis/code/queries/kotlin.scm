@@ -30,6 +30,8 @@
 (annotated_expression (annotation (user_type (identifier) @call.token)))
 
 (call_expression . [(identifier) @call (navigation_expression (identifier) @call .)])
+; In `!f()` the grammar calls `!f`.
+(call_expression . (unary_expression operator: ["!" "-"] argument: (identifier) @call))
 (constructor_invocation (user_type) @call.path)
 (infix_expression . (_) . (identifier) @call . (_))
 

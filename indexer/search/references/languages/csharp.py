@@ -21,6 +21,7 @@ from indexer.search.references.values import (
 _FAMILY = ("csharp",)
 _ALONE = "alone"  # marks a namespace that is seen without the file's directives
 _USING = re.compile(rb'<Using\s+Include="([\w.]+)"(?![^>]*Alias)')
+_IMPLICIT = ["System", "System.Collections.Generic", "System.IO", "System.Linq", "System.Threading.Tasks"]
 _TASKS = ("Task", "ValueTask")
 
 
@@ -208,4 +209,8 @@ def _settings(sources: Sources) -> dict[str, list[str]]:
         if path.endswith((".csproj", "Directory.Build.props")) and view.visible[number]
     )
     files = ((path, sources.snapshot.file(path)) for path in paths)
-    return {path: [each.decode() for each in _USING.findall(file.text())] for path, file in files if file}
+    return {path: _opened(file.text()) for path, file in files if file}
+
+
+def _opened(project: bytes) -> list[str]:
+    return [each.decode() for each in _USING.findall(project)] + _IMPLICIT * (b"<ImplicitUsings>" in project)

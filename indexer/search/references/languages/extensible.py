@@ -211,6 +211,10 @@ class Extensible(Rules):
     def _is_one(self, value: Foreign, wanted: Foreign) -> bool:
         return value.name == wanted.name or (value.name in self.collections and wanted.name in self.iterables)
 
+    def rivals(self, found: Values, further: Values) -> Values:
+        """Those of outer scopes that a call means if its arguments do not suit the nearest."""
+        return ()
+
     def is_callable(self, resolver: Resolving, values: Values) -> bool:
         return True
 
@@ -228,13 +232,16 @@ def _looked_up(resolver: Resolving, rules: Extensible, source: Source, scopes: V
     guesses: Values = ()
     is_open = False  # a receiver that is not known may have the name
     for spelled in rules.forms(name):
-        for scope in (*scopes, None):
-            if scope is None:
-                found = rules.outermost(resolver, source, scopes, spelled)
-            else:
-                found = _in_scope(resolver, rules, source, scope, spelled)
-                is_open |= isinstance(scope, Vague) and not form.startswith("<")
+        for place, scope in enumerate((*scopes, None)):
+            found = _in_scope(resolver, rules, source, scope, spelled, scopes)
+            is_open |= isinstance(scope, Vague) and not form.startswith("<")
             if any(not isinstance(each, Guess) for each in found):
+                outer = (*scopes[place + 1 :], None) if scope and form.isdecimal() else ()
+                further = [
+                    each for one in outer for each in _in_scope(resolver, rules, source, one, spelled, scopes)
+                ]
+                if rivals := rules.rivals(found, tuple(further)):
+                    return distinct(guessed(found + rivals) + guesses)
                 if form.isdecimal() and spelled == plain and not rules.is_callable(resolver, found):
                     continue
                 is_sure = not is_open or _has_no_rival(resolver, source, plain, found)
@@ -253,7 +260,11 @@ def _looked_up(resolver: Resolving, rules: Extensible, source: Source, scopes: V
     return distinct((Foreign(plain) if rules.is_type_name(name) else Vague.FOREIGN_MEMBER, *guesses))
 
 
-def _in_scope(resolver: Resolving, rules: Extensible, source: Source, scope: Value, name: str) -> Values:
+def _in_scope(
+    resolver: Resolving, rules: Extensible, source: Source, scope: Value | None, name: str, scopes: Values
+) -> Values:
+    if scope is None:
+        return rules.outermost(resolver, source, scopes, name)
     if isinstance(scope, Named) and _is_type(scope):
         declaration = scope.declaration
         nested = declaration.source.declared(f"{declaration.path}.{path_of(name)}")

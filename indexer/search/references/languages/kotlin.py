@@ -1,5 +1,6 @@
 """Kotlin's packages, which it shares with Java, its companions, and the receivers of its lambdas."""
 
+from collections.abc import Iterable
 from typing import ClassVar
 
 from indexer.analysis.code.facts import table, terms
@@ -16,6 +17,7 @@ from indexer.search.references.sources import Declaration, Source
 from indexer.search.references.values import (
     UNKNOWN,
     Foreign,
+    Guess,
     Instance,
     Module,
     Named,
@@ -64,6 +66,30 @@ class Kotlin(Extensible):
     def fits(self, declaration: Declaration, form: str) -> bool:
         is_made = form.isdecimal() and (declaration.is_type or declaration.kind == table.TYPE)
         return is_made or super().fits(declaration, form)
+
+    def chosen(
+        self,
+        resolver: Resolving,
+        declared: Iterable[Declaration],
+        name: str,
+        receiver: Instance | None = None,
+    ) -> Values:
+        """An overload that needs no default arguments wins over one that only adds those."""
+        found = super().chosen(resolver, declared, name, receiver)
+        if len(found) < 2 or not name[-1].isdecimal():
+            return found
+        lists = set(filter(None, map(_parameters, found)))
+        return tuple(
+            each
+            for each in found
+            if not any(_parameters(each).startswith(own) for own in lists - {_parameters(each)})
+        )
+
+    def rivals(self, found: Values, further: Values) -> Values:
+        own = {_parameters(each) for each in found if isinstance(each, Named)}
+        return (
+            tuple(each for each in further if _parameters(each) not in {*own, ""}) if "(" not in own else ()
+        )
 
     def is_type_name(self, name: str) -> bool:
         return name[:1].isupper() or "/<" in name
@@ -126,6 +152,13 @@ class Kotlin(Extensible):
         if step == f"~{terms.RECEIVER}" or (step[0] == "~" and step[1:].isdecimal()):
             return distinct(each for value in values for each in _of_function(value, step[1:]))
         return super().step(resolver, source, values, step)
+
+
+def _parameters(value: Value) -> str:
+    """The names of a function's parameters' types, as in `(Int,String,`. Empty if they are not known."""
+    named = value.named if isinstance(value, Guess) else value
+    words = named.declaration.signature.split(" ") if isinstance(named, Named) else ()
+    return next((word.removesuffix(")") for word in words if word.startswith("(")), "")
 
 
 def distinct_declarations(*groups: tuple[Declaration, ...]) -> tuple[Declaration, ...]:

@@ -13,6 +13,7 @@ from indexer.search.references.values import (
     Foreign,
     Guess,
     Instance,
+    Mode,
     Module,
     Named,
     Parameter,
@@ -28,6 +29,11 @@ from indexer.search.references.values import (
 # These have no `Deref` to their elements, as a library's other generic types may.
 _CONTAINERS = frozenset(
     ["", "BTreeMap", "BTreeSet", "HashMap", "HashSet", "Iterator", "Option", "Result", "Vec", "array_type"]
+)
+_PRELUDE = frozenset(
+    "AsMut AsRef Box Clone Copy Default DoubleEndedIterator Drop Eq Err ExactSizeIterator Extend Fn FnMut "
+    "FnOnce From FromIterator Into IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd Result Send "
+    "Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin Vec drop".split()
 )
 _MAKERS = ("default", "from", "new", "with_capacity")
 # A type of the standard library may have these itself, and then a trait's are not called.
@@ -92,7 +98,7 @@ class Rust(Rules):
     def member(self, resolver: Resolving, module: Module, name: str) -> Values:
         if module.source is None:
             return rust_modules.crate_named(resolver.sources, module.name, name.partition("/")[0])
-        return _in_module(resolver, module, name, True) or _from_outside(resolver, module)
+        return _in_module(resolver, module, name, True) or (Vague.EXPORT,)
 
     def step(self, resolver: Resolving, source: Source, values: Values, step: str) -> Values | None:
         if step == "~&":
@@ -131,7 +137,10 @@ def _free(resolver: Resolving, module: Module, name: str) -> Values:
     crate = rust_modules.crate_named(resolver.sources, module.source.folder, plain)
     if form != "*" and not isinstance(crate[0], Foreign):
         return crate
-    return (Foreign(plain), *(each for each in _from_outside(resolver, module, False)))
+    # What is neither in the prelude nor from a library's `*` was declared or imported by a macro.
+    globs = {type(each) for each in _globs(resolver, module, True)}
+    is_library = plain in _PRELUDE or (form == "<" and plain.islower()) or Foreign in globs
+    return (Foreign(plain),) if is_library and Vague not in globs else (Foreign(plain), Vague.EXPORT)
 
 
 def _macro(resolver: Resolving, module: Module, name: str) -> Values:
@@ -221,12 +230,6 @@ def _glob(resolver: Resolving, source: Source, term: str) -> Values:
     return resolver.settled(resolver.evaluate(source, term))
 
 
-def _from_outside(resolver: Resolving, module: Module, is_certain: bool = True) -> Values:
-    """A name that a module lacks may come from a macro, or from a module that was not found."""
-    is_vague = is_certain or any(isinstance(each, Vague) for each in _globs(resolver, module, True))
-    return (Vague.EXPORT,) if is_vague else ()
-
-
 # Members
 
 
@@ -291,12 +294,8 @@ def _of_foreign(resolver: Resolving, value: Foreign, name: str, depth: int) -> V
     if value.arguments and plain in _RULES.library:
         return returning(_RULES.library[plain](value))
     guesses = _loose(resolver, value, plain) if form == "*" else ()
-    if sure := [
-        each.named
-        for each in guesses
-        if isinstance(each, Guess) and _is_for(resolver, each.named.declaration, value)
-    ]:
-        return tuple(sure)
+    if form == "*" and plain not in _COMMON and (sure := _implemented(resolver, value.name, plain)):
+        return sure
     if value.arguments and value.name not in _CONTAINERS:
         pointee = _selected(resolver, value.arguments[-1], name, depth + 1)
         guesses += tuple(Guess(each) if isinstance(each, Named) else each for each in pointee)
@@ -305,12 +304,18 @@ def _of_foreign(resolver: Resolving, value: Foreign, name: str, depth: int) -> V
     return (Vague.FOREIGN_MEMBER, *guesses)
 
 
-def _is_for(resolver: Resolving, method: Declaration, value: Foreign) -> bool:
-    """Whether it implements one of the project's traits for this type of a library."""
-    impl = method.source.type_at(method.owner_path)
-    if impl is None or impl.kind != table.EXTENSION or impl.name != value.name or method.name in _COMMON:
-        return False
-    return any(isinstance(each, Instance) for each in resolver.ancestors(impl))
+@remembered(())
+def _implemented(resolver: Resolving, type_: str, name: str) -> Values:
+    """The methods that a library's type has from the project's traits."""
+    found: list[Value] = []
+    for impl in (each for each in resolver.extensions(type_) if not resolver.extended(each)):
+        for trait in (each.type for each in resolver.ancestors(impl) if isinstance(each, Instance)):
+            if provided := resolver.declared_in(trait, name):
+                found += [
+                    Named(each, Instance(trait, Mode.EXACT))
+                    for each in impl.source.declared(f"{impl.path}.{name}") or provided
+                ]
+    return distinct(found)
 
 
 @remembered(())
