@@ -14,12 +14,12 @@ from indexer.analysis.model import Outline
 
 # By the name of a `Language`: a module of this package, and its class.
 _WALKERS = {
-    "csharp": "csharp:CSharp",
+    "csharp": "csharp.declarations:CSharp",
     "go": "go:Go",
     "java": "java:Java",
-    "kotlin": "kotlin:Kotlin",
+    "kotlin": "kotlin.declarations:Kotlin",
     "python": "python:Python",
-    "rust": "rust:Rust",
+    "rust": "rust.declarations:Rust",
 } | dict.fromkeys(
     ("astro", "javascript", "svelte", "tsx", "typescript", "vue"), "typescript.statements:TypeScript"
 )

@@ -67,3 +67,7 @@ def last_name(term: str) -> str:
 def own_name(path: str) -> str:
     """Of a declaration: `Cart.total`, `helper@120` inside a function, `export:name`, `+Cart` to extend it."""
     return path.rpartition(".")[2].rpartition(":")[2].partition("@")[0].partition("<")[0].lstrip("+")
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())

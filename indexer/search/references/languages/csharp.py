@@ -3,7 +3,8 @@
 import re
 
 from indexer.analysis.code.facts import table, terms
-from indexer.search.references.languages.extensible import Extensible, has, is_extension, path_of
+from indexer.search.references.languages.implicit.overloads import has, is_extension, path_of
+from indexer.search.references.languages.implicit.scopes import Implicit
 from indexer.search.references.memory import remembered
 from indexer.search.references.rules import Resolving, has_namespace, library, shared_folders
 from indexer.search.references.sources import Declaration, Source, Sources
@@ -25,23 +26,13 @@ _IMPLICIT = ["System", "System.Collections.Generic", "System.IO", "System.Linq",
 _TASKS = ("Task", "ValueTask")
 
 
-class CSharp(Extensible):
+class CSharp(Implicit):
     has_extensions = True
     indexer = f".{terms.INDEXER}/* ()"
     iterator = ".GetEnumerator/0 () [0"
     iterables = frozenset({"IEnumerable"})
-    collections = frozenset(
-        [
-            "Array",
-            "Dictionary",
-            "HashSet",
-            "ICollection",
-            "IDictionary",
-            "IList",
-            "IReadOnlyCollection",
-            "IReadOnlyList",
-            "List",
-        ]
+    collections = terms.words(
+        "Array Dictionary HashSet ICollection IDictionary IList IReadOnlyCollection IReadOnlyList List"
     )
     library = library(
         element="Current Dequeue ElementAt Find First FirstOrDefault GetOrAdd GetResult GetValueOrDefault "
@@ -86,6 +77,8 @@ class CSharp(Extensible):
         return _outermost(resolver, self, source, inner, name)
 
     def is_in_scope(self, resolver: Resolving, source: Source, extension: Declaration) -> bool:
+        if not self.may_be_in_scope(resolver, source, extension):
+            return False
         owners = resolver.owners(extension)
         namespace = owners[0].path.rpartition(":")[0].replace("/", ".") if owners else ""
         if not namespace or any(f"{each}.".startswith(f"{namespace}.") for each in source.namespaces):

@@ -4,12 +4,8 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from indexer.analysis.code.facts import table, terms
-from indexer.search.references.languages.extensible import (
-    Extensible,
-    guessed,
-    has,
-    is_extension,
-)
+from indexer.search.references.languages.implicit.overloads import guessed, has, is_extension
+from indexer.search.references.languages.implicit.scopes import Implicit
 from indexer.search.references.languages.java import JVM, Java
 from indexer.search.references.memory import remembered
 from indexer.search.references.rules import Library, Resolving, has_namespace, library
@@ -29,13 +25,13 @@ from indexer.search.references.values import (
 )
 
 
-class Kotlin(Extensible):
+class Kotlin(Implicit):
     constructors = frozenset({"constructor"})
     caller = "invoke/*"
     indexer = ".get/1 ()"
     iterator = ".iterator/0 () [0"
     iterables = frozenset({"Iterable", "Collection"})
-    collections = frozenset(["ArrayList", "Collection", "List", "MutableList", "MutableSet", "Set"])
+    collections = terms.words("ArrayList Collection List MutableList MutableSet Set")
     library: ClassVar[Library] = {
         **Java.library,
         **library(
@@ -85,7 +81,7 @@ class Kotlin(Extensible):
             if not any(_parameters(each).startswith(own) for own in lists - {_parameters(each)})
         )
 
-    def rivals(self, found: Values, further: Values) -> Values:
+    def rivals(self, found: Values, further: Iterable[Value]) -> Values:
         own = {_parameters(each) for each in found if isinstance(each, Named)}
         return (
             tuple(each for each in further if _parameters(each) not in {*own, ""}) if "(" not in own else ()
@@ -137,9 +133,6 @@ class Kotlin(Extensible):
         if "." not in extension.path or extension.source is source:
             return True
         return extension in _visible(resolver, self, source, extension.name)
-
-    def may_be_in_scope(self, resolver: Resolving, source: Source, extension: Declaration) -> bool:
-        return extension.source is source or not has(extension, table.PRIVATE)
 
     def step(self, resolver: Resolving, source: Source, values: Values, step: str) -> Values | None:
         """`~first` is the innermost receiver, and `~last` the type of a callee's last parameter.

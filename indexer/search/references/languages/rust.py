@@ -1,4 +1,4 @@
-"""Rust's paths and methods. `analysis/code/facts/rust_paths.py` explains the suffixes of names."""
+"""Rust's paths and methods. `analysis/code/facts/rust/paths.py` explains the suffixes of names."""
 
 from typing import ClassVar
 
@@ -30,39 +30,16 @@ from indexer.search.references.values import (
 _CONTAINERS = frozenset(
     ["", "BTreeMap", "BTreeSet", "HashMap", "HashSet", "Iterator", "Option", "Result", "Vec", "array_type"]
 )
-_PRELUDE = frozenset(
-    "AsMut AsRef Box Clone Copy Default DoubleEndedIterator Drop Eq Err ExactSizeIterator Extend Fn FnMut "
-    "FnOnce From FromIterator Into IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd Result Send "
-    "Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin Vec drop".split()
+_PRELUDE = terms.words(
+    "AsMut AsRef Box Clone Copy Default DoubleEndedIterator Drop Eq Err ExactSizeIterator Extend Fn "
+    "FnMut FnOnce From FromIterator Into IntoIterator Iterator None Ok Option Ord PartialEq "
+    "PartialOrd Result Send Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin Vec drop"
 )
 _MAKERS = ("default", "from", "new", "with_capacity")
 # A type of the standard library may have these itself, and then a trait's are not called.
-_COMMON = frozenset(
-    [
-        "as_bytes",
-        "as_mut",
-        "as_ref",
-        "as_slice",
-        "as_str",
-        "capacity",
-        "clear",
-        "contains",
-        "default",
-        "find",
-        "from",
-        "get",
-        "insert",
-        "is_empty",
-        "iter",
-        "len",
-        "new",
-        "next",
-        "push",
-        "read",
-        "remove",
-        "split",
-        "write",
-    ]
+_COMMON = terms.words(
+    "as_bytes as_mut as_ref as_slice as_str capacity clear contains default find from get insert "
+    "is_empty iter len new next push read remove split write"
 )
 _MOST_DEREFERENCES = 4
 

@@ -6,7 +6,7 @@ Each part of a partial type declares the type, and holds its members in an exten
 from tree_sitter import Node
 
 from indexer.analysis.code.facts import table
-from indexer.analysis.code.facts.csharp_expressions import CSharpExpressions
+from indexer.analysis.code.facts.csharp.expressions import CSharpExpressions
 from indexer.analysis.code.facts.table import Declared
 from indexer.analysis.code.facts.terms import GLOBAL, INDEXER, UNKNOWN
 from indexer.analysis.code.facts.walker import arity, child_of, children

@@ -3,47 +3,16 @@
 from tree_sitter import Node
 
 from indexer.analysis.code.facts.implicit import ImplicitWalker
-from indexer.analysis.code.facts.terms import NOTHING, TUPLE, UNKNOWN
+from indexer.analysis.code.facts.terms import NOTHING, TUPLE, UNKNOWN, words
 from indexer.analysis.code.facts.walker import child_of, children
 
 _NAMES = ("identifier", "generic_name")
 _LAMBDAS = ("lambda_expression", "anonymous_method_expression")
 # The methods of LINQ and of lists that give each element to a lambda.
-_VISITING = frozenset(
-    [
-        "All",
-        "Any",
-        "Count",
-        "DistinctBy",
-        "Exists",
-        "Find",
-        "FindAll",
-        "First",
-        "FirstOrDefault",
-        "ForEach",
-        "GroupBy",
-        "Last",
-        "LastOrDefault",
-        "Max",
-        "MaxBy",
-        "Min",
-        "MinBy",
-        "OrderBy",
-        "OrderByDescending",
-        "RemoveAll",
-        "Select",
-        "SelectMany",
-        "Single",
-        "SingleOrDefault",
-        "SkipWhile",
-        "Sum",
-        "TakeWhile",
-        "ThenBy",
-        "ThenByDescending",
-        "ToDictionary",
-        "ToLookup",
-        "Where",
-    ]
+_VISITING = words(
+    "All Any Count DistinctBy Exists Find FindAll First FirstOrDefault ForEach GroupBy Last "
+    "LastOrDefault Max MaxBy Min MinBy OrderBy OrderByDescending RemoveAll Select SelectMany Single "
+    "SingleOrDefault SkipWhile Sum TakeWhile ThenBy ThenByDescending ToDictionary ToLookup Where"
 )
 
 
@@ -309,7 +278,7 @@ class CSharpExpressions(ImplicitWalker):
         for each in children(node):
             key, value = each.child_by_field_name("left"), each.child_by_field_name("right")
             if each.type != "assignment_expression" or not key or not value or key.type != "identifier":
-                self.visit(each)
+                self.expecting(each, f"{term} .Add/1 >0")
             elif value.type == "initializer_expression":
                 self._initialize(value, self.member(term, key))
             else:

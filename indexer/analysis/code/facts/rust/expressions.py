@@ -2,35 +2,14 @@
 
 from tree_sitter import Node
 
-from indexer.analysis.code.facts.rust_paths import POINTERS, RustPaths
-from indexer.analysis.code.facts.terms import NOTHING, UNKNOWN, last_name
+from indexer.analysis.code.facts.rust.paths import POINTERS, RustPaths
+from indexer.analysis.code.facts.terms import NOTHING, UNKNOWN, last_name, words
 from indexer.analysis.code.facts.walker import children
 
 # The methods of iterators, `Option` and `Result` that give each element to a closure.
-_VISITING = frozenset(
-    [
-        "all",
-        "and_then",
-        "any",
-        "filter",
-        "filter_map",
-        "find",
-        "find_map",
-        "flat_map",
-        "for_each",
-        "inspect",
-        "is_some_and",
-        "map",
-        "map_or",
-        "max_by_key",
-        "min_by_key",
-        "position",
-        "retain",
-        "skip_while",
-        "sort_by_key",
-        "take_while",
-        "try_for_each",
-    ]
+_VISITING = words(
+    "all and_then any filter filter_map find find_map flat_map for_each inspect is_some_and map "
+    "map_or max_by_key min_by_key position retain skip_while sort_by_key take_while try_for_each"
 )
 _CELLS = ("Cell", "Mutex", "RefCell", "RwLock")
 

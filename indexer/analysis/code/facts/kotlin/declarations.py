@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from tree_sitter import Node
 
 from indexer.analysis.code.facts import table
-from indexer.analysis.code.facts.kotlin_expressions import TYPES, KotlinExpressions
+from indexer.analysis.code.facts.kotlin.expressions import TYPES, KotlinExpressions
 from indexer.analysis.code.facts.table import Declared
 from indexer.analysis.code.facts.terms import COMPANION, NOTHING, SOME_MODULE, UNKNOWN, last_name
 from indexer.analysis.code.facts.walker import Scope, arity, child_of, children

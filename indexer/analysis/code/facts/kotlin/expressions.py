@@ -5,56 +5,19 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from indexer.analysis.code.facts.implicit import ImplicitWalker
-from indexer.analysis.code.facts.terms import NOTHING, RECEIVER, TUPLE, UNKNOWN, last_name
+from indexer.analysis.code.facts.terms import NOTHING, RECEIVER, TUPLE, UNKNOWN, last_name, words
 from indexer.analysis.code.facts.walker import child_of, children
 
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 
 # The standard library's functions that take a lambda, by what they hand to it.
-_AS_IT = frozenset(["also", "let", "takeIf", "takeUnless", "use"])
-_AS_THIS = frozenset(["apply", "run", "with"])
-_VISITING = frozenset(
-    [
-        "all",
-        "any",
-        "associate",
-        "associateBy",
-        "associateWith",
-        "count",
-        "distinctBy",
-        "dropWhile",
-        "filter",
-        "filterNot",
-        "find",
-        "findLast",
-        "first",
-        "firstOrNull",
-        "flatMap",
-        "forEach",
-        "forEachIndexed",
-        "groupBy",
-        "indexOfFirst",
-        "joinToString",
-        "last",
-        "lastOrNull",
-        "map",
-        "mapIndexed",
-        "mapNotNull",
-        "maxByOrNull",
-        "maxOf",
-        "minByOrNull",
-        "minOf",
-        "none",
-        "onEach",
-        "partition",
-        "removeAll",
-        "single",
-        "singleOrNull",
-        "sortedBy",
-        "sortedByDescending",
-        "sumOf",
-        "takeWhile",
-    ]
+_AS_IT = words("also let takeIf takeUnless use")
+_AS_THIS = words("apply run with")
+_VISITING = words(
+    "all any associate associateBy associateWith count distinctBy dropWhile filter filterNot find "
+    "findLast first firstOrNull flatMap forEach forEachIndexed groupBy indexOfFirst joinToString last "
+    "lastOrNull map mapIndexed mapNotNull maxByOrNull maxOf minByOrNull minOf none onEach partition "
+    "removeAll single singleOrNull sortedBy sortedByDescending sumOf takeWhile"
 )
 _COLLECTIONS = {"arrayOf": "Array", "sequenceOf": "Sequence"} | {
     maker: kind

@@ -8,7 +8,7 @@ import re
 from tree_sitter import Node
 
 from indexer.analysis.code.facts import table
-from indexer.analysis.code.facts.rust_expressions import RustExpressions
+from indexer.analysis.code.facts.rust.expressions import RustExpressions
 from indexer.analysis.code.facts.table import Declared
 from indexer.analysis.code.facts.terms import NOTHING, UNKNOWN, last_name
 from indexer.analysis.code.facts.walker import Scope, child_of, children

@@ -6,28 +6,13 @@ type or a module, `/*` for a function, `/!` for a macro.
 
 from tree_sitter import Node
 
-from indexer.analysis.code.facts.terms import TUPLE, UNKNOWN, last_name
+from indexer.analysis.code.facts.terms import TUPLE, UNKNOWN, last_name, words
 from indexer.analysis.code.facts.walker import Walker, children
 
 # If they are the standard library's, they stand for what they point to.
-POINTERS = frozenset(
-    [
-        "Arc",
-        "Box",
-        "Cow",
-        "Future",
-        "Lazy",
-        "LazyCell",
-        "LazyLock",
-        "ManuallyDrop",
-        "MutexGuard",
-        "Pin",
-        "Rc",
-        "Ref",
-        "RefMut",
-        "RwLockReadGuard",
-        "RwLockWriteGuard",
-    ]
+POINTERS = words(
+    "Arc Box Cow Future Lazy LazyCell LazyLock ManuallyDrop MutexGuard Pin Rc Ref RefMut "
+    "RwLockReadGuard RwLockWriteGuard"
 )
 _ROOTS = ("crate", "self", "super")
 _MARKERS = ("Copy", "Send", "Sized", "Sync", "Unpin")

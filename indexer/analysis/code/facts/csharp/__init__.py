@@ -1,0 +1,1 @@
+"""The walker for C#."""
