@@ -5,11 +5,10 @@ import os
 import random
 import shutil
 
-import psutil
 import pytest
 
 from indexer.sources.worktree.tiers import order_key
-from tests.support import Client, Local, write
+from tests.support import Client, Local, stop_engines, write
 
 SEEDS = int(os.environ.get("KARTOTEKA_TEST_SEEDS", "2"))
 WORDS = ["alpha", "beta", "gamma", "delta", "омега", "сигма"]
@@ -100,14 +99,8 @@ def check_references(rng, root, *servers):
     shutil.rmtree(root / "linked")
 
 
-def kill_server_of(root):
-    for child in psutil.Process().children():
-        if child.status() != psutil.STATUS_ZOMBIE and str(root) in child.cmdline():
-            child.kill()
-
-
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_index_follows_random_changes(seed, root, tmp_path, monkeypatch):
+def test_index_follows_random_changes(seed, root, tmp_path, monkeypatch, private_home):
     rng = random.Random(seed)
     outside = tmp_path / "outside"
     outside.mkdir()
@@ -118,10 +111,8 @@ def test_index_follows_random_changes(seed, root, tmp_path, monkeypatch):
             for _ in range(rng.choice([1, 1, 2, 6])):
                 change(rng, root, outside)
             if step % 12 == 7:
-                kill_server_of(root)
+                stop_engines(private_home)
                 change(rng, root, outside)
-                process.close()
-                process = Client(root)
             if rng.random() < 0.2:
                 twin.project.save()
             if rng.random() < 0.15:

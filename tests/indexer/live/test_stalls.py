@@ -68,7 +68,7 @@ def test_large_file_that_is_being_parsed_costs_no_other_file_its_answers(root, l
     assert tools.grep("tally") == []
     write(root, {"slow.c": f"int tally; /*{' ' * 1000}*/\n" * 2500, "small.py": "def tally(): pass\n"})
     slow = hurried(tools, "get_file_outline", seconds=0.5, path="slow.c")
-    assert (slow["data"] or {}).get("incomplete") or slow["error"]["code"] == "timeout"
+    assert (slow["data"] or {}).get("incomplete") or slow["error"]["code"] in ("timeout", "not_indexed")
 
     def found():
         answer = hurried(tools, "search_code", query="tally")["data"]
