@@ -155,13 +155,13 @@ def test_unlike_settings_get_their_own_index(root, local):
 
 def test_second_process_works_from_memory_and_saves_once_the_writer_is_gone(root, local, reads):
     writer, folder, _ = saved(local, root, watch=False)
-    before = set(folder.iterdir())
     write(root, {"new.py": "def fresh(): pass"})
     wait_until(lambda: has_settled((root / "new.py").stat()))
     other = local(root)
     assert other.data("search_code", query="fresh")["results"][0]["file"] == "new.py"
     other.project.save()
-    assert (other.data("index_status")["problems"], set(folder.iterdir())) == ([], before)
+    assert other.data("index_status")["problems"] == []
+    assert not any(b"def fresh" in path.read_bytes() for path in folder.glob("files_*.arr"))
     writer.close()
     other.project.save()
     reads.clear()

@@ -13,6 +13,7 @@ from indexer.search.exact import haystack, threads
 from indexer.search.exact.counting import count
 from indexer.search.exact.matcher import Matcher, Query
 from indexer.search.exact.search import Search
+from kartoteka.stamps import has_settled
 from tests.support import wait_until, write
 
 MINIFIED = "function f(){users=1};" * 4000
@@ -105,6 +106,7 @@ def test_huge_line_that_slows_re2_is_given_up(root, local):
 )
 def test_millions_of_matches_on_a_line_take_little_memory(root, local, query, options):
     write(root, {"a.txt": "😀" + "a" * 6_000_000 + " aaa\n"})
+    wait_until(lambda: has_settled((root / "a.txt").stat()))  # or it may be read again
     tools = local(root)
     tools.wait_ready()
     tools.project.save()
