@@ -1,4 +1,4 @@
-"""The characters of compact answers on Django 5.2, and whether stopping early loses the right answer.
+"""The characters of compact answers on Django 5.2, their time, and whether stopping early loses anything.
 
     python -m benchmarks.answer_sizes DJANGO [--scratch DIR]
 
@@ -13,14 +13,16 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import mean
+from statistics import geometric_mean, mean
 from typing import Any
 
-from benchmarks.wire import Kartoteka
+from benchmarks import workload
+from benchmarks.wire import Kartoteka, timed
 
 MOST_RATIOS = {0: 1.1, 2: 1.3}  # by the lines of context
 MOST_CODE_CHARS, MOST_DOCS_CHARS = 1600, 3000
 FEW_MATCHES = 6  # these also name their definitions, which ripgrep does not
+PATTERNS = 150
 SEARCHES = [
     ("get_or_create", "django"),
     ("class \\w+Middleware", "django"),
@@ -73,6 +75,17 @@ def ranked(servers: dict[str, Kartoteka], tool: str, cases: list[tuple[dict[str,
     return chars
 
 
+def cost(servers: dict[str, Kartoteka], root: Path) -> None:
+    """The shapes take turns, and each pattern's quickest call counts."""
+    ratios = []
+    for pattern, _, _ in workload.selective(root, servers["full"].all_paths(), PATTERNS, 1):
+        times: dict[str, list[float]] = {shape: [] for shape in servers}
+        for shape in [*servers, *reversed(servers)] * 3:
+            times[shape].append(timed(servers[shape].call, "search_in_files", query=pattern)[0])
+        ratios.append(min(times["compact"]) / min(times["full"]))
+    print(f"A selective search, compact: {geometric_mean(ratios):.2f} of the time of a full one")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("django", type=Path)
@@ -91,6 +104,7 @@ def main() -> int:
                 met = [exact(compact, options.django, context) for context in MOST_RATIOS]
                 met.append(ranked(servers, "search_code", code) < MOST_CODE_CHARS)
                 met.append(ranked(servers, "get_doc_context", docs) < MOST_DOCS_CHARS)
+                cost(servers, options.django)
     return 0 if all(met) else 1
 
 

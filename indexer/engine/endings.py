@@ -7,7 +7,7 @@ from indexer.api import KartotekaError
 from indexer.api.sizes import clipped
 from indexer.engine.frames import Frame, frames_of
 from indexer.engine.inquiry import Inquiry
-from indexer.engine.locating import definition_around, symbol_of
+from indexer.engine.locating import Enclosures, symbol_of
 from indexer.engine.paths import Target, namesakes, split_place
 from indexer.search.symbols.outlines import outlines_of
 from indexer.search.symbols.symbol import Symbol
@@ -89,7 +89,7 @@ def _files_of(inquiry: Inquiry, snapshot: Snapshot, frame: Frame) -> list[File]:
 
 
 def _is_in_function(snapshot: Snapshot, file: File, frame: Frame) -> bool:
-    around = definition_around(snapshot, file, frame.line) if frame.function else None
+    around = Enclosures(snapshot, file).around(frame.line) if frame.function else None
     return around is not None and frame.function in around.name.split(".")
 
 

@@ -36,7 +36,7 @@ class _Folder(NamedTuple):
 def folder_rows(files: dict[str, File], chars: int) -> list[FolderRow]:
     """In the order of their paths. The root has a row if some of its subfolders have none."""
     code = {path: file.line_count for path, file in files.items() if file.tier == SOURCE and is_code(path)}
-    root = _Folder("", list(files), 0, 0)
+    root = _Folder("", sorted(files), 0, 0)
     chosen = list(islice(_by_worth(root, code or dict.fromkeys(files, 1)), _MOST_ROWS + 1))
     rows = [_row(folder, files) for folder, _ in chosen]
     for count in range(len(chosen), 0, -1):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from indexer.analysis.code.chunks import FUNCTION, VALUE, tag_of
 from indexer.analysis.documents.chunks import unpack_document
 from indexer.analysis.documents.formats import is_document
-from indexer.analysis.model import Definition, Section
+from indexer.analysis.model import Section
 from indexer.engine.citations import SEPARATOR
 from indexer.errors import KartotekaError
 from indexer.search.ranking.spelling import nearest
@@ -53,21 +53,25 @@ def _sections(snapshot: Snapshot, file: File) -> list[Section]:
     return [section for section in unpack_document(packed).sections if section.level] if packed else []
 
 
-def enclosure_of(snapshot: Snapshot, file: File, line: int) -> Enclosure | None:
-    """The innermost that holds a line."""
-    if is_document(file.path):
-        around = (each for each in _sections(snapshot, file) if each.line <= line <= each.end_line)
-        return next((Enclosure(s.headings[-1], s.line, s.line, s.end_line) for s in around), None)
-    if not (found := definition_around(snapshot, file, line)):
-        return None
-    return Enclosure(found.name, found.line, found.start_line, found.end_line, tag_of(found.kind) == FUNCTION)
+class Enclosures:
+    """Those of one file."""
 
+    def __init__(self, snapshot: Snapshot, file: File) -> None:
+        self.file = file
+        self._outline = None if is_document(file.path) else outline_of(snapshot, file)
+        self._sections = _sections(snapshot, file) if self._outline is None else []
 
-def definition_around(snapshot: Snapshot, file: File, line: int) -> Definition | None:
-    if line > file.line_count:
-        return None
-    line_end = file.view.files.line_offset(file.number, line + 1) - file.offset - 1
-    return outline_of(snapshot, file).around(line_end, line)
+    def around(self, line: int) -> Enclosure | None:
+        """The innermost that holds a line."""
+        file = self.file
+        if not self._outline or line > file.line_count:
+            around = (each for each in self._sections if each.line <= line <= each.end_line)
+            return next((Enclosure(s.headings[-1], s.line, s.line, s.end_line) for s in around), None)
+        line_end = file.view.files.line_offset(file.number, line + 1) - file.offset - 1
+        if not (found := self._outline.around(line_end, line)):
+            return None
+        is_function = tag_of(found.kind) == FUNCTION
+        return Enclosure(found.name, found.line, found.start_line, found.end_line, is_function)
 
 
 def lines_of_symbol(snapshot: Snapshot, file: File, text: str) -> tuple[int, int, list[str]]:

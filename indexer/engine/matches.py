@@ -1,15 +1,14 @@
 """Exact search for an agent: one page of cut lines."""
 
-from contextlib import suppress
+from itertools import tee
 
-from indexer.api import KartotekaError
 from indexer.api.requests import SearchText
 from indexer.api.results import LineMatch, Matches
-from indexer.api.sizes import CUT, LINE_CHARS, clipped, cut_line, indent_of, json_chars
+from indexer.api.sizes import CUT, LINE_CHARS, cut_line, indent_of, json_chars
+from indexer.engine.enclosures import FEW_MATCHES, name_enclosures
 from indexer.engine.exact import search_for, tell_unsearched
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.leads import note_longest_part
-from indexer.engine.locating import enclosure_of
 from indexer.engine.paging import Pager
 from indexer.engine.probes import beyond_page, why_no_match
 from indexer.engine.sizing import CompactMatches
@@ -18,11 +17,7 @@ from indexer.engine.totals import note_totals
 from indexer.search.exact.counting import count
 from indexer.search.exact.matcher import Matcher
 from indexer.search.exact.search import PAST_ANY_LINE, Hit
-from indexer.store.snapshot import File, Snapshot
-
-_FEW_MATCHES = 6
-_PARSED_BYTES = 2**20
-_PARSING_SECONDS = 1.0
+from indexer.store.snapshot import File
 
 
 def search_text(inquiry: Inquiry, request: SearchText) -> Matches:
@@ -30,6 +25,8 @@ def search_text(inquiry: Inquiry, request: SearchText) -> Matches:
     (after,) = pager.resume(search.snapshot) or (None,)
     echo = request.query if len(request.query) <= LINE_CHARS else request.query[:LINE_CHARS] + CUT
     chars = request.chars - json_chars(echo)
+    hits = search.hits(after, one_per_file=request.output == "files")
+    hits, again = tee(hits) if request.compact and after is None else (hits, None)
     result: Matches
     if request.output == "count":
         lines, files = count(search)
@@ -39,43 +36,28 @@ def search_text(inquiry: Inquiry, request: SearchText) -> Matches:
         if request.compact and files:
             result["folders"] = spread_of(files)
     elif request.output == "files":
-        hits = search.hits(after, one_per_file=True)
         named = ((((hit.file.key, PAST_ANY_LINE),), inquiry.cite(hit.file)) for hit in hits)
         paths, cursor = pager.take(search.snapshot, named, chars)
         result = Matches(query=echo, results_count=len(paths), files=paths, next_cursor=cursor)
     else:
         found = (
             (((hit.file.key, hit.line),), _match(inquiry, request, hit, search.matcher, chars))
-            for hit in search.hits(after)
+            for hit in hits
         )
         sizer = CompactMatches() if request.compact else None
         matches, cursor = pager.take(search.snapshot, found, chars, sizer=sizer)
-        if request.compact and len(matches) <= _FEW_MATCHES and not (cursor or after):
-            _name_enclosures(inquiry, search.snapshot, matches, chars)
+        if sizer and again and not cursor and 0 < len(matches) <= FEW_MATCHES:
+            pairs = [(hit.file, match) for hit, match in zip(again, matches, strict=True)]
+            name_enclosures(inquiry, search.snapshot, pairs, chars - sizer.total)
         result = Matches(query=echo, results_count=len(matches), matches=matches, next_cursor=cursor)
     tell_unsearched(inquiry, search)
-    if pager.last and not (request.compact and after is None and note_totals(inquiry, search)):
+    if pager.last and not (again and note_totals(inquiry, search, again, of_lines="matches" in result)):
         beyond_page(inquiry, search, pager.last[0][0])
     elif not result["results_count"] and after is None:
         why_no_match(inquiry, search)
         if request.compact and not inquiry.findings:
             note_longest_part(inquiry, search)
     return result
-
-
-def _name_enclosures(inquiry: Inquiry, snapshot: Snapshot, matches: list[LineMatch], chars: int) -> None:
-    """Of the first match in each. A file that has just changed is parsed for it, if that is quick."""
-    chars -= sum(map(CompactMatches(), matches))
-    files = {file.path: file for file in inquiry.cited}
-    named = set()
-    with suppress(KartotekaError), inquiry.deadline.sooner(_PARSING_SECONDS).applied():
-        for match in (each for each in matches if files[each["file"]].size <= _PARSED_BYTES):
-            around = enclosure_of(snapshot, files[match["file"]], match["line"])
-            if around and around.end_line > around.line and (match["file"], around) not in named:
-                named.add((match["file"], around))
-                label = f"{clipped(around.name)} {around.line}-{around.end_line}"
-                if (chars := chars - json_chars(f"  [in {label}]")) >= 0:
-                    match["within"] = label
 
 
 def _match(inquiry: Inquiry, request: SearchText, hit: Hit, matcher: Matcher, chars: int) -> LineMatch:

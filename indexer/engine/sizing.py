@@ -39,9 +39,9 @@ class CompactRows:
             return full_size(row)
         values = [value for name, value in row.items() if name not in ("file", "score") and value]
         numbering = _NUMBER_CHARS * len(row.get("numbers", ()))
-        return self.file_size(row.get("file")) + full_size(values) + numbering + _LABEL_CHARS
+        return self._file_size(row.get("file")) + full_size(values) + numbering + _LABEL_CHARS
 
-    def file_size(self, file: str | None) -> int:
+    def _file_size(self, file: str | None) -> int:
         if file in self._named:
             return 0
         self._named.add(file)
@@ -59,19 +59,30 @@ class BriefUsages(CompactRows):
         return sys.maxsize if self._resolved and self._possible > _MOST_POSSIBLE else super().__call__(row)
 
 
-class CompactMatches(CompactRows):
+class CompactMatches:
     """A line that two matches share is shown once."""
 
-    _last = 0  # of the lines shown so far in the current file
+    total = 0
+    _file = ""
+    _last = 0  # of the lines shown so far in that file
 
     def __call__(self, match: LineMatch) -> int:
-        if size := self.file_size(match["file"]):
-            self._last = 0
-        line, before, after = match["line"], match.get("before", ()), match.get("after", ())
-        texts = [*before, match.get("indent", "") + match["content"], *after]
+        size = 0
+        if match["file"] != self._file:
+            self._file, self._last, size = match["file"], 0, full_size(match["file"]) + _FILE_CHARS
+        if "before" in match:
+            size += self._with_context(match)
+        else:
+            size += full_size(f"{match['line']}: {match['content']}")
+        self.total += size
+        return size
+
+    def _with_context(self, match: LineMatch) -> int:
+        line, before, after = match["line"], match["before"], match["after"]
+        texts = [*before, match["indent"] + match["content"], *after]
         new = texts[max(0, self._last + 1 - (line - len(before))) :]
         # A long line that was context is now cut around its match, which may need more escapes.
         if line <= self._last and len(match["content"]) > _SHORT_LINE:
             new.append(match["content"])
         self._last = line + len(after)
-        return size + full_size(new) - len("[]") + len(new) * (len(str(self._last)) + _NUMBER_CHARS)
+        return full_size(new) - len("[]") + len(new) * (len(str(self._last)) + _NUMBER_CHARS)

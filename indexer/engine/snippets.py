@@ -10,7 +10,7 @@ from indexer.engine.endings import find_target
 from indexer.engine.folding import members_of, methods_outside
 from indexer.engine.frames import frames_of
 from indexer.engine.inquiry import Inquiry
-from indexer.engine.locating import enclosure_of, lines_of_symbol
+from indexer.engine.locating import Enclosures, lines_of_symbol
 from indexer.engine.lookup import file_defining
 from indexer.engine.paths import Target
 from indexer.engine.probes import note_guess
@@ -81,7 +81,7 @@ def _around(
     file = target.file
     if line > file.line_count:
         return line, None
-    around = enclosure_of(snapshot, file, line)
+    around = Enclosures(snapshot, file).around(line)
     if (function := target.function) and not (around and function in around.name.split(".")):
         for moved in list(outline_of(snapshot, file).named(function))[:1]:
             inquiry.note("frame_moved", line, clipped(function), moved.line)

@@ -8,10 +8,11 @@ gram_blocks   for the other trigrams, block numbers; gram_ends says whose they a
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
-from indexer.store.arrays import Array, Arrays, Mask, ends_of, run_starts
+from indexer.store.arrays import Array, Arrays, Buffer, Mask, ends_of, run_starts
 
 MAX_BLOCKS = 2**16
 _BITS_PER_NUMBER = 16
@@ -118,3 +119,15 @@ class Grams:
             bits = np.unpackbits(packed, count=self._blocks).view(np.bool_)
             mask = bits if mask is None else mask & bits
         return mask
+
+
+class ScannedGrams:
+    """Answers as `Grams` would, for text that has none yet."""
+
+    def __init__(self, text: Buffer, offsets: Sequence[int]) -> None:
+        self._text, self._offsets = text, offsets
+
+    def blocks_with(self, grams: Array) -> Mask:
+        wanted = [gram.to_bytes(3) for gram in grams.tolist()]
+        blocks = (fold(self._text[start:end]) for start, end in pairwise(self._offsets))
+        return np.fromiter((all(map(block.__contains__, wanted)) for block in blocks), np.bool_)

@@ -46,6 +46,7 @@ HINTS = {
     "context_cut": "A match's farthest lines of context did not fit; read_file_snippet has them.",
     "part_matches": 'No line has all of it. "{}" is at {}.',
     "totals": "{:match} in {:file} ({:%(key)s %(value)s}). Narrow with path.",
+    "total_files": "{:file} ({:%(key)s %(value)s}). Narrow with path.",
     "total_in_file": "{:match}, all in this file. Pass next_cursor for the rest.",
     "possible_files": "Up to {:file} ({:%(key)s %(value)s}). Narrow with path; output=count is exact.",
     "very_many_files": "Over {:file} may match. Narrow with path; output=count tells where.",

@@ -8,7 +8,7 @@ import numpy as np
 from indexer.search.exact.pattern.plan import ANYTHING, Plan
 from indexer.store.arrays import Array, Mask
 from indexer.store.files import Files
-from indexer.store.grams import grams_of
+from indexer.store.grams import Grams, ScannedGrams, grams_of
 
 # Long enough to make a call into an engine cheap, short enough for a first page and a cancel.
 _RUN_BYTES = 256 * 1024
@@ -28,16 +28,18 @@ class Run(NamedTuple):
         return self.end - self.start > HUGE_BYTES
 
 
-def candidate_blocks(plan: Plan, files: Files, multiline: bool) -> Mask | None:
+def candidate_blocks(
+    plan: Plan, files: Files, multiline: bool, grams: Grams | ScannedGrams | None
+) -> Mask | None:
     """The blocks that may hold a match, visible or not; None if there is none."""
-    if files.grams is None or plan == ANYTHING:
+    if grams is None or plan == ANYTHING:
         return np.ones(len(files.block_files), np.bool_)
     if isinstance(plan, str):
-        mask = files.grams.blocks_with(grams_of(plan))
+        mask = grams.blocks_with(grams_of(plan))
         return _whole_files(files, mask) if multiline and mask is not None else mask
     result: Mask | None = None
     for part in plan.parts:
-        mask = candidate_blocks(part, files, multiline)
+        mask = candidate_blocks(part, files, multiline, grams)
         if mask is not None:
             result = mask if result is None else result & mask if plan.operator == "AND" else result | mask
         elif plan.operator == "AND":

@@ -17,6 +17,7 @@ from indexer.search.exact.matcher import Matcher
 from indexer.search.exact.multiline import files_of, line_ranges
 from indexer.sources.worktree.tiers import FileKey
 from indexer.store.arrays import Array
+from indexer.store.grams import Grams, ScannedGrams
 from indexer.store.snapshot import File, SegmentView, Snapshot
 from indexer.text.globs import Globs
 
@@ -72,12 +73,22 @@ class Search:
     def blocks(self, view: SegmentView) -> Array:
         """The numbers of the view's visible blocks that may hold a match."""
         if view not in self._blocks:
-            mask = candidate_blocks(self.matcher.plan, view.files, self.matcher.multiline)
-            blocks = np.empty(0, np.intp) if mask is None else (mask & view.visible_blocks).nonzero()[0]
-            if self.globs and len(blocks):
-                blocks = blocks[view.chosen(self.globs, view.files.block_files[blocks])]
-            self._blocks[view] = blocks
+            self._blocks[view] = self._candidates(view, view.files.grams)
         return self._blocks[view]
+
+    def indexed_blocks(self, view: SegmentView) -> Array:
+        """What `blocks` gives once the view has its trigrams. Only these may show in an answer."""
+        files = view.files
+        if files.grams is None:
+            return self._candidates(view, ScannedGrams(files.text, files.block_offsets))
+        return self.blocks(view)
+
+    def _candidates(self, view: SegmentView, grams: Grams | ScannedGrams | None) -> Array:
+        mask = candidate_blocks(self.matcher.plan, view.files, self.matcher.multiline, grams)
+        blocks = np.empty(0, np.intp) if mask is None else (mask & view.visible_blocks).nonzero()[0]
+        if self.globs and len(blocks):
+            blocks = blocks[view.chosen(self.globs, view.files.block_files[blocks])]
+        return blocks
 
     def hits(self, after: LineKey | None = None, *, one_per_file: bool = False) -> Iterator[Hit]:
         """A view is not touched until the order reaches its first file."""

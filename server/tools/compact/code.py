@@ -1,6 +1,6 @@
 """The compact forms of the code tools."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import cast
@@ -23,23 +23,27 @@ from server.tools.wording import counted
 
 def matches(result: Matches) -> Data:
     data = without(result, "query", "results_count")
-    if "matches" in result:
-        files = groupby(result["matches"], itemgetter("file"))
-        data["matches"] = {file: list(_merged(own)) for file, own in files}
+    if (rows := result.get("matches")) is not None:
+        data["matches"] = by_file(_merged(rows) if rows and "before" in rows[0] else map(_match, rows))
     return data
 
 
-def _merged(own: Iterable[LineMatch]) -> Iterator[str]:
+def _match(row: LineMatch, indent: str = "") -> tuple[str, str]:
+    line = numbered(row["line"], indent + row["content"])
+    return row["file"], labelled(line, f"in {row['within']}") if "within" in row else line
+
+
+def _merged(rows: list[LineMatch]) -> Iterator[tuple[str, str]]:
     """As in ripgrep, a colon follows the number of a match and a dash that of a line of context."""
-    lines: dict[int, str] = {}
-    for match in own:
-        line, before = match["line"], match.get("before", [])
-        for first, texts in ((line - len(before), before), (line + 1, match.get("after", []))):
-            for number, text in enumerate(texts, first):
-                lines.setdefault(number, numbered(number, text, "-"))
-        shown = numbered(line, match.get("indent", "") + match["content"])
-        lines[line] = labelled(shown, ("within" in match and f"in {match['within']}") or None)
-    return (lines[number] for number in sorted(lines))
+    for file, own in groupby(rows, itemgetter("file")):
+        lines: dict[int, str] = {}
+        for row in own:
+            line, before = row["line"], row["before"]
+            for first, texts in ((line - len(before), before), (line + 1, row["after"])):
+                for number, text in enumerate(texts, first):
+                    lines.setdefault(number, numbered(number, text, "-"))
+            lines[line] = _match(row, row["indent"])[1]
+        yield from ((file, lines[number]) for number in sorted(lines))
 
 
 def snippet(result: Snippet) -> Data:

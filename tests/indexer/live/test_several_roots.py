@@ -67,9 +67,11 @@ def test_root_with_an_accent_is_found_in_either_unicode_form(local, root, roots)
         assert tools.data("read_file_snippet", path=path)["file"] == f"{name}/a.txt"
 
 
-def test_path_without_a_roots_name_is_told_the_names(local, roots):
-    error = local(*roots).error("read_file_snippet", path="src/main.py")
-    assert (error["code"], "api/, api-web/" in error["message"]) == ("not_found", True)
+def test_path_without_a_roots_name_is_told_the_files_or_the_names(local, roots):
+    tools = local(*roots)
+    for path, told in (("src/main.py", "api-web/src/main.py, api/src/main.py"), ("a/b.py", "api/, api-web/")):
+        error = tools.error("read_file_snippet", path=path)
+        assert (error["code"], told in error["message"]) == ("not_found", True)
 
 
 def test_no_path_leaves_the_roots(local, root, roots):

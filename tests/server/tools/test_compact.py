@@ -110,10 +110,43 @@ def test_a_few_hits_name_what_holds_them_even_just_after_an_edit(compact, root):
     tools.wait_ready()
     write(root, {"shop/cart.py": "\n" + CART + "        # prices\n        pass\n"})
     assert tools.data("search_in_files", query="prices")["matches"] == {
-        "guide.md": ["5: All prices.  [in Sums 3-5]"],
-        "shop/cart.py": ["6: return sum(self.prices)  [in Cart.total 3-8]", "7: # prices"],
+        "guide.md": ["5: All prices.  [in Sums]"],
+        "shop/cart.py": ["6: return sum(self.prices)  [in Cart.total]", "7: # prices"],
     }
     assert "[in" not in json.dumps(tools.data("search_in_files", query="."))
+
+
+def test_a_hit_is_not_labelled_with_a_name_that_is_shown(compact):
+    tools = compact(SHOP)
+    assert tools.data("search_in_files", query="def ")["matches"] == {
+        "shop/cart.py": ["2: def total(self):  [in Cart.total]"],
+        "shop/pay.py": ["1: def charge(cart):"],
+    }
+    assert "[in" not in json.dumps(tools.data("search_in_files", query="cart.total", before=1))
+
+
+def test_hits_that_cannot_be_named_say_so(compact, root, monkeypatch):
+    tools = compact(SHOP)
+    tools.wait_ready()
+    monkeypatch.setattr("indexer.engine.enclosures._PARSING_SECONDS", 0)
+    write(root, {"new.py": "def new():\n    rare()\n"})
+    data = tools.data("search_in_files", query="rare")
+    assert data["matches"] == {"new.py": ["2: rare()"]} and "All matches are here" in data["incomplete"]
+
+
+@pytest.mark.parametrize("options", [{}, {"multiline": True, "query": r"abcd\s+x"}, {"output": "files"}])
+def test_a_bound_is_the_same_for_files_that_have_no_trigrams_yet(compact, local, root, options):
+    """Half of the files have the query's trigrams, and no match."""
+    tools = compact({"big.txt": "abcd x\n" * 400_000})
+    tools.wait_ready()
+    write(root, {f"src/{n}.txt": "ABC BCD x\n" if n % 2 else "abcd x\n" for n in range(10)})
+    asked = {"query": "abcd", "max_results": 1} | options
+    hint = tools.data("search_in_files", **asked)["hint"]
+    assert hint.startswith("Up to 11 files (src/ 10, big.txt 1).")
+    tools.close()
+    anew = local(root, answers="compact", rebuild=True)
+    anew.wait_ready()
+    assert anew.data("search_in_files", **asked)["hint"] == hint
 
 
 def test_a_first_page_says_how_much_there_is_and_where(compact):
@@ -121,6 +154,9 @@ def test_a_first_page_says_how_much_there_is_and_where(compact):
     tools = compact(files | {"big.txt": "many\n" * 1_000_000})
     hint = tools.data("search_in_files", query="hit")["hint"]
     assert hint.startswith("108 matches in 12 files (src/a/ 9, src/b/ 3).")
+    hint = tools.data("search_in_files", query="hit", output="files", max_results=2)["hint"]
+    assert hint.startswith("12 files (src/a/ 9, src/b/ 3).")
+    assert tools.data("search_in_files", query=".", path="src")["hint"].startswith("108 matches")
     assert tools.data("search_in_files", query="many")["hint"].startswith("Up to 1 file (big.txt 1)")
     assert "src/a/ 9, src/b/ 3, big.txt 1" in tools.data("list_project_files", max_results=2)["hint"]
 
