@@ -2,7 +2,7 @@
 
     python -m benchmarks.references CACHE PROJECT... [--misses [KIND...]]
 
-The truth comes from jedi, the TypeScript checker, javac or go/types, and is kept in the folder CACHE.
+The truth comes from jedi or from the language's compiler, and is kept in the folder CACHE.
 docs/performance.md says how calls are judged, and what each tool needs.
 """
 

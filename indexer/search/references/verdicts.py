@@ -41,9 +41,9 @@ def _on_value(resolver: Subtypes, target: Target, source: Source, term: str, val
     if value is Vague.EXPORT:
         return Verdict.POSSIBLE if _may_be_free(target) else Verdict.UNLIKELY
     if value in (Vague.UNKNOWN, Vague.FOREIGN_RESULT):
-        mark = term.rpartition(" ")[2][:1]
-        if (mark == terms.MEMBER and not _may_be_member(target)) or (
-            mark == terms.FREE and not _may_be_free(target)
+        # A bare name that is looked up from a class may be a member of an unknown base or receiver.
+        if (term.rpartition(" ")[2][:1] == terms.MEMBER and not _may_be_member(target)) or (
+            " " not in term and term[0] == terms.FREE and not _may_be_free(target)
         ):
             return Verdict.OTHER
         return Verdict.POSSIBLE if value is Vague.UNKNOWN else Verdict.UNLIKELY

@@ -180,6 +180,8 @@ class Kotlin(KotlinExpressions):
         results = [self.visit(each) for each in types if each.start_byte > parameters.start_byte]
         self._type_parameters(node)
         extended = next((self.visit(each) for each in types if each.start_byte < parameters.start_byte), None)
+        if extended:
+            self.extending.add(f"#{declared.path}")
         with self.receiving(extended):
             taken, written = self._parameters(parameters)
             self.visit(child_of(node, "constructor_delegation_call"))

@@ -35,6 +35,10 @@ class KotlinExpressions(ImplicitWalker):
     )
     built_in = "number_literal float_literal character_literal"
 
+    def __init__(self, path: str, text: bytes) -> None:
+        super().__init__(path, text)
+        self.extending: set[str] = set()  # the terms of functions, and of their types, that take a receiver
+
     def name(self, node: Node) -> str:
         return self.plain(super().name(node))
 
@@ -71,7 +75,10 @@ class KotlinExpressions(ImplicitWalker):
             for each in children(child_of(node, "function_type_parameters"))
         ]
         receivers = [self.generic(f"!{RECEIVER}", [each]) for each in receivers]
-        return self.generic("!()", [result, *parameters, *receivers])
+        term = self.generic("!()", [result, *parameters, *receivers])
+        if receivers:
+            self.extending.add(term)
+        return term
 
     # Names and calls
 
@@ -146,15 +153,11 @@ class KotlinExpressions(ImplicitWalker):
         text = self.name(name)
         # A local variable hides a function only if it can be called.
         local = (self.lookup(text) or ("",))[0]
-        if local.startswith("!()" if receiver else ("!()", f"#{text}@")) or self._extends(local):
+        if local in self.extending or (not receiver and local.startswith(("!()", f"#{text}@"))):
             return receiver, text, self.read(name)
         if receiver:
             return receiver, text, self.member(receiver, name, f"/{count}")
         return "", text, self.use(self.free(f"{text}/{count}"), name)
-
-    def _extends(self, local: str) -> bool:
-        declarations = self.facts.declarations if local.startswith("#") and " " not in local else ()
-        return any(f"#{each.path}" == local and "this:" in each.signature for each in declarations)
 
     def _argument(self, node: Node, callee: str, position: int) -> str:
         if not (parts := children(node)):
