@@ -42,8 +42,8 @@ def plain(name: str) -> str:
 
 
 def is_called(name: str, line: str) -> bool:
-    """The compiler also makes calls for references, and at a declaration for its defaults and bridges."""
-    return bool(re.search(rf"(?<!::)\b{name}\b(?!:)", re.sub(rf"\bfun [^(]*\b{name}\(", "", line)))
+    """The compiler also makes calls for properties and references, and at a declaration for its defaults and bridges."""
+    return bool(re.search(rf"(?<![:$])\b{name}(\(|<\w| \{{)", re.sub(rf"\bfun [^(]*\b{name}\(", "", line)))
 
 
 class Program:

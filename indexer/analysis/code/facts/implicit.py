@@ -37,6 +37,11 @@ class ImplicitWalker(Walker):
         finally:
             self.receivers = outer
 
+    def on_ERROR(self, node: Node) -> str:  # noqa: N802
+        """It may hold the members of a class that was not recognized."""
+        with self.receiving(UNKNOWN):
+            return self.descend(node)
+
     def named(self, node: Node, form: str) -> str:
         """A bare name with the suffix that says what it must be, unless it is a local one."""
         name = self.name(node)
@@ -44,7 +49,9 @@ class ImplicitWalker(Walker):
 
     def signature(self, arity: str, extended: str | None, modifiers: set[str]) -> str:
         this = [f"{table.EXTENDS}{self.listed([extended])}"] if extended else []
-        return " ".join([arity, *this, *sorted(modifiers & {table.OVERRIDE, table.PRIVATE, table.REQUIRED})])
+        return " ".join(
+            [arity, *this, *sorted(modifiers & {table.EXPECT, table.OVERRIDE, table.PRIVATE, table.REQUIRED})]
+        )
 
     def modifiers(self, node: Node | None) -> set[str]:
         return {self.name(each) for each in node.named_children if "modifier" in each.type} if node else set()

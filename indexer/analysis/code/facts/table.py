@@ -33,7 +33,7 @@ IMPORT = "import"  # stands for whatever its term names
 
 FINAL = " final"  # ends the signature of a method that overrides none and that none overrides
 # Other words in signatures
-OVERRIDE, PRIVATE, PARTIAL = "override", "private", "partial"
+EXPECT, OVERRIDE, PRIVATE, PARTIAL = "expect", "override", "private", "partial"
 REQUIRED = "required"  # of an interface's member, which is implemented without saying so
 EXTENDS = "this:"  # and the number of the list with the type that a function or a property extends
 IMPLEMENTS = "for:"  # and the name of the trait that an item is implemented for

@@ -28,6 +28,10 @@ from indexer.search.references.values import (
 class Kotlin(Implicit):
     constructors = frozenset({"constructor"})
     caller = "invoke/*"
+    common = terms.words(
+        "add addAll append appendLine clear close contains equals flush get hashCode isEmpty isNotEmpty "
+        "iterator length name put read remove set size toString write"
+    )
     indexer = ".get/1 ()"
     iterator = ".iterator/0 () [0"
     iterables = frozenset({"Iterable", "Collection"})
@@ -108,6 +112,12 @@ class Kotlin(Implicit):
         if isinstance(receiver, Parameter):
             bounds = resolver.evaluate(receiver.declaration.source, receiver.declaration.term)
             receiver = next(iter(bounds), Vague.UNKNOWN)
+        if isinstance(receiver, Instance) and has(type_ := receiver.type, table.EXPECT):
+            twins = _in_package(resolver, type_.source.namespaces[0], type_.path) or (type_,)
+            found = (
+                self.of_receiver(resolver, source, Instance(each), name) for each in twins if each.is_type
+            )
+            return distinct(each for values in found for each in values)
         return self.of_receiver(resolver, source, receiver, name)
 
     def outermost(self, resolver: Resolving, source: Source, scopes: Values, name: str) -> Values:
@@ -160,7 +170,7 @@ def distinct_declarations(*groups: tuple[Declaration, ...]) -> tuple[Declaration
 
 @remembered(())
 def _in_package(resolver: Resolving, package: str, name: str) -> tuple[Declaration, ...]:
-    sources = resolver.sources.filed(table.namespace_key(package, name), name)
+    sources = resolver.sources.filed(table.namespace_key(package, name), name.replace("\x1f", " "))
     kin = (each for each in sources if each.language in JVM and each.namespaces[0] == package)
     return tuple(each for source in kin for each in source.declared(name) if each.kind != table.IMPORT)
 
@@ -195,6 +205,7 @@ def _visible(resolver: Resolving, rules: Kotlin, source: Source, name: str) -> t
 
 
 def _last_parameter(resolver: Resolving, callee: Value) -> Values:
+    callee = callee.named if isinstance(callee, Guess) else callee
     if isinstance(callee, Named) and (function := callee.declaration).parameters:
         values = resolver.evaluate(function.source, function.parameters[-1])
         return resolver.substituted(resolver.settled(values), callee.receiver)

@@ -37,7 +37,9 @@ class Overloading(Rules):
         for type_ in types_of(resolver, instance):
             declared = resolver.declared_in(type_, path_of(name))
             own = [each for each in declared if each.name != type_.name or each.kind != table.FUNCTION]
-            values = self.chosen(resolver, [each for each in own if not is_extension(each)], name, instance)
+            values = self.chosen(
+                resolver, [each for each in own if name[-1] == "?" or not is_extension(each)], name, instance
+            )
             if not found:
                 found += values
             elif len(values) > overridden and name[-1].isdecimal() and "/<" not in name:

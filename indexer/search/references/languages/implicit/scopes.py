@@ -1,6 +1,7 @@
 """A bare name: in each receiver around it, and then in its file."""
 
 from collections.abc import Iterable
+from typing import ClassVar
 
 from indexer.analysis.code.facts import table, terms
 from indexer.search.references.languages.implicit.extensions import Extending
@@ -23,6 +24,8 @@ from indexer.search.references.values import (
 
 
 class Implicit(Extending):
+    common: ClassVar[frozenset[str]] = frozenset()  # members of many types of the standard library
+
     def outermost(self, resolver: Resolving, source: Source, scopes: Values, name: str) -> Values:
         """What no receiver has."""
         raise NotImplementedError
@@ -60,18 +63,22 @@ def _looked_up(resolver: Resolving, rules: Implicit, source: Source, scopes: Val
     plain, _, form = name.partition("/")
     guesses: Values = ()
     is_open = False  # a receiver that is not known may have the name
+    is_hidden = False  # and so may one of a library
     for spelled in rules.forms(name):
         outwards = (
             (each, _in_scope(resolver, rules, source, each, spelled, scopes)) for each in (*scopes, None)
         )
         for scope, found in outwards:
             is_open |= isinstance(scope, Vague) and not form.startswith("<")
+            is_hidden |= isinstance(scope, Foreign) and plain in rules.common and not found
             if all(isinstance(each, Guess) for each in found):
                 guesses += found
             elif spelled == name or form == "*" or rules.is_callable(resolver, found):
                 further = (each for _, values in outwards for each in values)
                 if form.isdecimal() and (rivals := rules.rivals(found, further)):
                     return distinct(guessed(found + rivals) + guesses)
+                if is_hidden:
+                    return distinct((Vague.FOREIGN_MEMBER, *guessed(found), *guesses))
                 is_sure = not is_open or _is_alone(resolver, source, plain, found)
                 return distinct(found + guesses if is_sure else UNKNOWN + guessed(found) + guesses)
     if is_open and resolver.members_named(plain, source.language):
