@@ -37,7 +37,7 @@ class ImplicitWalker(Walker):
         finally:
             self.receivers = outer
 
-    def on_ERROR(self, node: Node) -> str:  # noqa: N802
+    def on_ERROR(self, node: Node) -> str:
         """It may hold the members of a class that was not recognized."""
         with self.receiving(UNKNOWN):
             return self.descend(node)
