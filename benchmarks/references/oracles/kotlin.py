@@ -42,7 +42,7 @@ def plain(name: str) -> str:
 
 
 def is_called(name: str, line: str) -> bool:
-    """The compiler also makes calls for properties and references, and at a declaration for its defaults and bridges."""
+    """The compiler also makes calls for properties, references, default arguments and bridges."""
     return bool(re.search(rf"(?<![:$])\b{name}(\(|<\w| \{{)", re.sub(rf"\bfun [^(]*\b{name}\(", "", line)))
 
 

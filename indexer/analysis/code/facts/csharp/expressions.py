@@ -96,8 +96,10 @@ class CSharpExpressions(ImplicitWalker):
         """Binds them, and gives their types. `given` is the type of the lambda that they belong to."""
         types: list[str] = []
         for each in children(node):
-            if each.type == "parameter":
-                written, name = each.child_by_field_name("type"), each.child_by_field_name("name")
+            written, name = each.child_by_field_name("type"), each.child_by_field_name("name")
+            # Each branch of an `#if` may declare the same one.
+            is_again = written and name and self.name(name) != "_" and self.name(name) in self.scope.names
+            if each.type == "parameter" and not is_again:
                 types.append(self.type_of(written) if written else f"{given} >{len(types)}")
                 self.bind(name, types[-1])
                 for part in (part for part in children(each) if part not in (written, name)):

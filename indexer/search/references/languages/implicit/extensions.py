@@ -11,6 +11,7 @@ from indexer.search.references.languages.implicit.overloads import (
     names_type,
     types_of,
 )
+from indexer.search.references.memory import remembered
 from indexer.search.references.rules import Resolving
 from indexer.search.references.sources import Declaration, Source
 from indexer.search.references.values import (
@@ -44,7 +45,7 @@ class Extending(Overloading):
         return extension.source is source or is_partial or not has(extension, table.PRIVATE)
 
     def extensions_named(self, resolver: Resolving, source: Source, name: str) -> tuple[Declaration, ...]:
-        return tuple(filter(is_extension, resolver.members_named(name, source.language)))
+        return _in_classes(resolver, source.language, name)
 
     def select(self, resolver: Resolving, source: Source, value: Value, name: str) -> Values:
         if isinstance(value, Module):
@@ -138,6 +139,11 @@ class Extending(Overloading):
 
     def _is_one(self, value: Foreign, wanted: Foreign) -> bool:
         return value.name == wanted.name or (value.name in self.collections and wanted.name in self.iterables)
+
+
+@remembered(())
+def _in_classes(resolver: Resolving, language: str, name: str) -> tuple[Declaration, ...]:
+    return tuple(filter(is_extension, resolver.members_named(name, language)))
 
 
 def instances(resolver: Resolving, type_: Declaration) -> Values:
