@@ -51,8 +51,11 @@ def code_definitions_of(search: Search, symbol: Symbol, start: FileKey | None = 
 
 
 def _exact(search: Search, symbol: Symbol, start: FileKey | None) -> Iterator[Defined]:
-    found = _named(search, symbol.name, _files(search, symbol.key, start))
-    return (each for each in found if symbol.names(each.definition.name))
+    owner = "".join(symbol.owners[-1:]).encode()
+    # Before a view has its symbols, only a file that also has the owner's name is worth parsing.
+    files = _files(search, symbol.key, start)
+    files = (file for file in files if "code" in file.view.segment.chunks or owner in file.text())
+    return (each for each in _named(search, symbol.name, files) if symbol.names(each.definition.name))
 
 
 def _keys(search: Search, symbol: Symbol, start: FileKey | None) -> Iterator[Defined]:

@@ -32,8 +32,8 @@ class PythonExpressions(Walker):
         return "!"
 
     def on_attribute(self, node: Node) -> str:
-        receiver = self.visit(node.child(0))
-        term = self.member(receiver, node.child_by_field_name("attribute"))
+        parts = node.named_children
+        term = self.member(receiver := self.visit(parts[0]), parts[-1])
         return f"{receiver} %" if term.endswith(".__class__") else term
 
     def on_dotted_name(self, node: Node) -> str:
@@ -44,8 +44,9 @@ class PythonExpressions(Walker):
         return term
 
     def on_call(self, node: Node) -> str:
-        callee, given = self.visit(node.child(0)), node.child_by_field_name("arguments")
-        if given is None or given.type != "argument_list":
+        parts = node.named_children
+        callee, given = self.visit(parts[0]), parts[-1]
+        if given.type != "argument_list":
             self.visit(given)
             return f"{callee} ()"
         arguments: list[str] = []

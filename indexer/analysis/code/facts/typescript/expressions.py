@@ -1,5 +1,7 @@
 """TypeScript's types, and the expressions of TypeScript and JavaScript that declare nothing."""
 
+import re
+
 from tree_sitter import Node
 
 from indexer.analysis.code.facts.terms import NOTHING, SOME_MODULE, TUPLE, UNKNOWN
@@ -13,13 +15,14 @@ _WRAPPERS = frozenset(
         *("Promise", "PromiseLike", "Readonly", "Required"),
     )
 )
+_GUARD = re.compile(r"[.:#]is(?:[A-Z]\w*)? \(\S+$")  # a call of what is named like one
 _SAME = frozenset({":Object .freeze", ":Object .assign", ":Object .seal", ":Promise .resolve"})
 
 
 class TypeScriptExpressions(Walker):
     language = "javascript"
     skipped = "comment jsx_text hash_bang_line"
-    scopes = "for_statement switch_body class_static_block conditional_type"
+    scopes = "for_statement switch_body class_static_block"
     transparent = (
         "parenthesized_expression await_expression non_null_expression sequence_expression type_annotation "
         "parenthesized_type readonly_type optional_type constraint type_query"
@@ -74,16 +77,42 @@ class TypeScriptExpressions(Walker):
         return self.called(callee, arguments)
 
     def on_ternary_expression(self, node: Node) -> str:
-        return self.either(self.each(node)[1:])
+        return self.either([self.guarded(node, "condition", "consequence"), self.field(node, "alternative")])
 
     def on_binary_expression(self, node: Node) -> str:
+        sign = (operator := node.child_by_field_name("operator")) and operator.type
+        if sign == "&&":
+            return self.guarded(node, "left", "right")
         left, right = self.field(node, "left"), self.field(node, "right")
-        match (operator := node.child_by_field_name("operator")) and operator.type:
-            case "||" | "??":
-                return left if right == "!" else self.either([left, right])
-            case "&&":
-                return right
-        return "!"
+        if sign not in ("||", "??"):
+            return "!"
+        return left if right == "!" else self.either([left, right])
+
+    def on_if_statement(self, node: Node) -> str:
+        self.guarded(node, "condition", "consequence")
+        return self.field(node, "alternative")
+
+    def guarded(self, node: Node, test: str, then: str) -> str:
+        """One field of a node, with what the test in another has proved."""
+        self.enter()
+        self._test(node.child_by_field_name(test))
+        term = self.field(node, then)
+        self.leave()
+        return term
+
+    def _test(self, node: Node | None) -> None:
+        parts = children(node)
+        sign = node and (operator := node.child_by_field_name("operator")) and operator.type
+        if sign == "&&" or (node and node.type == "parenthesized_expression"):
+            for part in parts:
+                self._test(part)
+        elif sign == "instanceof" and len(parts) == 2:
+            self.visit(parts[0])
+            self.narrow(parts[0], f"{self.visit(parts[1])} *")
+        elif _GUARD.search(term := self.visit(node)) and node and node.type == "call_expression":
+            for tested in (children(parts[-1]) or children(parts[0]))[:1]:
+                if before := self.lookup(self.name(tested)):
+                    self.narrow(tested, self.either([before[0], f"{term} [0"]))
 
     def on_array(self, node: Node) -> str:
         elements = self.each(node)
@@ -160,6 +189,14 @@ class TypeScriptExpressions(Walker):
         return self.either(self.each(node))
 
     on_intersection_type = on_union_type
+
+    def on_conditional_type(self, node: Node) -> str:
+        return self.either(self.each(node)[2:])
+
+    def on_type_predicate_annotation(self, node: Node) -> str:
+        """A guard returns a built-in, whose argument is the type that it proves."""
+        predicate = node.named_child(0)
+        return self.container(self.field(predicate, "type")) if predicate else UNKNOWN
 
     def on_lookup_type(self, node: Node) -> str:
         if len(parts := children(node)) != 2:

@@ -89,27 +89,6 @@ class TypeScript(Classes):
         self.leave()
         return UNKNOWN
 
-    def on_if_statement(self, node: Node) -> str:
-        test = next(iter(children(node.child_by_field_name("condition"))), None)
-        self.enter()
-        self._test(test)
-        self.field(node, "consequence")
-        self.leave()
-        return self.field(node, "alternative")
-
-    def _test(self, node: Node | None) -> None:
-        operator = node and node.type == "binary_expression" and node.child_by_field_name("operator")
-        if node and operator and operator.type == "&&":
-            self._test(node.child_by_field_name("left"))
-            self._test(node.child_by_field_name("right"))
-        elif (
-            node and operator and operator.type == "instanceof" and (left := node.child_by_field_name("left"))
-        ):
-            self.visit(left)
-            self.narrow(left, f"{self.field(node, 'right')} *")
-        else:
-            self.visit(node)
-
     def on_assignment_expression(self, node: Node) -> str:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         target = self.visit(left)
