@@ -96,9 +96,10 @@ def _uses(facts: Facts, kinds: dict[int, int], keys: set[str]) -> Iterator[str]:
     kind_at, spellings = kinds.get, facts.spellings
     for term, offsets in facts.uses.items():
         if offsets and term and "\t" not in term:
-            places = ",".join(
-                [f"{each << table.KIND_BITS | kind_at(each, _REFERENCE):x}" for each in offsets]
-            )
+            if len(offsets) == 1:  # as most are
+                places = f"{offsets[0] << table.KIND_BITS | kind_at(offsets[0], _REFERENCE):x}"
+            else:
+                places = ",".join([f"{n << table.KIND_BITS | kind_at(n, _REFERENCE):x}" for n in offsets])
             key_of = table.local_key if term[0] == LOCAL else reference_key
             for name in spellings[term] if term in spellings else (last_name(term),):
                 if name and "\t" not in name:

@@ -33,7 +33,8 @@ class PythonExpressions(Walker):
 
     def on_attribute(self, node: Node) -> str:
         parts = node.named_children
-        term = self.member(receiver := self.visit(parts[0]), parts[-1])
+        receiver = self.read(parts[0]) if parts[0].type == "identifier" else self.visit(parts[0])
+        term = self.member(receiver, parts[-1])
         return f"{receiver} %" if term.endswith(".__class__") else term
 
     def on_dotted_name(self, node: Node) -> str:
@@ -51,10 +52,10 @@ class PythonExpressions(Walker):
             return f"{callee} ()"
         arguments: list[str] = []
         for child in given.named_children:
-            if callee == "@typing .cast" and not arguments:
+            if not arguments and callee == "@typing .cast":
                 arguments.append(self.annotation(child))
-            elif child.type != "keyword_argument":
-                arguments.append(self.visit(child))
+            elif (kind := child.type) != "keyword_argument":
+                arguments.append(self.read(child) if kind == "identifier" else self.visit(child))
             elif name := child.child(0):
                 self.use(f"{callee} ={self.name(name)}", name)
                 value = self.field(child, "value")

@@ -50,16 +50,18 @@ DEFAULT = "default"
 WHOLE = "="  # `module.exports` itself
 GLOBAL = "global"  # the namespace of scripts, which share their names
 
+_NAMING = frozenset({MEMBER, FREE, LOCAL})
+
 
 def last_name(term: str) -> str:
     """The name that a term ends with, passing over the steps that make an instance. Empty if none."""
     while term:
         term, _, last = term.rpartition(" ")
-        if last[:1] == DECLARED:
-            return own_name(last[1:])
-        if last[:1] in (MEMBER, FREE, LOCAL):
+        if (mark := last[:1]) in _NAMING:
             return last[1:].partition("/")[0]
-        if last[:1] not in (INSTANCE, ARGUMENTS):
+        if mark == DECLARED:
+            return own_name(last[1:])
+        if mark not in (INSTANCE, ARGUMENTS):
             break
     return ""
 

@@ -31,7 +31,7 @@ from indexer.analysis.model import Outline
 _LONGEST_TERM = 200  # every step repeats its receiver, so a longer one goes into a list
 _MOST_ALTERNATIVES = 12
 _OF_UNKNOWN = tuple(f"{UNKNOWN} {step}" for step in ".([*>")
-_TELLING = re.compile(r"(?:\S+ )*?[.:#][A-Z]\w*[a-z]\w*(?: \+| \(\))?$|#@\d+ \+$|!Class <").match
+_TELLING = re.compile(r"(?:\S++ )*?[.:#][A-Z]++[a-z]\w*+(?: \+| \(\))?$|#@\d+ \+$|!Class <").match
 _CLASS_TYPES = ("Class", "Type", "type")
 _TYPE_PARAMETER = re.compile(
     r"(?:: ?)?(?:(Class|Promise|Readonly|[Tt]ype)[<\[])?(_?[A-Z]\d?|_?T[A-Z]\w+|\w+[a-z_]T)[]>]?"
@@ -153,7 +153,7 @@ class Walker:
 
     def plain(self, text: str) -> str:
         """Any text as a part of a term."""
-        return text.translate(_SEPARATORS)
+        return text if text.isidentifier() else text.translate(_SEPARATORS)
 
     # Scopes
 
@@ -260,7 +260,7 @@ class Walker:
 
     def called(self, callee: str, arguments: list[str]) -> str:
         """Only classes and new objects are kept: they are what factories and wrappers are given."""
-        if not any(map(_TELLING, arguments)):
+        if not (arguments and any(map(_TELLING, arguments))):
             return f"{callee} ()"
         return f"{callee} ({self.listed(each if _TELLING(each) else UNKNOWN for each in arguments)}"
 
