@@ -5,6 +5,7 @@ A parser that crashes or hangs takes down one worker and one call.
 """
 
 import contextlib
+import gc
 import os
 import pickle
 import queue
@@ -218,6 +219,7 @@ def serve() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     keep_freed_memory()
+    gc.set_threshold(50_000)  # analysis makes many containers and no cycles, so looking for them is wasted
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
