@@ -30,7 +30,7 @@ _FEWEST_RESULTS = 3  # of a brief answer; only these have excerpts
 
 
 def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
-    globs = inquiry.globs(request.globs)
+    globs = inquiry.globs(request.globs, partial(has_chunks, "docs"))
     snapshot = inquiry.snapshot("docs", reads=partial(has_chunks, "docs"))
     count = max(_FEWEST_HITS, request.content_chars // _CHARS_A_HIT)
     ranking = Ranking(snapshot, request.topic, count, globs)
@@ -63,7 +63,7 @@ def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
 
 
 def search_docs(inquiry: Inquiry, request: SearchDocs) -> DocResults:
-    globs = inquiry.globs(request.globs)
+    globs = inquiry.globs(request.globs, partial(has_chunks, "docs"))
     snapshot = inquiry.snapshot("docs", reads=partial(has_chunks, "docs"))
     ranking = Ranking(snapshot, request.query, request.limit, globs)
     hits = ranking.hits

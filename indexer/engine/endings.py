@@ -1,7 +1,7 @@
 """Finding a file by the end of its path: one that is shortened, or that comes from another machine."""
 
 import re
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from indexer.api import KartotekaError
 from indexer.api.sizes import clipped
@@ -9,14 +9,16 @@ from indexer.engine.frames import Frame, frames_of
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.locating import Enclosures, symbol_of
 from indexer.engine.paths import Target, namesakes, split_place
+from indexer.search.symbols.definitions import definitions_of
 from indexer.search.symbols.outlines import outlines_of
 from indexer.search.symbols.symbol import Symbol
+from indexer.search.symbols.words import word_search
 from indexer.store.snapshot import File, Snapshot
 
 _SEPARATOR = re.compile(r"[/\\]+")
-# A file there that shares only its name with one of the project's is a stranger.
+# Up to the last folder of installed packages. A file there may share much of its path with a project's.
 _INSTALLED = re.compile(
-    r"(?:^|[/\\])(?:(?:site|dist)-packages|node_modules|python3[\d.]*|Lib|pkg/mod|go/src|\.cargo|rustc|gems)[/\\]"
+    r"(?:.*[/\\])?(?:(?:site|dist)-packages|node_modules|python3[\d.]*|Lib|pkg/mod|go/src|\.cargo|rustc|gems)[/\\]"
 )
 _MOST_NAMED = 4
 _NAMED_CHARS = 80
@@ -57,8 +59,7 @@ def _innermost(inquiry: Inquiry, snapshot: Snapshot, frames: list[Frame], error:
             raise KartotekaError(
                 "not_found", "No frame is in an indexed file. Search for the message or a function's name."
             )
-        inquiry.resolver.target(snapshot, frames[0].path)  # says why
-        raise error
+        raise _unplaced(inquiry, snapshot, frames[0], error)
     (frame, files), *outer = found
     if len(files) > 1:
         raise _ambiguous(frame.path, files)
@@ -68,6 +69,25 @@ def _innermost(inquiry: Inquiry, snapshot: Snapshot, frames: list[Frame], error:
     return Target(files[0], frame.line, function=frame.function)
 
 
+def _unplaced(inquiry: Inquiry, snapshot: Snapshot, frame: Frame, error: KartotekaError) -> KartotekaError:
+    """The trace may be older than a file's name, so its function leads on."""
+    try:
+        inquiry.resolver.target(snapshot, frame.path)
+    except KartotekaError as cause:
+        error = cause
+    if not frame.function or error.code == "not_indexed":
+        return error
+    search = word_search(snapshot, frame.function, None, inquiry.deadline)
+    if found := list(islice(definitions_of(search, Symbol((), frame.function)), _MOST_NAMED)):
+        places = ", ".join(
+            f"{each.outline.file.path[-_NAMED_CHARS:]}:{each.definition.line}" for each in found
+        )
+        remedy = f"A {clipped(frame.function)} is defined at {places}: the trace may be of another version."
+    else:
+        remedy = "It is probably a dependency's: give an outer frame, or the whole trace."
+    return KartotekaError(error.code, f"No indexed file fits the frame in {clipped(frame.path)!r}. {remedy}")
+
+
 def _files_of(inquiry: Inquiry, snapshot: Snapshot, frame: Frame) -> list[File]:
     """Those that fit the frame best."""
     try:
@@ -75,17 +95,28 @@ def _files_of(inquiry: Inquiry, snapshot: Snapshot, frame: Frame) -> list[File]:
     except KartotekaError as error:
         if error.code == "not_indexed":
             return []
-    wanted, installed = _names(frame.path), _INSTALLED.search(frame.path)
-    fits = {}
+    wanted, fits = _names(frame.path), {}
     for file in namesakes(snapshot, wanted[-1]):
-        shared = _shared(file, wanted)
+        shared, named = _shared(file, wanted), _is_in_function(snapshot, file, frame)
         whole = shared in (len(wanted), file.path.removeprefix(file.view.origin.prefix).count("/") + 1)
-        if shared > 1 or not installed:
-            named = _is_in_function(snapshot, file, frame)
-            if whole or named or shared > 1:
-                fits[file] = shared, named, frame.line <= file.line_count, whole
+        if installed := _INSTALLED.match(frame.path):
+            inside = _names(frame.path[installed.end() :])
+            is_ours = shared >= len(inside) or named or (whole and _root_name(inquiry, file) in inside)
+            is_meant = shared > 1 and is_ours
+        else:
+            is_meant = whole or named or (shared > 1 and _may_hold(file, frame))
+        if is_meant:
+            fits[file] = shared, named, frame.line <= file.line_count, whole
     best = max(fits.values(), default=None)
     return [file for file, fit in fits.items() if fit == best]
+
+
+def _root_name(inquiry: Inquiry, file: File) -> str:
+    return next(each.root.name for each in inquiry.roots.workspaces if each.prefix == file.view.origin.prefix)
+
+
+def _may_hold(file: File, frame: Frame) -> bool:
+    return not frame.function or frame.function.encode() in file.text()
 
 
 def _is_in_function(snapshot: Snapshot, file: File, frame: Frame) -> bool:

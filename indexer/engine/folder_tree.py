@@ -2,7 +2,8 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from indexer.api.results import FolderRow
 from indexer.api.sizes import CUT, clipped, json_chars
 from indexer.engine.spread import children_of
 from indexer.sources.worktree.tiers import SOURCE
-from indexer.store.snapshot import File
+from indexer.store.snapshot import SegmentView
 
 _MOST_ROWS = 22
 _MOST_TOP = 14  # so that a wide project still has rows for its main folder's parts
@@ -33,9 +34,31 @@ class _Folder(NamedTuple):
     depth: int
 
 
-def folder_rows(files: dict[str, File], chars: int) -> list[FolderRow]:
+class Entry(NamedTuple):
+    tier: int
+    lines: int
+    is_code: bool
+    kind: str  # its language; without a grammar, its extension
+
+
+def entries_of(view: SegmentView) -> dict[str, Entry]:
+    """Its visible files."""
+    kind_of, files, entries = cache(_kind), view.files, {}
+    for number in view.visible.nonzero()[0].tolist():
+        name = (path := view.paths[number]).rpartition("/")[2]
+        kind = kind_of(name[dot:] if (dot := name.rfind(".")) > 0 else name)
+        entries[path] = Entry(files.tiers[number], files.line_counts[number], is_code(name), kind)
+    return entries
+
+
+def _kind(ending: str) -> str:
+    language = language_of(ending)
+    return language.name if language else clipped(ending.lstrip(".").lower(), _NAME_CHARS)
+
+
+def folder_rows(files: dict[str, Entry], chars: int) -> list[FolderRow]:
     """In the order of their paths. The root has a row if some of its subfolders have none."""
-    code = {path: file.line_count for path, file in files.items() if file.tier == SOURCE and is_code(path)}
+    code = {path: file.lines for path, file in files.items() if file.tier == SOURCE and file.is_code}
     root = _Folder("", sorted(files), 0, 0)
     chosen = list(islice(_by_worth(root, code or dict.fromkeys(files, 1)), _MOST_ROWS + 1))
     rows = [_row(folder, files) for folder, _ in chosen]
@@ -84,36 +107,29 @@ def _subfolders(folder: _Folder, code: dict[str, int]) -> list[_Folder]:
     """The largest first. A chain of folders that hold nothing else is one step."""
     found = []
     for paths in children_of(folder.path, folder.files).values():
-        if (path := posixpath.dirname(posixpath.commonprefix(paths))) and f"{path}/" != folder.path:
+        if (
+            path := posixpath.dirname(posixpath.commonprefix([paths[0], paths[-1]]))
+        ) and f"{path}/" != folder.path:
             found.append(
-                _Folder(f"{path}/", paths, sum(code.get(each, 0) for each in paths), folder.depth + 1)
+                _Folder(f"{path}/", paths, sum(filter(None, map(code.get, paths))), folder.depth + 1)
             )
     return sorted(found, key=lambda each: (-each.code, -len(each.files), each.path))
 
 
-def _row(folder: _Folder, files: dict[str, File]) -> FolderRow:
-    lines = sum(files[path].line_count for path in folder.files)
-    code = [path for path in folder.files if is_code(path)]
-    is_source = sum(files[path].line_count for path in code) > _CODE_SHARE * lines
-    kinds = _kinds(code if is_source else folder.files)
+def _row(folder: _Folder, files: dict[str, Entry]) -> FolderRow:
+    own = list(map(files.__getitem__, folder.files))
+    lines, code = sum(file.lines for file in own), [file for file in own if file.is_code]
+    counted = code if sum(file.lines for file in code) > _CODE_SHARE * lines else own
     return FolderRow(
         path=folder.path[-_PATH_CHARS:] or "./",
         files=len(folder.files),
         lines=lines,
-        languages=[name for name, count in kinds.most_common(2) if count >= _MAIN_SHARE * kinds.total()],
+        languages=[
+            name for name, count in commonest_kinds(counted)[:2] if count >= _MAIN_SHARE * len(counted)
+        ],
         others=[],
     )
 
 
-def languages_of(paths: Iterable[str]) -> Counter[str]:
-    return _kinds(filter(is_code, paths))
-
-
-def _kinds(paths: Iterable[str]) -> Counter[str]:
-    """A file without a grammar goes by its extension."""
-    endings = Counter(posixpath.splitext(path)[1] or posixpath.basename(path) for path in paths)
-    kinds: Counter[str] = Counter()
-    for ending, count in sorted(endings.items()):
-        language = language_of(ending)
-        kinds[language.name if language else clipped(ending.lstrip(".").lower(), _NAME_CHARS)] += count
-    return kinds
+def commonest_kinds(files: list[Entry]) -> list[tuple[str, int]]:
+    return sorted(Counter([file.kind for file in files]).items(), key=lambda pair: (-pair[1], pair[0]))

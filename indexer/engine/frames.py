@@ -2,12 +2,15 @@
 
 import re
 from typing import NamedTuple
+from urllib.parse import unquote
 
 MOST_FRAMES = 200
 _LINE_CHARS = 1000  # the rest of a longer line is a message or minified code
 _LINE = r"(?P<line>[1-9]\d{0,8})(?!\d)"
 # File "/app/shop/cart.py", line 12, in total
-_PYTHON = re.compile(rf"""File \\?["'](?P<path>[^"']+?)\\?["'], line {_LINE}(?:, in (?P<function>\w+))?""")
+_PYTHON = re.compile(
+    rf"""File \\?["'](?P<path>[^"\n]{{1,1000}}?)\\?["'], line {_LINE}(?:, in (?P<function>\w+))?"""
+)
 # at java.base/com.shop.Cart$Item.total(Cart.java:12)
 _JAVA = re.compile(
     rf"(?<![\w$.])(?P<package>(?:[\w$]+\.)*?)[\w$]+\.(?P<function>[\w$<>-]+)\((?P<path>[\w$-]+\.\w+):{_LINE}\)"
@@ -16,7 +19,7 @@ _JAVA = re.compile(
 _PLACE = re.compile(rf"(?<!\S)(?P<path>\S+?\.[A-Za-z]\w*)(?:\?[^\s:]*)?(?::(?:line )?|\(){_LINE}")
 # What may stand before the path in the same word: a bracket, a quote, or Firefox's function.
 _LEAD = re.compile(r"""^(?:[("'\[<]+|[\w$./<>*]*@(?=\w+://))""")
-_CALLED = re.compile(r"\bat (?:async |new )?(?:\S*\.)?([\w$]+) (?:\[as \w+\] )?\($")
+_CALLED = re.compile(r"\bat (?:async |new )?(?:\S*\.)?([\w$]+) (?:\[as \w+\] )?\(")
 
 
 class Frame(NamedTuple):
@@ -27,11 +30,10 @@ class Frame(NamedTuple):
 
 def frames_of(text: str) -> list[Frame]:
     """The innermost first. Python alone prints it last."""
-    lines = [line[:_LINE_CHARS] for line in text.splitlines()]
-    if python := [found for line in lines if (found := _PYTHON.search(line))]:
+    if python := list(_PYTHON.finditer(text)):
         frames = [Frame(each["path"], int(each["line"]), each["function"]) for each in reversed(python)]
     else:
-        frames = list(filter(None, map(_frame, lines)))
+        frames = list(filter(None, (_frame(line[:_LINE_CHARS]) for line in text.splitlines())))
     return list(dict.fromkeys(frames))[:MOST_FRAMES]
 
 
@@ -44,4 +46,5 @@ def _frame(line: str) -> Frame | None:
     if not (place := _PLACE.search(line)):
         return None
     called = _CALLED.search(line[: place.start() + 1])
-    return Frame(_LEAD.sub("", place["path"]), int(place["line"]), called[1] if called else None)
+    path = _LEAD.sub("", place["path"])
+    return Frame(unquote(path) if "://" in path else path, int(place["line"]), called[1] if called else None)

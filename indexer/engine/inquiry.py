@@ -62,7 +62,7 @@ class Inquiry:
         self.resolver.complete = self.incomplete is None
         return snapshot if whole else self._narrowed(snapshot)
 
-    def globs(self, given: GlobList) -> Globs | None:
+    def globs(self, given: GlobList, searched: Reads = lambda path: True) -> Globs | None:
         """Within the request's scope. A path that the role can see stands for itself, even `app/[id]`."""
         if not (given or self.request.scope):
             return None
@@ -78,7 +78,9 @@ class Inquiry:
             return bool(current().file(path)) or current().has_folder(path)
 
         patterns = split_globs(given if isinstance(given, str) else ",".join(given or ()), exists)
-        scope = shown(self.resolver.scope(current(), self.request.scope)) if self.request.scope else ""
+        scope = (
+            shown(self.resolver.scope(current(), self.request.scope, searched)) if self.request.scope else ""
+        )
         return Globs(patterns, scope) if patterns or scope else None
 
     def ran_out(self, error: KartotekaError, gap: str = _UNPARSED) -> None:

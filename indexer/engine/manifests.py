@@ -16,7 +16,7 @@ _OTHER_MANIFESTS = re.compile(
 )
 _PACKAGES = re.compile(r"setup\.py|build\.gradle(?:\.kts)?|mix\.exs|.+\.(?:[cf]sproj|gemspec)")
 _LISTED_CHARS = 160
-_ABOUT_CHARS = 300
+ABOUT_CHARS = 300
 _SHORTEST_SENTENCE = 5  # words
 _MARKUP = re.compile(
     r"<!--.*?-->|```.*?```|!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])|<(h\d)\b.*?</\1>|<[^>]*>", re.S
@@ -64,7 +64,7 @@ def opening_of(readme: str) -> str:
         )
         prose = " ".join(" ".join(kept).lstrip("> ").replace("**", "").split())
         if len(re.findall(r"\w+", prose)) >= _SHORTEST_SENTENCE:
-            return clipped(prose, _ABOUT_CHARS)
+            return clipped(prose, ABOUT_CHARS)
     return ""
 
 

@@ -115,8 +115,8 @@ class Resolver:
             "not_found", f"There is no file {given!r}. Find its path with list_project_files."
         )
 
-    def scope(self, snapshot: Snapshot, given: str) -> str:
-        """The path of the file or folder that a search is kept to."""
+    def scope(self, snapshot: Snapshot, given: str, searched: Reads) -> str:
+        """The path of the file or folder that a search is kept to. An error names only `searched` files."""
         if (folder := self.folder(snapshot, given)) is not None:
             return folder
         try:
@@ -125,7 +125,7 @@ class Resolver:
             if error.code != "not_found" or not os.path.isdir(self.locate(given)[0].root):
                 raise
         ending = "/" + given.replace("\\", "/").strip("/")
-        paths = snapshot.paths()
+        paths = (path for path in snapshot.paths() if ending in f"/{path}" and searched(path))
         meant = sorted(
             {path[: at + len(ending) - 1] for path in paths if (at := f"/{path}/".find(f"{ending}/")) >= 0}
         )

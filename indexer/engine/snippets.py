@@ -79,12 +79,14 @@ def _around(
     inquiry: Inquiry, snapshot: Snapshot, target: Target, line: int, chars: int
 ) -> tuple[int, int | None]:
     file = target.file
-    if line > file.line_count:
-        return line, None
     around = Enclosures(snapshot, file).around(line)
     if (function := target.function) and not (around and function in around.name.split(".")):
         for moved in list(outline_of(snapshot, file).named(function))[:1]:
             inquiry.note("frame_moved", line, clipped(function), moved.line)
+            if line > file.line_count:
+                return moved.start_line, moved.end_line
+    if line > file.line_count:
+        return line, None
     first, last = max(1, line - _NEAR_LINES), line + _NEAR_LINES
     if around and (around.is_function or around.end_line - around.start_line + 1 >= _SHORTEST_ENCLOSURE):
         room = min(chars, _COMPACT_CHARS) if inquiry.request.compact else chars

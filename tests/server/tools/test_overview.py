@@ -72,3 +72,17 @@ def test_each_of_several_roots_is_in_it(root, local):
 
 def test_an_empty_project_says_so(root, local):
     assert "No file is indexed" in local(root).data("get_file_outline")["hint"]
+
+
+@pytest.mark.parametrize(
+    ("description", "start"), [("A web store", "A web store. Shop sells"), ("Sells things.", "Shop sells")]
+)
+def test_a_description_comes_first_unless_the_readme_repeats_it(root, local, description, start):
+    write(root, {"README.md": README, "package.json": json.dumps({"description": description})})
+    assert local(root).data("get_file_outline")["about"].startswith(start)
+
+
+def test_it_says_when_time_ran_out(root, local, monkeypatch):
+    monkeypatch.setattr("indexer.engine.overview._SECONDS", 0)
+    write(root, PROJECT)
+    assert "entry points may be missing" in local(root).data("get_file_outline")["incomplete"]

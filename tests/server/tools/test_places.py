@@ -1,5 +1,8 @@
 """A definition by its name alone, by a line, or by a frame from another machine."""
 
+import json
+from urllib.parse import quote
+
 import pytest
 
 from tests.support import write
@@ -136,3 +139,32 @@ def test_a_line_outside_any_definition_or_in_a_long_one_is_shown_with_its_neighb
         f"{line}: text" for line in (30, 50, 70)
     ]
     assert place(local(root).data("read_file_snippet", path="a.txt:50")) == ("a.txt", 50, 90)
+
+
+def test_a_dependencys_frame_is_passed_over_though_its_path_ends_as_ours(tools):
+    python = 'File "/srv/shop/pay.py", line 2, in charge\n'
+    python += 'File "/v/site-packages/big/shop/cart.py", line 2, in total'
+    assert tools.data("read_file_snippet", path=python)["file"] == "src/shop/pay.py"
+    java = "at org.big.other.Cart.weigh(Cart.java:5)\nat com.shop.Cart.total(Cart.java:5)"
+    assert place(tools.data("read_file_snippet", path=java)) == JVM
+    ours = "at /srv/node_modules/{}/app/(main)/[id]/cart.ts:3:1"
+    assert place(tools.data("read_file_snippet", path=ours.format("project"))) == NODE
+    assert tools.error("read_file_snippet", path=ours.format("big"))
+
+
+def test_frames_as_logs_and_other_machines_write_them(root, local):
+    write(root, FILES | {"веб/корзина.js": SCRIPT})
+    tools, cyrillic = local(root), ("веб/корзина.js", 2, 4)
+    frames = {
+        json.dumps(TRACEBACK): PYTHON,
+        r"""File "C:\Users\O'Neil\src\shop\cart.py", line 6, in total""": PYTHON,
+        'File "/srv/shop/cart.py", line 600, in total': PYTHON,
+        "at total (C:\\Мои файлы\\корзина.js:3:1)\r\n": cyrillic,
+        f"at file:///srv/{quote('веб/корзина.js')}:3:1": cyrillic,
+    }
+    assert {frame: place(tools.data("read_file_snippet", path=frame)) for frame in frames} == frames
+
+
+def test_a_frame_in_a_renamed_file_leads_to_its_function(tools):
+    error = tools.error("read_file_snippet", path='File "/srv/shop/basket.py", line 9, in empty')
+    assert "empty is defined at src/shop/cart.py:8" in error["message"]

@@ -53,3 +53,9 @@ def test_a_wrong_path_is_an_error(tools):
 def test_a_cursor_belongs_to_its_path(tools):
     cursor = tools.data("list_project_files", path="app", max_results=1)["next_cursor"]
     assert tools.error("list_project_files", path="app/i", cursor=cursor)["code"] == "invalid_argument"
+
+
+def test_a_docs_tool_suggests_no_path_of_code(root, local):
+    write(root, {"hidden/auth/keys.py": "pass\n", "docs/auth/guide.md": "# Guide\n"})
+    message = local(root, toolsets="docs").error("search_docs", query="guide", path="auth")["message"]
+    assert "docs/auth" in message and "hidden" not in message
