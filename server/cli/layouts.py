@@ -56,3 +56,23 @@ def outline(data: Data, printer: Printer, here: Paths) -> Iterator[str]:
         text = item["signature"] or f"{item['kind']} {item['name']}"
         yield f"{printer.place(here(file), item['line'])}: {'  ' * len(holders)}{harmless(text)}"
         holders.append((file, item["end_line"]))
+
+
+def overview(data: Data, printer: Printer, here: Paths) -> Iterator[str]:
+    """Its paths start at the root."""
+    from server.tools.compact.code import folder_summary
+
+    if data["about"]:
+        yield harmless(data["about"])
+    parts = {
+        "Languages": data["languages"],
+        "Folders": {row["path"]: folder_summary(row) for row in data["folders"]},
+        "Manifests": data["manifests"],
+        "Entry points": dict.fromkeys(data["entry_points"], ""),
+        "Tests": data["tests"],
+        "Docs": data["docs"],
+    }
+    for title, rows in parts.items():
+        if rows:
+            yield printer.paint("strong", title)
+            yield from (harmless(f"  {name}  {told}".rstrip()) for name, told in rows.items())

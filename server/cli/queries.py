@@ -83,18 +83,25 @@ def symbol(name: str, kind: str | None, depth: int | None, **flags: Any) -> None
 
 @click.command(cls=Command)
 @click.argument("path", default=".", shell_complete=complete_path)
+@click.option("--overview", is_flag=True, help="Print an overview of the whole project instead.")
 @json_option
 @_cursor_option
 @colour_option
-def outline(path: str, **flags: Any) -> None:
+def outline(path: str, overview: bool, **flags: Any) -> None:
     """Print what a file defines, or a map of a folder.
 
     \b
     Examples:
       kartoteka outline src/app.py
       kartoteka outline src
+      kartoteka outline --overview
     """
-    _ask("get_file_outline", layouts.outline, flags, path=path)
+    if not overview:
+        _ask("get_file_outline", layouts.outline, flags, path=path)
+    elif path == ".":
+        _ask("get_file_outline", layouts.overview, flags, path=None)
+    else:
+        raise click.UsageError("--overview is of the whole project. Leave the path out.")
 
 
 def _ask(
@@ -110,7 +117,7 @@ def _ask(
     printer, found = Printer(flags["color"]), False
     with opened(flags) as call:
         if "path" in arguments:
-            arguments["path"] = call.place.from_root(arguments["path"])
+            arguments["path"] = None if arguments["path"] is None else call.place.from_root(arguments["path"])
         else:
             call.folder = call.place.folder
         if flags.get("globs"):

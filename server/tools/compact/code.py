@@ -75,11 +75,11 @@ def _symbol(row: SymbolRow) -> str:
 
 
 def _overview(result: Overview) -> Data:
-    folders = {row["path"]: _folder(row) for row in result["folders"]}
+    folders = {row["path"]: folder_summary(row) for row in result["folders"]}
     return {name: value for name, value in {**result, "folders": folders}.items() if value}
 
 
-def _folder(row: FolderRow) -> str:
+def folder_summary(row: FolderRow) -> str:
     told = ", ".join([counted(row["files"], "file"), counted(row["lines"], "line"), *row["languages"]])
     return f"{told}; has {', '.join(row['others'])}" if row["others"] else told
 

@@ -52,3 +52,9 @@ def test_an_empty_answer_exits_1(kartoteka, command):
 def test_a_tools_error_exits_2(kartoteka):
     result = kartoteka("outline", "missing.py", "--json")
     assert (result.exit_code, json.loads(result.stdout)["error"]["code"]) == (2, "not_found")
+
+
+def test_outline_prints_the_overview(kartoteka):
+    assert kartoteka("outline", "--overview").stdout == "Languages\n  python  1\nDocs\n  guide.md  1\n"
+    assert json.loads(kartoteka("outline", "--overview", "--json").stdout)["data"]["files"] == 2
+    assert kartoteka("outline", "cart.py", "--overview").exit_code == 2

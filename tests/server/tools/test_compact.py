@@ -237,3 +237,9 @@ def test_usages_say_a_shared_kind_once_and_keep_most_possible_ones_for_the_next_
     assert (first["kind"], first["usages"]["a.py"]) == ("call", ["5: Cart().total()  [in sure]"])
     rest = tools.data("find_symbol_usages", symbol="Cart.total", cursor=first["next_cursor"], max_results=99)
     assert [json.dumps(page["usages"]).count("[possible in") for page in (first, rest)] == [12, 19]
+
+
+def test_a_shortened_section_is_not_filled_up_with_link_targets(compact):
+    page = "# Proxy\n\n```\n" + "proxy option\n" * 500 + "```\n\n[a]: https://a.org\n[b]: https://b.org\n"
+    content = compact({"a.md": page}).data("get_doc_context", topic="proxy option")["content"]
+    assert "do not fit" in content and "https" not in content

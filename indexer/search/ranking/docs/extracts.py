@@ -16,6 +16,7 @@ LOST_CHARS = 160
 LEAST_PROSE = 60  # a shorter scrap of a paragraph says nothing
 
 _CODE_OR_TABLE = re.compile(r"```|~~~|<table|<pre|\|.*\||^(?: {4}|\t|\+[-=]|==+ +=|----|\.\.\.\.)|::$", re.M)
+_LINK_TARGETS = re.compile(r"(?:\[[^\]\n]+\]: *+\S++\s*+)+")  # a reader of the page does not see them
 
 
 class Extract(NamedTuple):
@@ -91,7 +92,7 @@ def shortened(
     while open_sides:
         side = open_sides.pop(0)
         next_one = end if side > 0 else first - 1
-        if 0 <= next_one < len(found):
+        if 0 <= next_one < len(found) and not _LINK_TARGETS.fullmatch(found[next_one].text):
             cost = size(found[next_one].text + _gap(found, end if side > 0 else first))
             if cost <= room:
                 room, texts[next_one] = room - cost, found[next_one].text
