@@ -34,7 +34,7 @@ from indexer.analysis.code.findings import Candidate, Findings
 from indexer.analysis.code.parsing import Match
 
 _DEFINE, _UNDER = "define.", "under."
-_ARGUMENTS = re.compile(rb"\(|![(\[{]")
+_ARGUMENTS = re.compile(rb"\(|![(\[{]|::<[^()\n]{1,200}?>\(")
 
 
 def collect(groups: list[list[Match]], text: bytes, found: Findings) -> None:

@@ -26,7 +26,7 @@
       function: [(identifier) @call (scoped_identifier name: (_) @call) (field_expression field: (_) @call)])
   ])
 (macro_invocation macro: [(identifier) @call (scoped_identifier name: (_) @call)])
-(token_tree (identifier) @call.token)
+(token_tree [(identifier) (primitive_type) "default" "union"] @call.token)
 (token_tree ["fn" "struct"] . (identifier) @not_a_call)
 
 [(line_comment) (block_comment)] @comment

@@ -43,3 +43,18 @@ def test_callers_and_callees_follow_an_edit_to_a_return_type(language, root, loc
         assert resolved(f"{made}.go", "call") == {(user, 2)}
         assert resolved(f"{other}.go", "call") == set()
         assert resolved("run", "callee") == {(maker, 1), (types, line)}
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.rs", "fn char() {}\nfn f() { assert!(char()) }\n"),
+        ("a.rs", "fn char<T>() {}\nfn f() { assert!(char::<Vec<u8>>()) }\n"),
+        ("a.kt", "fun char() = true\nfun f() = !char()\n"),
+        ("a.cs", "class A { int Char() =>\n#if B\n1;\n#else\nChar();\n#endif\n}\n"),
+    ],
+)
+def test_a_call_that_the_grammar_hides_is_a_call(path, text, root, local):
+    write(root, {path: text})
+    symbol = "Char" if path == "a.cs" else "char"
+    assert len(local(root).pages("find_symbol_usages", "usages", symbol=symbol, kind="call")) == 1

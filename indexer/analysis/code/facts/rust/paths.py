@@ -15,6 +15,7 @@ POINTERS = words(
     "RwLockReadGuard RwLockWriteGuard"
 )
 _ROOTS = ("crate", "self", "super")
+_ALSO_NAMES = ("default", "primitive_type", "union")  # tokens that the grammar takes for keywords
 _MARKERS = ("Copy", "Send", "Sized", "Sync", "Unpin")
 
 
@@ -39,7 +40,7 @@ class RustPaths(Walker):
         if node.type in ("scoped_identifier", "scoped_type_identifier"):
             head = self.path_of(node.child_by_field_name("path"), "/<", base)
             return self.path_of(node.child_by_field_name("name"), form, head)
-        if not node.type.endswith(("identifier", "primitive_type")) and node.type not in _ROOTS:
+        if not node.type.endswith("identifier") and node.type not in _ROOTS + _ALSO_NAMES:
             return self.visit(node)
         name, form = self.name(node), self.form_of(node) if form is None else form
         if name in _ROOTS:
@@ -180,7 +181,7 @@ class RustPaths(Walker):
         """Chains of names are read as expressions. Gives the last one, if it is all there is."""
         self.enter()
         tokens = [each for each in node.children if not each.is_extra]
-        kinds = ["", *(each.type for each in tokens), "", ""]
+        kinds = ["", *("identifier" if each.type in _ALSO_NAMES else each.type for each in tokens), "", ""]
         term, is_binding, is_chain = UNKNOWN, False, True
         for place, token in enumerate(tokens[1:-1], 1):
             before, kind, after = kinds[place : place + 3]
