@@ -22,6 +22,10 @@ _LATE_CONSTRUCTOR = re.compile(
 )
 _CSHARP_DIRECTIVE = re.compile(rb"(?m)^[ \t]*+#[ \t]*+(?:if|elif|else|endif)\b(?:(?!//).)*+")
 _CSHARP_BRANCH = re.compile(rb"#[ \t]*+el(?:se|if)\b.*+((?:\n(?![ \t]*+#[ \t]*+(?:el|endif)).*+)*+)")
+_CSHARP_CHOSEN_BODY = re.compile(rb"=>\s*+#[ \t]*+if\b")  # the second would read as a constructor
+_CSHARP_HEADER = re.compile(
+    rb"(?m)^[ \t]*+(?:public|private|protected|internal|static|void)\b[^=(\n]{0,200}?\b(\w++)\("
+)
 _BARE_FOR = re.compile(rb"(for \w++) (?=do\b)")
 _SWIFT_DIRECTIVE = re.compile(rb"(?m)^[ \t]*+#(?:if|elseif|else|endif|error|warning)\b(?:(?!//).)*+")
 _SWIFT_VOID = re.compile(rb"\((?:(?<=\(\()|(?<=[,:] \())\)(?=[,)])")
@@ -61,10 +65,12 @@ def csharp(text: bytes, found: Findings) -> bytes:
     """The grammar skips what follows `#else`. Where the branches can follow one another, they do."""
     if not (skipped := list(_CSHARP_BRANCH.finditer(text))):
         return text
-    if parsing.is_valid(CSHARP, code := _CSHARP_DIRECTIVE.sub(_spaces, text)):
+    code = _CSHARP_DIRECTIVE.sub(_spaces, text)
+    if not _CSHARP_CHOSEN_BODY.search(text) and parsing.is_valid(CSHARP, code):
         return code
     for branch in skipped:
         preprocessor.read_tokens(text, *branch.span(1), found)
+        found.not_calls.update(each.start(1) for each in _CSHARP_HEADER.finditer(text, *branch.span(1)))
     return text
 
 
