@@ -18,7 +18,7 @@ class LineMatch(TypedDict):
     before: NotRequired[list[str]]
     after: NotRequired[list[str]]
     indent: NotRequired[ForCompact[str]]  # beside context
-    within: NotRequired[ForCompact[str]]  # the definition around it
+    within: NotRequired[ForCompact[str]]  # the definition around it, with its lines
 
 
 class Matches(TypedDict):

@@ -29,9 +29,9 @@ def name_enclosures(
                     last, enclosures = None, Enclosures(snapshot, file)
                 around = enclosures.around(match["line"])
                 if around and around != last and not _is_evident(around.name, around.line, match):
-                    chars -= full_size(name := clipped(around.name)) + _LABEL_CHARS
-                    if chars >= 0:
-                        match["within"] = name
+                    label = f"{clipped(around.name)} {around.line}-{around.end_line}"
+                    if (chars := chars - full_size(label) - _LABEL_CHARS) >= 0:
+                        match["within"] = label
                 last = around
     except KartotekaError:
         inquiry.incomplete = inquiry.incomplete or _UNNAMED

@@ -110,8 +110,8 @@ def test_a_few_hits_name_what_holds_them_even_just_after_an_edit(compact, root):
     tools.wait_ready()
     write(root, {"shop/cart.py": "\n" + CART + "        # prices\n        pass\n"})
     assert tools.data("search_in_files", query="prices")["matches"] == {
-        "guide.md": ["5: All prices.  [in Sums]"],
-        "shop/cart.py": ["6: return sum(self.prices)  [in Cart.total]", "7: # prices"],
+        "guide.md": ["5: All prices.  [in Sums 3-5]"],
+        "shop/cart.py": ["6: return sum(self.prices)  [in Cart.total 3-8]", "7: # prices"],
     }
     assert "[in" not in json.dumps(tools.data("search_in_files", query="."))
 
@@ -119,7 +119,7 @@ def test_a_few_hits_name_what_holds_them_even_just_after_an_edit(compact, root):
 def test_a_hit_is_not_labelled_with_a_name_that_is_shown(compact):
     tools = compact(SHOP)
     assert tools.data("search_in_files", query="def ")["matches"] == {
-        "shop/cart.py": ["2: def total(self):  [in Cart.total]"],
+        "shop/cart.py": ["2: def total(self):  [in Cart.total 2-5]"],
         "shop/pay.py": ["1: def charge(cart):"],
     }
     assert "[in" not in json.dumps(tools.data("search_in_files", query="cart.total", before=1))
