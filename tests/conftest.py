@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -77,3 +78,8 @@ def local():
 def serve():
     """Starts a real server and a real MCP client: `serve(root, "--role", "editor")`."""
     yield from _opener(Client)
+
+
+def pytest_collection_finish():
+    """Closing a project collects garbage, which need not search all that collecting the tests has imported."""
+    gc.freeze()

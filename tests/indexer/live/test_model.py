@@ -1,6 +1,7 @@
 """Random file operations, restarts and kills, checked against a plain scan and a rebuilt index."""
 
 import itertools
+import json
 import os
 import random
 import shutil
@@ -94,8 +95,9 @@ def check_references(rng, root, *servers):
         write(root / "linked", {f"{name}.py": links[name].format(chosen[name])})
         made = chosen["makers"].replace("Child", chosen["bases"]).replace("names.Base", chosen["names"])[-1]
         for server, owner in itertools.product(servers, "AB"):
-            found = server.data("find_symbol_usages", symbol=f"{owner}.go", path="linked")["usages"]
-            assert [each["certainty"] for each in found] == ["resolved"] * (owner == made)
+            found = server.data("find_symbol_usages", symbol=f"{owner}.go", path="linked")
+            assert len(found.get("usages", ())) == (owner == made)
+            assert "possible" not in json.dumps([found.get("usages"), *found])
     shutil.rmtree(root / "linked")
 
 

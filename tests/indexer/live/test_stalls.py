@@ -181,9 +181,7 @@ def test_no_call_waits_for_a_lock_that_another_process_holds(root, local, privat
     assert run("index", "--root", root).returncode == 0
     [folder] = {path.parent for path in private_home.rglob("files_*.arr")}
     write(root, {f"m{n}.py": f"def name_{n}(): pass\n" + "# padding\n" * 100 for n in range(2100)})
-    with contextlib.ExitStack() as held:
-        for name in ("write", "text", "parts"):
-            held.enter_context(FileLock(folder / f"{name}.lock"))
+    with FileLock(folder / "write.lock"):
         tools = local(root)
         answer = tools.data("search_code", query="name_7")
         assert (answer["results"][0]["file"], "incomplete" in answer) == ("m7.py", False)

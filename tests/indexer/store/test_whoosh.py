@@ -89,6 +89,7 @@ def test_searcher_gives_the_stored_files(editor, root):
 
 
 def test_whoosh_sees_deletions(editor, root, local):
+    editor.close()
     (root / "docs/m3.py").unlink()
     again = local(root, role="editor", watch=False)
     again.data("index_status")
