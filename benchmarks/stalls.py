@@ -69,7 +69,7 @@ def growing_logs(root, server):
 
 
 def after_saving(what, files, server, tool):
-    with PeakHeap() as peak:
+    with PeakHeap(server.root) as peak:
         for path, text in files.items():
             path.parent.mkdir(exist_ok=True)
             path.write_text(text)

@@ -68,7 +68,7 @@ class Kartoteka(Wire):
     """Keeps its index, log and data in `scratch`. `program` is the command of another installation."""
 
     def __init__(self, root: Path, scratch: Path, program: Path | None = None, *flags, answers="full"):
-        self.index = scratch / "index"
+        self.root, self.index = Path(root).resolve(), scratch / "index"
         launcher = [program] if program else [sys.executable, "-m", "kartoteka"]
         # An engine ends with its last client, so that each start is a cold one.
         self.environment = os.environ | {
@@ -78,9 +78,9 @@ class Kartoteka(Wire):
             "KARTOTEKA_ANSWERS": answers,
             "KARTOTEKA_IDLE_TIMEOUT": "0",
         }
-        others = engines(Path(root).resolve())
+        others = engines(self.root)
         super().__init__([*launcher, "serve", "--root", root, *flags], env=self.environment)
-        self.engines = [each for each in engines(Path(root).resolve()) if each not in others]
+        self.engines = [each for each in engines(self.root) if each not in others]
 
     def family(self):
         """The process that holds the index comes first."""

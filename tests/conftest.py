@@ -81,5 +81,5 @@ def serve():
 
 
 def pytest_collection_finish():
-    """Closing a project collects garbage, which need not search all that collecting the tests has imported."""
+    """Closing a project collects garbage, and need not search all that the tests have imported."""
     gc.freeze()

@@ -96,8 +96,9 @@ def check_references(rng, root, *servers):
         made = chosen["makers"].replace("Child", chosen["bases"]).replace("names.Base", chosen["names"])[-1]
         for server, owner in itertools.product(servers, "AB"):
             found = server.data("find_symbol_usages", symbol=f"{owner}.go", path="linked")
-            assert len(found.get("usages", ())) == (owner == made)
-            assert "possible" not in json.dumps([found.get("usages"), *found])
+            # In both shapes of an answer, only a possible usage brings that word.
+            listed = json.dumps([found["usages"], *found])
+            assert ("linked/use.py" in listed, "possible" in listed) == (owner == made, False)
     shutil.rmtree(root / "linked")
 
 
