@@ -1,5 +1,6 @@
 """From a name alone to the file whose definition of it is most likely meant."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 from indexer.analysis.code.chunks import tag_of
@@ -8,14 +9,17 @@ from indexer.api.sizes import clipped
 from indexer.engine.flaws import flaws_holding
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.locating import symbol_of
+from indexer.engine.paths import Target
 from indexer.search.exact.search import Search
 from indexer.search.ranking.code.ranking import ASIDE
+from indexer.search.references.subtypes import Subtypes
+from indexer.search.references.target import fields_named, target_named
 from indexer.search.suggestions import similar_names
 from indexer.search.symbols.definitions import Defined, definitions_of
 from indexer.search.symbols.symbol import Symbol
 from indexer.search.symbols.words import word_search
 from indexer.sources.worktree.sandbox import shown
-from indexer.store.snapshot import File, Snapshot
+from indexer.store.snapshot import Snapshot
 from indexer.text.globs import Globs
 
 _MOST_COMPARED = 200
@@ -23,19 +27,29 @@ _MOST_NAMED = 5
 _NAMED_CHARS = 120
 
 
-def file_defining(inquiry: Inquiry, snapshot: Snapshot, text: str, folder: str) -> File:
+def place_defining(inquiry: Inquiry, snapshot: Snapshot, text: str, folder: str) -> Target:
     """The other definitions are noted."""
     symbol = symbol_of(text)
     search = word_search(
         snapshot, symbol.name, Globs((), shown(folder)) if folder else None, inquiry.deadline
     )
-    found = sorted(islice(definitions_of(search, symbol), _MOST_COMPARED), key=_likelihood)
+    outlined = list(islice(definitions_of(search, symbol), _MOST_COMPARED))
+    found = sorted(outlined or islice(_members(search, symbol), _MOST_COMPARED), key=_likelihood)
     if not found:
         raise _undefined(inquiry, search, symbol)
     best = found[0].outline.file
-    if others := [each for each in found if each.outline.file != best]:
+    if others := [each for each in found[1:] if each.outline.file != best or not outlined]:
         inquiry.note("also_defined_in", _listed(others))
-    return best
+    return Target(best, symbol=text) if outlined else Target(best, found[0].definition.line)
+
+
+def _members(search: Search, symbol: Symbol) -> Iterator[Defined]:
+    """What a type inherits, and the fields that no outline lists."""
+    resolver = Subtypes(search.snapshot)
+    found = (
+        target_named(resolver, symbol).definitions if symbol.owners else fields_named(resolver, symbol.name)
+    )
+    return (each for each in found if not search.globs or search.globs.matches(each.outline.file.path))
 
 
 def _likelihood(defined: Defined) -> tuple[int, ...]:

@@ -11,7 +11,7 @@ from indexer.engine.folding import members_of, methods_outside
 from indexer.engine.frames import frames_of
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.locating import Enclosures, lines_of_symbol
-from indexer.engine.lookup import file_defining
+from indexer.engine.lookup import place_defining
 from indexer.engine.paths import Target
 from indexer.engine.probes import note_guess
 from indexer.engine.sizing import number_chars
@@ -58,7 +58,7 @@ def _target(inquiry: Inquiry, request: ReadSnippet) -> tuple[Snapshot, Target]:
         path, symbol = symbol, None
     if symbol and (folder := inquiry.resolver.folder_if_any(inquiry.snapshot(), path or ".")) is not None:
         snapshot = inquiry.snapshot(reads=lambda path: path.startswith(folder))
-        return snapshot, Target(file_defining(inquiry, snapshot, symbol, folder), symbol=symbol)
+        return snapshot, place_defining(inquiry, snapshot, symbol, folder)
     snapshot, target = find_target(inquiry, path or "", symbol)
     return snapshot, target._replace(symbol=symbol or target.symbol)
 

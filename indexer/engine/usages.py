@@ -20,7 +20,7 @@ from indexer.search.exact.search import Search
 from indexer.search.references.listing import WORDS, Listing, Summary
 from indexer.search.references.relations import MOST_FOLLOWED
 from indexer.search.references.subtypes import Subtypes
-from indexer.search.references.target import listed_definitions, target_named
+from indexer.search.references.target import fields_named, listed_definitions, target_named
 from indexer.search.references.uses import RESOLVED, Reference
 from indexer.search.suggestions import similar_names
 from indexer.search.symbols.definitions import Defined, definitions_of, key_lines
@@ -149,6 +149,8 @@ def _why_undefined(
         others := list(islice(definitions_of(everywhere, Symbol((), symbol.name)), _MOST_NAMED))
     ):
         inquiry.note("other_qualifiers", _listed([each.definition.name for each in others]))
+    elif fields := list(islice(fields_named(Subtypes(snapshot), symbol.name), _MOST_NAMED)):
+        inquiry.note("only_fields", _listed([each.definition.name for each in fields]))
     elif used or (kind and any(search.hits())):
         inquiry.note("undefined")
         if flaws := flaws_holding(search):

@@ -59,6 +59,7 @@ HINTS = {
     "also_defined_in": "Also defined at {}.",
     "defined_outside_glob": "It is defined outside the glob, at {}:{}.",
     "other_qualifiers": "No definition has that qualifier. Defined: {}.",
+    "only_fields": "It was matched as a word. For the usages of one field, ask for it: {}.",
     "undefined": "No definition was found in the project.",
     "misspelt_name": "No such name. Nearest: {}.",
     "unknown_name": "No such name. search_code finds code by a description.",

@@ -71,9 +71,8 @@ class Listing:
         if state[:1] != (WORDS,):
             yield from self._following(self._judged(state, kind), state)
         if kind != "call" or not self._target.name.isidentifier():
-            sieve = _Sieve(
-                self._uses, kind, self._search.globs, [] if kind else self._overrides(), self._summary
-            )
+            declared = [] if kind else self._overrides() + self._lookalikes()
+            sieve = _Sieve(self._uses, kind, self._search.globs, declared, self._summary)
             yield from self._words(state, Usages(self._search, cast(UsageKind | None, kind), sieve))
 
     def _judged(self, state: State, kind: str | None) -> Iterator[Reference]:
@@ -92,6 +91,10 @@ class Listing:
     def _rest(self, kind: str | None) -> tuple[list[Reference], int, Counter[str]]:
         files = list(self._uses.files(self._search.globs))
         possible = self._uses.possible(files, kind)
+        if kind is None:
+            taken = {each.place for each in self._overrides()}
+            possible = [each for each in possible if each.place not in taken] + self._lookalikes()
+            possible.sort(key=lambda each: (each.rank, each.place))
         return (
             possible,
             self._uses.left_out(files, kind),
@@ -107,6 +110,16 @@ class Listing:
             else []
         )
         return [each for each in found if (each.file, each.line) not in defined]
+
+    def _lookalikes(self) -> list[Reference]:
+        """Those on lines that have no use."""
+        globs = self._search.globs
+        return [
+            each
+            for each in ([] if self._target.is_bare else relations.lookalikes(self._resolver, self._target))
+            if globs is None or globs.matches(each.file.path)
+            if each.line not in self._uses.lines(each.file, None, Verdict.UNLIKELY)
+        ]
 
     def _following(self, references: Iterable[Reference], state: State) -> Entries:
         globs = self._search.globs

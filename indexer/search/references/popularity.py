@@ -28,7 +28,7 @@ def users_of(resolver: Subtypes, defined: Defined, by_name: float) -> float:
         if total > _WHOLE_SAMPLE and len(weights) == _FIRST_SAMPLE and len(set(weights)) == 1:
             break
         best = min((use.verdict for use in uses.in_file(each)), default=Verdict.OTHER)
-        weight = 1 if best is Verdict.RESOLVED else 0 if best is Verdict.OTHER else possible
+        weight = (1, possible, _POSSIBLE_MEMBER if has_facts else 1, 0)[best]
         weights.append(weight * (_OWN_FILE if each == file else 1))
     return (total if has_facts else by_name) * sum(weights) / max(1, len(weights))
 

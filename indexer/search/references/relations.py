@@ -52,6 +52,29 @@ def overrides(resolver: Subtypes, target: Target) -> list[Reference]:
     return resolver.sources.kept((overrides, target), find)
 
 
+def lookalikes(resolver: Subtypes, target: Target) -> list[Reference]:
+    """The methods that may implement an interface's without saying so, as TypeScript and Python allow."""
+    found: list[Declaration] = []
+    for interface in (each for each in target.owners if each.kind == table.INTERFACE):
+        rules = RULES[language := interface.source.language]
+        if rules.is_structural and rules.has_overriding:
+            found += [
+                each
+                for each in resolver.members_named(target.name, language)
+                if each.kind == table.FUNCTION and each not in target.declarations
+                if any(_may_be_taken_for(resolver, owner, interface) for owner in resolver.owners(each))
+            ]
+    known = {each.place for each in overrides(resolver, target)} if found else ()
+    alike = _ordered(_at(each, "implementation", ELSEWHERE) for each in found)
+    return [each for each in alike if each.place not in known]
+
+
+def _may_be_taken_for(resolver: Subtypes, type_: Declaration, interface: Declaration) -> bool:
+    """An object of no known type need not have all the methods, since some may be optional."""
+    is_loose = not type_.name and len(resolver.lineage(type_)) == 1
+    return type_.kind == table.CLASS and (is_loose or resolver.satisfies(type_, interface))
+
+
 def _is_first(declaration: Declaration) -> bool:
     """Assigning a field again overrides nothing more."""
     return (
@@ -68,7 +91,7 @@ def implementations(resolver: Subtypes, target: Target) -> list[Reference]:
         is_sure = not RULES[interface.source.language].has_overriding
         alike = (each for each in resolver.implementers(interface) if each.name)
         found += [_at(each, "implementation", RESOLVED if is_sure else ELSEWHERE) for each in alike]
-    return _ordered([*found, *overrides(resolver, target)])
+    return _ordered([*found, *overrides(resolver, target), *lookalikes(resolver, target)])
 
 
 class Chain:

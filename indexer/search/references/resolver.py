@@ -117,17 +117,22 @@ class Resolver(Lookup):
                 return for_each(self._element, values, rest, rules)
             case terms.CLASS:
                 return container(values, name=terms.CLASS_TYPE)
-        return self._keyword(values, rest) if mark == terms.LOCAL else UNKNOWN
+        return for_each(self._keyword, values or UNKNOWN, rest, rules) if mark == terms.LOCAL else UNKNOWN
 
-    def _keyword(self, callees: Values, name: str) -> Values:
+    def _keyword(self, callee: Value, name: str, rules: Rules) -> Values:
         """It names a field where a class is called, unless a constructor has such a parameter."""
-        fields: list[Declaration] = []
-        for each in (each.declaration for each in callees if isinstance(each, Named)):
-            types = self.lineage(each) if each.is_type else ()
-            made = (own for type_ in types for own in self.declared_in(type_, "__init__"))
-            if types and not any(terms.LOCAL + name in own.parameters for own in made):
-                fields += [own for own in self.find(each, name, False) if own.kind == table.VARIABLE]
-        return self.named(tuple(fields)) or (Vague.LOCAL,)
+        is_open = not (isinstance(callee, Foreign) and callee.name in rules.built_ins)
+        if isinstance(callee, Named) and not callee.declaration.is_type:
+            parameters = callee.declaration.parameters
+            is_open = terms.ANY_KEYWORD in parameters and terms.LOCAL + name not in parameters
+        elif isinstance(callee, Named):
+            type_ = callee.declaration
+            made = (own for each in self.lineage(type_) for own in self.declared_in(each, "__init__"))
+            is_open = not any(terms.LOCAL + name in own.parameters for own in made)
+            fields = tuple(own for own in self.find(type_, name, False) if own.kind == table.VARIABLE)
+            if is_open and fields:
+                return self.named(fields)
+        return (Vague.KEYWORD if is_open and rules.is_dynamic else Vague.LOCAL,)
 
     def _passed(self, callee: Value, source: Source, number: str) -> Values:
         """The result of a generic function, where one of its arguments tells it."""

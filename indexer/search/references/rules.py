@@ -71,6 +71,10 @@ class Rules:
         """Where there are overloads: whether a subtype's member overrides one of its name."""
         return member.kind == base.kind == table.FUNCTION and member.most == base.most
 
+    def is_offered(self, declaration: Declaration) -> bool:
+        """Whether it is a member of its module, in a language where modules are passed around as values."""
+        return False
+
     def may_implement(self, method: Declaration, foreign_type: str) -> bool:
         """Whether a call through a library's type may reach a method whose own type does not name it."""
         return False

@@ -137,6 +137,17 @@ def defined_by(resolver: Subtypes, declaration: Declaration) -> Defined:
     return Defined(outline, Definition(name, kind, line, line, line, offset, offset, offset + len(name)))
 
 
+def fields_named(resolver: Subtypes, name: str) -> Iterator[Defined]:
+    """Of types that have a name. Outlines list neither a struct's, nor those that assignments make."""
+    for source in filter(
+        None, map(resolver.sources.of, resolver.sources.files([table.member_key(name)], name))
+    ):
+        resolver.deadline.check()
+        for each in {own.path: own for own in reversed(source.members_named(name))}.values():
+            if each.kind == table.VARIABLE and any(owner.name for owner in resolver.owners(each)):
+                yield defined_by(resolver, each)
+
+
 def _inherited(resolver: Subtypes, symbol: Symbol) -> list[Defined]:
     """What `Child.name` means where the class does not define the name itself."""
     if not symbol.owners:

@@ -70,6 +70,7 @@ class Vague(Enum):
     FOREIGN_RESULT = auto()  # what foreign code gives, which is seldom the project's
     FOREIGN_MEMBER = auto()  # declared outside the project, with a value that is not known
     LOCAL = auto()  # a local variable
+    KEYWORD = auto()  # an argument that no known parameter takes, so that it may set any field
 
 
 Value = Instance | Named | Guess | Parameter | Module | Foreign | Vague

@@ -7,8 +7,8 @@ from indexer.analysis.code.facts import table, terms
 from indexer.search.references.languages import RULES
 from indexer.search.references.sources import Declaration, Source
 from indexer.search.references.subtypes import Subtypes, may_override
-from indexer.search.references.target import Target
-from indexer.search.references.values import Foreign, Guess, Instance, Mode, Named, Vague, Value
+from indexer.search.references.target import Target, words_of
+from indexer.search.references.values import Foreign, Guess, Instance, Mode, Named, Vague, Value, Values
 
 _OPEN = (Mode.DECLARED, Mode.SELF)  # the object may be of a subtype
 
@@ -21,7 +21,11 @@ class Verdict(IntEnum):
 
 
 def verdict_on(resolver: Subtypes, target: Target, source: Source, term: str) -> Verdict:
-    if term.startswith(terms.LOCAL) and " " not in term:
+    if term.startswith(terms.INJECTED) and any(
+        each.signature == table.FIXTURE for each in target.declarations
+    ):
+        return Verdict.POSSIBLE
+    if term.startswith(terms.INJECTED) or (term.startswith(terms.LOCAL) and " " not in term):
         is_unplaced = any(each.outline.file == source.file for each in target.unplaced)
         return Verdict.POSSIBLE if is_unplaced else Verdict.OTHER
     values = resolver.evaluate(source, term) or (Vague.UNKNOWN,)
@@ -40,11 +44,15 @@ def _on_value(resolver: Subtypes, target: Target, source: Source, term: str, val
         return max(Verdict.POSSIBLE, _on_value(resolver, target, source, term, value.named))
     if value is Vague.EXPORT:
         return Verdict.POSSIBLE if _may_be_free(target) else Verdict.UNLIKELY
+    if value is Vague.KEYWORD:
+        is_field = any(each.kind == table.VARIABLE for each in target.members)
+        return Verdict.UNLIKELY if is_field else Verdict.OTHER
     if value in (Vague.UNKNOWN, Vague.FOREIGN_RESULT):
+        if term.rpartition(" ")[2][:1] == terms.MEMBER and not _may_be_member(target):
+            is_offered = resolver.sources.kept((_is_offered, target), lambda: _is_offered(resolver, target))
+            return Verdict.UNLIKELY if is_offered else Verdict.OTHER
         # A bare name that is looked up from a class may be a member of an unknown base or receiver.
-        if (term.rpartition(" ")[2][:1] == terms.MEMBER and not _may_be_member(target)) or (
-            " " not in term and term[0] == terms.FREE and not _may_be_free(target)
-        ):
+        if " " not in term and term[0] == terms.FREE and not _may_be_free(target):
             return Verdict.OTHER
         return Verdict.POSSIBLE if value is Vague.UNKNOWN else Verdict.UNLIKELY
     if isinstance(value, Foreign) or value is Vague.FOREIGN_MEMBER:
@@ -66,6 +74,25 @@ def _may_be_member(target: Target) -> bool:
     )
 
 
+def _is_offered(resolver: Subtypes, target: Target) -> bool:
+    """Whether an unknown receiver may be its module, or stand in for that as `settings` does.
+
+    Libraries' methods have names of one word, and a method in the project explains a call better.
+    """
+    if len(words_of(target.name)) < 2 and not target.name.isupper():
+        return False
+    return any(
+        RULES[each.source.language].is_offered(each)
+        and (each.kind == table.VARIABLE or not _is_a_method(resolver, each))
+        for each in target.declarations
+    )
+
+
+def _is_a_method(resolver: Subtypes, function: Declaration) -> bool:
+    members = resolver.members_named(function.name, function.source.language)
+    return any(each.kind == table.FUNCTION for each in members)
+
+
 def _on_declaration(
     resolver: Subtypes, target: Target, found: Declaration, receiver: Instance | None
 ) -> Verdict:
@@ -73,6 +100,10 @@ def _on_declaration(
         return Verdict.RESOLVED
     if found.name != target.name:
         return Verdict.OTHER
+    if found.signature == table.EMBEDDED:
+        types = (each.type for each in resolver.settled((Named(found),)) if isinstance(each, Instance))
+        if not target.declarations.isdisjoint(types):
+            return Verdict.RESOLVED
     verdict = Verdict.OTHER
     if "." in found.path:
         if target.is_bare:  # a field that no outline lists
@@ -106,6 +137,12 @@ def _on_foreign(resolver: Subtypes, target: Target, source: Source, term: str) -
     receiver, _, last = term.rpartition(" ")
     if last.startswith(terms.FREE):
         return Verdict.OTHER
+    if (
+        receiver
+        and source.language == "javascript"
+        and _is_added_to(target, resolver.evaluate(source, receiver))
+    ):
+        return Verdict.POSSIBLE
     if receiver and target.owners:
         names = resolver.sources.kept((_foreign_bases, target), lambda: _foreign_bases(resolver, target))
         for each in resolver.settled(resolver.evaluate(source, receiver)):
@@ -117,6 +154,14 @@ def _on_foreign(resolver: Subtypes, target: Target, source: Source, term: str) -
             if type_ and any(type_ in resolver.lineage(owner) for owner in target.owners):
                 return Verdict.RESOLVED if rules.has_overriding and not rules.is_dynamic else Verdict.POSSIBLE
     return Verdict.OTHER
+
+
+def _is_added_to(target: Target, receivers: Values) -> bool:
+    """Whether it is put on a library's object: `Date.prototype.day = ...`, or by a merged interface."""
+    owners = [each.name for each in target.owners if each.kind == table.INTERFACE]
+    owners += [each.definition.name.rpartition(".")[0] or "window" for each in target.unplaced]
+    names = {each.name.lower() for each in receivers if isinstance(each, Foreign) and each.name}
+    return not names.isdisjoint(map(str.lower, owners))
 
 
 def _foreign_bases(resolver: Subtypes, target: Target) -> frozenset[str]:

@@ -72,6 +72,8 @@ class Symbol(NamedTuple):
         *folders, name = path.split("/")
         stem, owners = name.partition(".")[0], qualified.split(".")[:-1]
         module = [*folders, *[stem] * (stem not in _FOLDER_MODULES)]
+        if name.endswith(".go"):  # a package is a folder, whatever its files are called
+            module, folders = folders, module
         for fit, around in ((3, module), (2, folders)):
             if tuple(around + owners)[-len(self.owners) :] == self.owners:
                 return fit

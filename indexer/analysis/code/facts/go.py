@@ -6,13 +6,15 @@ from tree_sitter import Node
 
 from indexer.analysis.code.facts import table
 from indexer.analysis.code.facts.table import Declared
-from indexer.analysis.code.facts.terms import NOTHING, TUPLE, UNKNOWN, last_name
+from indexer.analysis.code.facts.terms import LOCAL, NOTHING, TUPLE, UNKNOWN, last_name
 from indexer.analysis.code.facts.walker import Walker, arity, child_of, children
 
 IMPORTED = "imported"  # the list of packages whose name is only guessed from their path
 
 _PACKAGE_NAME = re.compile(r"(?:go-)?(\w+)(?:[.-]\w+)?(?:/v\d+)?$")
 _QUALIFIER = re.compile(r"\w+\.(?=\w)|\s", re.ASCII)
+# A function of any library but the standard one may be generic too.
+_MAYBE_GENERIC = re.compile(r"@(?:cmp|iter|maps|slices|sync|unique|weak|[\w-]+\.\S+) \.\w+")
 _CONTAINERS = frozenset({"slice_type", "array_type", "implicit_length_array_type", "map_type"})
 
 
@@ -75,7 +77,9 @@ class Go(Walker):
     def on_type_parameter_list(self, node: Node) -> str:
         names = [(name, each) for each in children(node) for name in each.children_by_field_name("name")]
         for position, (name, declaration) in enumerate(names):
-            self.type_parameter(name, position, self.field(declaration, "type"))
+            bound = self.field(declaration, "type")
+            # A function's result may be of this type, which its caller chooses.
+            self.type_parameter(name, position, bound if self.scope.prefix else self.either([bound, UNKNOWN]))
         return UNKNOWN
 
     def on_struct_type(self, node: Node) -> str:
@@ -100,7 +104,8 @@ class Go(Walker):
             if not names:
                 declared.bases.append(term)
                 if declared.kind == table.CLASS and (embedded := last_name(term)):
-                    self.add(f"{declared.path}.{embedded}", table.VARIABLE, member, term)
+                    field = self.add(f"{declared.path}.{embedded}", table.VARIABLE, member, term)
+                    field.signature = table.EMBEDDED
 
     def on_function_declaration(self, node: Node) -> str:
         name = node.child_by_field_name("name")
@@ -166,17 +171,24 @@ class Go(Walker):
             terms += [term] * (len(names) or 1)
         return terms[0] if len(terms) == 1 else self.generic(f"!{TUPLE}", terms)
 
-    def on_var_spec(self, node: Node) -> str:
+    def on_const_declaration(self, node: Node) -> str:
+        term = "!"
+        for spec in children(node):
+            term = self.on_var_spec(spec, term)
+        return UNKNOWN
+
+    def on_var_spec(self, node: Node, repeated: str = "!") -> str:
+        """A constant without a value repeats the one before it."""
         names = [name for name in node.children_by_field_name("name") if name.is_named]
         written, terms = node.child_by_field_name("type"), self._values(node, "value", len(names))
-        for name, term in zip(names, [self.visit(written)] * len(names) if written else terms, strict=False):
+        if written or not node.child_by_field_name("value"):
+            terms = [self.visit(written) if written else repeated] * len(names)
+        for name, term in zip(names, terms, strict=False):
             if self.scope is self.top:
                 self.declare(name, table.VARIABLE, term, bind=False)
             else:
                 self.bind(name, term)
-        return UNKNOWN
-
-    on_const_spec = on_var_spec
+        return terms[0] if terms else repeated
 
     def on_short_var_declaration(self, node: Node) -> str:
         names = children(node.child_by_field_name("left"))
@@ -252,7 +264,8 @@ class Go(Walker):
         self.field(node, "type_arguments")
         if arguments and callee in (":new", ":make", ":append"):
             return arguments[0] if callee == ":append" else f"{arguments[0]} *"
-        return f"{callee} ()"
+        is_open = set(arguments) - {"!"} and _MAYBE_GENERIC.fullmatch(callee)
+        return self.assuming(callee, UNKNOWN) if is_open else f"{callee} ()"
 
     def on_index_expression(self, node: Node) -> str:
         self.field(node, "index")
@@ -281,8 +294,12 @@ class Go(Walker):
         for element in children(node):
             *keys, value = children(element) if element.type == "keyed_element" else [element]
             for key in keys:
-                name = child_of(key, "identifier")
-                self.member(term, name) if name and not is_container else self.visit(key)
+                if is_container or not (name := child_of(key, "identifier")):
+                    self.visit(key)
+                elif self.lookup(self.name(name)):
+                    self.member(term, name)
+                else:
+                    self.use(f"{term} {LOCAL}{self.name(name)}", name)
             if inner := child_of(value, "literal_value"):
                 self._literal(inner, f"{term} []", False)
             else:

@@ -1,11 +1,14 @@
 """Java. Only local names are bound here: a member may be inherited, so its look-up waits for the query."""
 
+import re
+
 from tree_sitter import Node
 
 from indexer.analysis.code.facts import table
 from indexer.analysis.code.facts.terms import NOTHING, UNKNOWN
 from indexer.analysis.code.facts.walker import Walker, arity, child_of, children
 
+_NEGATION = re.compile(r"!\s*+\(")
 _BASES = ("superclass", "super_interfaces", "extends_interfaces")
 # Methods of collections, streams and Optional that give each element to a lambda.
 _VISITING = frozenset(
@@ -185,6 +188,13 @@ class Java(Walker):
         self.field(node, "pattern")
         self.bind(node.child_by_field_name("name"), self.field(node, "right"))
         return "!"
+
+    def on_if_statement(self, node: Node) -> str:
+        """A pattern's variable outlives the statement only where the test is negated."""
+        condition = node.child_by_field_name("condition")
+        return (
+            self.descend(node) if condition and _NEGATION.search(self.name(condition)) else self.scoped(node)
+        )
 
     def on_type_pattern(self, node: Node) -> str:
         if len(parts := children(node)) > 1:

@@ -1,5 +1,6 @@
 """Python's statements: what binds a name, and to what."""
 
+import re
 from functools import partial
 
 from tree_sitter import Node
@@ -7,13 +8,15 @@ from tree_sitter import Node
 from indexer.analysis.code.facts import table
 from indexer.analysis.code.facts.python_types import PythonExpressions
 from indexer.analysis.code.facts.table import Declared
-from indexer.analysis.code.facts.terms import NOTHING, UNKNOWN, last_name
+from indexer.analysis.code.facts.terms import ANY_KEYWORD, INJECTED, NOTHING, UNKNOWN, last_name
 from indexer.analysis.code.facts.walker import Binding, child_of, children
 
 _PATTERNS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"})
 _SPLATS = frozenset({"list_splat_pattern", "dictionary_splat_pattern"})
 _ON_THE_CLASS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _ACCESSORS = frozenset({"setter", "deleter"})
+_ENUMS = ("Enum", "Flag", "Choices")  # what their bases' names end with
+_ASSIGNED = re.compile(r"\n[ \t]++(\w++) = ")
 
 
 class Python(PythonExpressions):
@@ -23,6 +26,7 @@ class Python(PythonExpressions):
         self._annotated: set[str] = set()  # in the current function, as are the next two
         self._global: set[str] = set()
         self._yields: list[str] = []
+        self._enums: set[str] = set()
 
     def end_top_level(self) -> None:
         """A function may run at any time, so it sees all that a variable of the module is ever given."""
@@ -67,7 +71,8 @@ class Python(PythonExpressions):
     # Definitions
 
     def on_decorated_definition(self, node: Node) -> str:
-        marks = {last_name(self.last(child)) for child in node.named_children if child.type == "decorator"}
+        decorators = (self.last(child) for child in node.named_children if child.type == "decorator")
+        marks = {last_name(each.partition(" (")[0]) for each in decorators}
         definition = node.child_by_field_name("definition")
         if definition and definition.type == "function_definition":
             return self.on_function_definition(definition, frozenset(marks))
@@ -86,6 +91,8 @@ class Python(PythonExpressions):
                 parameters = children(base)[1:]
         declared = self.declare(name, table.CLASS)
         declared.bases = bases
+        if any(last_name(base).endswith(_ENUMS) for base in bases):
+            self._enums.add(declared.path)
         if "Protocol" in self.text[name.end_byte : (node.child_by_field_name("body") or name).start_byte]:
             declared.kind = table.INTERFACE
         self.enter_type(declared)
@@ -118,11 +125,15 @@ class Python(PythonExpressions):
             self.passing(declared, result, [each.child_by_field_name("type") for each in written])
         if self.name(name) == "__init__":
             declared.parameters = [f"={self.name(each)}" for each, _, _ in parameters[1:]]
-        self.postpone(partial(self._body, node, parameters, None if result else declared))
+        elif parameters and (last := parameters[-1][0].parent) and last.type == "dictionary_splat_pattern":
+            declared.parameters += [*(f"={self.name(each)}" for each, _, _ in parameters), ANY_KEYWORD]
+        declared.signature = table.FIXTURE * ("fixture" in marks)
+        is_injected = bool(declared.signature) or self.name(name).startswith("test")
+        self.postpone(partial(self._body, node, parameters, None if result else declared, is_injected))
         return UNKNOWN
 
     def on_lambda(self, node: Node) -> str:
-        self.postpone(partial(self._body, node, self._parameters(node), None))
+        self.postpone(partial(self._body, node, self._parameters(node), None, False))
         return UNKNOWN
 
     def _parameters(self, function: Node) -> list[tuple[Node, str, bool]]:
@@ -141,7 +152,13 @@ class Python(PythonExpressions):
                     found.append((name, term, annotation is not None))
         return found
 
-    def _body(self, node: Node, parameters: list[tuple[Node, str, bool]], inferred: Declared | None) -> None:
+    def _body(
+        self,
+        node: Node,
+        parameters: list[tuple[Node, str, bool]],
+        inferred: Declared | None,
+        is_injected: bool,
+    ) -> None:
         owner = self.scope.owner
         while self.scope.prefix:  # a class's names are not seen from its methods
             self.leave()
@@ -152,6 +169,8 @@ class Python(PythonExpressions):
             self.bind(name, term)
             if (spelled := self.name(name)) in ("self", "cls"):
                 self.scope.names[spelled] = term, []
+            elif is_injected:
+                self.scope.names[spelled] = term, self.uses[self.use(INJECTED + spelled, name)]
         if body := node.child_by_field_name("body"):
             self.descend(body) if body.type == "block" else self.visit(body)
         if inferred:
@@ -214,6 +233,8 @@ class Python(PythonExpressions):
         name, names = self.name(node), self.scope.names
         earlier = names.get(name)
         if self.scope.prefix is not None:
+            if self.scope.owner in self._enums and not name.startswith("_"):
+                term = f"#{self.scope.owner} +"
             path = self.declare(node, table.VARIABLE, term, bind=False).path
             names[name] = self.short(term), self.uses[f"#{path}"]
             if self.scope is self.top and " (" not in term:
@@ -271,10 +292,23 @@ class Python(PythonExpressions):
 
     def on_for_statement(self, node: Node) -> str:
         self._assign(node.child_by_field_name("left"), f"{self.field(node, 'right')} [~")
-        self.field(node, "body")
-        return self.field(node, "alternative")
+        return self._loop(node)
 
     on_for_in_clause = on_for_statement
+
+    def on_while_statement(self, node: Node) -> str:
+        self.field(node, "condition")
+        return self._loop(node)
+
+    def _loop(self, node: Node) -> str:
+        """What a later line of the body assigns is there on the next round."""
+        if body := node.child_by_field_name("body"):
+            names = self.scope.names
+            for name in dict.fromkeys(_ASSIGNED.findall(self.text, body.start_byte, body.end_byte)):
+                if name in names and name not in self._annotated:
+                    names[name] = self.either([names[name][0], UNKNOWN]), names[name][1]
+            self.visit(body)
+        return self.field(node, "alternative")
 
     def on_list_comprehension(self, node: Node) -> str:
         self.enter()
@@ -291,8 +325,26 @@ class Python(PythonExpressions):
     def on_as_pattern(self, node: Node) -> str:
         if len(parts := children(node)) != 2:
             return self.descend(node)
-        if node.parent and node.parent.type == "with_item":
+        if parts[0].type == "case_pattern":
+            self._assign(parts[1], self.visit(parts[0]))
+        elif node.parent and node.parent.type == "with_item":
             self._assign(parts[1], f"{self.visit(parts[0])} .__enter__ ()")
         else:
             self._assign(parts[1], self._instances(parts[0]))
         return NOTHING
+
+    def on_case_pattern(self, node: Node) -> str:
+        """The last child is the pattern. A name without a dot captures."""
+        parts = children(node)
+        if not (parts and parts[-1].type == "dotted_name" and parts[-1].named_child_count == 1):
+            return self.visit(parts[-1]) if parts else UNKNOWN
+        self._assign(parts[-1].named_child(0), UNKNOWN)
+        return UNKNOWN
+
+    def on_class_pattern(self, node: Node) -> str:
+        instance = f"{self.visit(node.named_child(0))} *"
+        for part in children(node)[1:]:
+            if keyword := child_of(part, "keyword_pattern"):
+                self.member(instance, keyword.named_child(0))
+            self.on_case_pattern(keyword if keyword and keyword.named_child_count > 1 else part)
+        return instance

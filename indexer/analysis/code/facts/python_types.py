@@ -1,5 +1,8 @@
 """Python's expressions and annotations."""
 
+import re
+import sys
+
 from tree_sitter import Node
 
 from indexer.analysis.code.facts.spelled_types import spelled_type
@@ -13,6 +16,8 @@ _COPYING = frozenset(
 )
 _LONGEST_TUPLE = 8  # whose elements are told apart
 _IMPORTING = frozenset({":__import__", "@importlib .import_module"})
+_IMPORTED_CLASS = re.compile(r"@(\w+)\S*(?: \.\w+)* \.([A-Z]\w*)")
+_STANDING_IN = ("Mock", "Proxy", "LazyObject")  # what the names of such classes end with
 
 
 class PythonExpressions(Walker):
@@ -61,7 +66,16 @@ class PythonExpressions(Walker):
                 value = self.field(child, "value")
                 if callee == "@typing .TypeVar" and self.name(name) == "bound" and value != "!":
                     return value
+        if self._may_stand_in(callee):
+            return self.assuming(callee, UNKNOWN)
         return (callee[0] in ":@" and self._special(callee, arguments)) or self.called(callee, arguments)
+
+    def _may_stand_in(self, callee: str) -> bool:
+        """Whether a library's object may give another's members: a proxy, or a descriptor in a class."""
+        if not (found := _IMPORTED_CLASS.fullmatch(callee)):
+            return False
+        is_field = bool(self.scope.prefix) and found[1] not in sys.stdlib_module_names
+        return is_field or found[2].endswith(_STANDING_IN)
 
     def _special(self, callee: str, arguments: list[str]) -> str | None:
         if callee == ":super":

@@ -35,6 +35,8 @@ FINAL = " final"  # ends the signature of a method that overrides none and that 
 # Other words in signatures
 EXPECT, OVERRIDE, PRIVATE, PARTIAL = "expect", "override", "private", "partial"
 REQUIRED = "required"  # of an interface's member, which is implemented without saying so
+EMBEDDED = "embedded"  # of a field in Go that has its type's name
+FIXTURE = "fixture"  # of a function whose result pytest passes by its name
 EXTENDS = "this:"  # and the number of the list with the type that a function or a property extends
 IMPLEMENTS = "for:"  # and the name of the trait that an item is implemented for
 

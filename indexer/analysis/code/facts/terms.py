@@ -13,7 +13,7 @@ DECLARED = "#"  # #Cart.total is what this file declares under that path
 MODULE = "@"  # @name is a module or namespace, as an import spells it
 BUILT_IN = "!"  # !name is an instance of a type of the language itself
 EITHER = "|"  # |3 is any of the terms in the file's list 3
-LOCAL = "="  # =name is a local variable. As a step, it is a keyword argument of the callee
+LOCAL = "="  # =name is a local variable. As a step, it is a keyword argument, or a key in a literal of Go
 UNKNOWN = "?"
 SOME_MODULE = "??"  # imported by a name that is computed
 NOTHING = "0"  # null, which has no members
@@ -38,6 +38,10 @@ RETURNED, INSTANTIATED = "&", "&*"
 FUNCTION_TYPE = "()"  # the built-in whose type arguments are what a call returns, then what it takes
 TUPLE = "tuple"
 CLASS_TYPE = "type"  # the built-in whose type argument is the instance that it makes
+
+# Names in Python
+ANY_KEYWORD = "=**"  # among a function's parameters
+INJECTED = "= ="  # before the name of a test's parameter, which pytest fills from a fixture
 
 # Names in Kotlin and C#
 COMPANION = "Companion"

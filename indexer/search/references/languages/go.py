@@ -2,10 +2,10 @@
 
 import re
 
-from indexer.analysis.code.facts import table
-from indexer.search.references.rules import Resolving, Rules, from_wildcards, in_namespace, library
+from indexer.analysis.code.facts import table, terms
+from indexer.search.references.rules import Resolving, Rules, from_wildcards, in_namespace, library, own
 from indexer.search.references.sources import Declaration, Source, Sources
-from indexer.search.references.values import Foreign, Module, Named, Vague, Values
+from indexer.search.references.values import Foreign, Guess, Instance, Module, Named, Vague, Values
 
 _STANDARD = {"Close": "  error", "Read": " []byte int,error", "Write": " []byte int,error"}
 _MODULE = re.compile(rb'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
@@ -44,6 +44,21 @@ class Go(Rules):
             or from_wildcards(resolver, source, name)
             or _package_named(resolver, source, name)
         )
+
+    def step(self, resolver: Resolving, source: Source, values: Values, step: str) -> Values | None:
+        """A literal's key is a struct's field, or the constant that is a key of a map."""
+        if not step.startswith(terms.LOCAL):
+            return None
+        if own(fields := resolver.member(values, step[1:], self)):
+            return fields
+        keys = tuple(each for each in self.free(resolver, source, step[1:]) if isinstance(each, Named))
+        bases = (
+            base for each in values if isinstance(each, Instance) for base in resolver.foreign_bases(each)
+        )
+        is_map = any(
+            isinstance(each, Foreign) and each.arguments and not each.name for each in (*values, *bases)
+        )
+        return (is_map and keys) or (*fields, *map(Guess, keys))
 
     def may_implement(self, method: Declaration, foreign_type: str) -> bool:
         """An interface is named for its methods, as `io.ReadCloser` is."""

@@ -1,10 +1,10 @@
 """What a module of TypeScript or JavaScript offers."""
 
 from indexer.analysis.code.facts import table
-from indexer.analysis.code.facts.terms import DEFAULT, EXPORT, GLOBAL, WHOLE
+from indexer.analysis.code.facts.terms import DEFAULT, EXPORT, GLOBAL, MEMBER, WHOLE
 from indexer.search.references.languages import node
 from indexer.search.references.rules import Resolving, Rules, from_wildcards, in_namespace, library, own
-from indexer.search.references.sources import Source
+from indexer.search.references.sources import Declaration, Source
 from indexer.search.references.values import Foreign, Module, Vague, Values
 
 _GLOBALS = (
@@ -15,6 +15,7 @@ _GLOBALS = (
     "clearTimeout close confirm console document fetch history localStorage location name navigator open "
     "parseFloat parseInt performance process require sessionStorage setInterval setTimeout window"
 )
+_WINDOWS = (Foreign("window"), Foreign("globalThis"))
 
 
 class JavaScript(Rules):
@@ -48,7 +49,7 @@ class JavaScript(Rules):
             has_more = len(source.table.starting(table.DECLARATION + EXPORT)) > len(
                 source.declared(EXPORT + WHOLE)
             )
-            return (*whole, module) if has_more or not whole else whole
+            return (*whole, module) if has_more or source.listed(table.WILDCARDS) or not whole else whole
         if name == DEFAULT:
             return whole or (module,)
         return (
@@ -61,3 +62,13 @@ class JavaScript(Rules):
         if name == "exports":
             return (Module("javascript", "", source),)
         return in_namespace(resolver, ("javascript",), GLOBAL, name) if name not in self.built_ins else ()
+
+    def step(self, resolver: Resolving, source: Source, values: Values, step: str) -> Values | None:
+        """What scripts declare are members of the window."""
+        is_window = step.startswith(MEMBER) and values and values[0] in _WINDOWS
+        return (is_window and self.free(resolver, source, step[1:])) or None
+
+    def is_offered(self, declaration: Declaration) -> bool:
+        source, name = declaration.source, declaration.name
+        is_exported = any(source.declared(EXPORT + each) for each in (name, DEFAULT, WHOLE))
+        return declaration.path == name and (is_exported or GLOBAL in source.namespaces)

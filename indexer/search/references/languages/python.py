@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from indexer.search.references.rules import Resolving, Rules, from_wildcards, library
-from indexer.search.references.sources import Sources
+from indexer.search.references.sources import Declaration, Sources
 from indexer.search.references.values import Foreign, Module, Vague, Values
 
 _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
@@ -48,6 +48,9 @@ class Python(Rules):
             return known
         found = _module(resolver.sources, inner) or (source and from_wildcards(resolver, source, name))
         return found or declared or _module(resolver.sources, inner, folders=True) or (Vague.EXPORT,)
+
+    def is_offered(self, declaration: Declaration) -> bool:
+        return declaration.path == declaration.name
 
 
 def _joined(folder: str, path: str) -> str:

@@ -210,3 +210,15 @@ def test_the_map_gives_no_weight_to_a_namesake(root, local):
 )
 def test_a_name_from_a_stack_trace_is_understood(traced, meant):
     assert str(Symbol.parse(traced)) == meant
+
+
+def test_a_field_or_an_inherited_method_is_read_by_its_name(root, local):
+    feed = "package model\n\ntype Feed struct {\n\tID int\n\tTitle string\n}\n"
+    write(root, SHAPES | {"model/feed.go": feed, "client/model.go": feed.replace("model", "client")})
+    tools = local(root)
+    for symbol in ("model.Feed", "model.Feed.Title"):
+        data = tools.data("read_file_snippet", symbol=symbol)
+        assert (data["file"], data["start_line"]) == ("model/feed.go", 3)
+    assert "model/feed.go:5 Feed.Title" in tools.data("read_file_snippet", symbol="Title")["hint"]
+    assert "Feed.Title" in tools.data("find_symbol_usages", symbol="Title")["hint"]
+    assert "def show" in tools.data("read_file_snippet", symbol="Tile.show")["content"]

@@ -76,8 +76,20 @@ class TypeScriptExpressions(Walker):
             return self.container(f"{arguments[0]} []" if len(arguments) == 1 else UNKNOWN)
         return self.called(callee, arguments)
 
-    def on_ternary_expression(self, node: Node) -> str:
-        return self.either([self.guarded(node, "condition", "consequence"), self.field(node, "alternative")])
+    def expecting(self, node: Node | None, expected: str) -> str:
+        """Visits a node in a place that expects a type."""
+        match node and expected != UNKNOWN and node.type:
+            case "array" if node:
+                return self.on_array(node, f"{expected} []")
+            case "ternary_expression" if node:
+                return self.on_ternary_expression(node, expected)
+            case "parenthesized_expression" if len(parts := children(node)) == 1:
+                return self.expecting(parts[0], expected)
+        return self.visit(node)
+
+    def on_ternary_expression(self, node: Node, expected: str = UNKNOWN) -> str:
+        first = self.guarded(node, "condition", "consequence", expected)
+        return self.either([first, self.expecting(node.child_by_field_name("alternative"), expected)])
 
     def on_binary_expression(self, node: Node) -> str:
         sign = (operator := node.child_by_field_name("operator")) and operator.type
@@ -92,11 +104,11 @@ class TypeScriptExpressions(Walker):
         self.guarded(node, "condition", "consequence")
         return self.field(node, "alternative")
 
-    def guarded(self, node: Node, test: str, then: str) -> str:
+    def guarded(self, node: Node, test: str, then: str, expected: str = UNKNOWN) -> str:
         """One field of a node, with what the test in another has proved."""
         self.enter()
         self._test(node.child_by_field_name(test))
-        term = self.field(node, then)
+        term = self.expecting(node.child_by_field_name(then), expected)
         self.leave()
         return term
 
@@ -114,16 +126,18 @@ class TypeScriptExpressions(Walker):
                 if before := self.lookup(self.name(tested)):
                     self.narrow(tested, self.either([before[0], f"{term} [0"]))
 
-    def on_array(self, node: Node) -> str:
-        elements = self.each(node)
+    def on_array(self, node: Node, element: str = UNKNOWN) -> str:
+        elements = [self.expecting(each, element) for each in children(node)]
         return "!" if set(elements) <= {"!"} else self.container(self.either(elements))
 
     def on_spread_element(self, node: Node) -> str:
         return f"{self.last(node)} []"
 
     def on_as_expression(self, node: Node) -> str:
-        terms = self.each(node)
-        return terms[0 if node.type == "satisfies_expression" else -1] if terms else UNKNOWN
+        if len(parts := children(node)) != 2:
+            return self.last(node)
+        value = self.expecting(parts[0], written := self.visit(parts[1]))
+        return value if node.type == "satisfies_expression" else written
 
     on_satisfies_expression = on_as_expression
 

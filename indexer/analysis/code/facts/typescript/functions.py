@@ -71,7 +71,7 @@ class Functions(Documented):
                 return self.on_function_expression(node, expected)
             case "object" if node:
                 return self.on_object(node, expected)
-        return self.visit(node)
+        return super().expecting(node, expected)
 
     def function(self, node: Node, declared: Declared | None, owner: str, expected: str = UNKNOWN) -> str:
         """`owner` is what `this` is an instance of."""

@@ -97,6 +97,7 @@ class TypeScript(Classes):
         if target == ":exports" and left.type != "identifier":
             self.is_module()
             self.export(WHOLE, node, term := self.visit(right))
+            self._export_parts(right)
             return term
         if left.type == "identifier":
             self._reassign(left, term := self.visit(right))
@@ -109,6 +110,18 @@ class TypeScript(Classes):
         if name and owner.startswith("#") and " " not in owner and self._is_open(receiver):
             return self.assigned(f"{owner[1:]}.{self.name(name)}", name, right, owner[1:])
         return self.expecting(right, target)
+
+    def _export_parts(self, exports: Node) -> None:
+        """Those of `module.exports = {...}` that rename something, or pass a module on."""
+        for part in children(exports) if exports.type == "object" else ():
+            key, value = part.child_by_field_name("key"), part.child_by_field_name("value")
+            if key and value and key.type in NAMES and value.type == "identifier":
+                self.export(self.name(key), key, self.dotted(self.name(value)))
+            elif part.type == "spread_element" and (spread := part.named_child(0)):
+                if spread.type == "identifier":
+                    self.bring_all(self.dotted(self.name(spread)))
+                elif _is_import(spread):
+                    self.bring_all(self.visit(spread))
 
     def _is_open(self, receiver: str) -> bool:
         """Whether an assignment declares a member. TypeScript's classes declare theirs."""
