@@ -36,7 +36,9 @@ def commands(server, root, words):
     """Returns the time of a scan."""
     ours, theirs = [], []
     for word in words:
-        scan, expected = whole_command(["rg", "-n", "--hidden", "-g", "!.git", word], root, None)
+        scan, expected = whole_command(
+            ["rg", "-n", "--hidden", "--no-require-git", "-g", "!.git", word], root, None
+        )
         seconds, lines = whole_command([PROGRAM, "search", word], root, server.environment)
         assert lines == expected, (word, sorted(lines ^ expected)[:3])
         ours.append(seconds)
