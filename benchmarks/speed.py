@@ -1,6 +1,6 @@
 """Speed and memory through MCP, beside ripgrep and each installed peer, with every answer checked.
 
-    python -m benchmarks.speed TREE... [--whoosh] [--tenth] [--keep DIR] [--chart FILE]
+    python -m benchmarks.speed TREE... [--whoosh] [--tenth] [--keep DIR]
 
 `rg` must be on PATH; `xg` and `rgx` are measured if they are. One scratch file is written into each
 tree and removed. Memory figures need Linux.
@@ -20,7 +20,6 @@ from pathlib import Path
 import psutil
 
 from benchmarks import workload
-from benchmarks.chart import write_chart
 from benchmarks.peers import build_stock_whoosh, installed_servers, places, ripgrep, wait_indexed
 from benchmarks.wire import Kartoteka, engines, timed
 
@@ -74,7 +73,6 @@ class Trial:
     def __init__(self, root, scratch, options):
         self.root, self.scratch, self.options = root, scratch, options
         self.wrong = 0
-        self.ratios = {}
 
     def run(self):
         print(f"\n| {self.root.name} | |\n|---|---|")
@@ -134,7 +132,6 @@ class Trial:
         ratio = statistics.geometric_mean(
             scan / ours for (_, scan, _), ours in zip(queries, times, strict=True)
         )
-        self.ratios[name] = ratio
         median, tail = statistics.median(times) * 1000, statistics.quantiles(times, n=20)[-1] * 1000
         show(
             f"{name}: selective first page",
@@ -227,7 +224,6 @@ def main():
     parser.add_argument(
         "--keep", type=Path, help="keep indexes here; a later run builds only their text anew"
     )
-    parser.add_argument("--chart", type=Path, help="write the selective queries' ratios as SVG")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         trials = []
@@ -238,8 +234,6 @@ def main():
 
         for tree in options.trees:
             run(tree)
-        if options.chart:
-            write_chart(options.chart, {trial.root.name: trial.ratios for trial in trials})
         if options.tenth:
             run(tenth_of(trials[-1], Path(scratch)))
     raise SystemExit(any(trial.wrong for trial in trials))
