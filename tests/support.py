@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import json
 import os
 import shutil
@@ -25,6 +26,14 @@ from server.tools.registry import tools_of
 CHECKOUT = Path(__file__).resolve().parents[1]
 COMMAND = [sys.executable, "-m", "kartoteka"]
 WINE = sys.platform == "win32" and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
+
+needs_ripgrep = pytest.mark.skipif(not shutil.which("rg"), reason="ripgrep (rg) is the judge here")
+
+
+@functools.cache
+def ripgrep_version():
+    """The major one. Debian 12 has 13."""
+    return int(subprocess.check_output(["rg", "--version"]).split()[1].split(b".")[0])
 
 
 def write(root, files):

@@ -1,6 +1,5 @@
 import os
 import random
-import shutil
 import subprocess
 import time
 from itertools import compress
@@ -10,6 +9,7 @@ import pytest
 
 from indexer.errors import KartotekaError
 from indexer.text.globs import Globs, escape, split_globs
+from tests.support import needs_ripgrep
 from tests.indexer.sources.worktree.tree_kit import write
 from tests.support import run
 
@@ -77,7 +77,7 @@ def test_hostile_glob_takes_no_time() -> None:
     assert time.process_time() - started < 1
 
 
-@pytest.mark.skipif(shutil.which("rg") is None, reason="ripgrep is the judge here")
+@needs_ripgrep
 def test_generated_globs_agree_with_ripgrep(tmp_path: Path) -> None:
     rng = random.Random(1)
     folders, names = ["a", "b", "ab", "x.c"], ["f.c", "g.h", "fg.c", "h", ".f"]

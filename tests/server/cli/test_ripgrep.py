@@ -1,15 +1,14 @@
 """Command lines that print ripgrep's lines and end with its status."""
 
 import shlex
-import shutil
 import subprocess
 
 import pytest
 
 from server.cli.ripgrep.file_types import types_after
-from tests.support import write
+from tests.support import needs_ripgrep, ripgrep_version, write
 
-pytestmark = pytest.mark.skipif(not shutil.which("rg"), reason="ripgrep (rg) is not installed")
+pytestmark = needs_ripgrep
 
 FILES = {
     "a.py": "one\n  Needle(1)\nthree\n\nfive -x\n\tsix needle, needle\nneedle\nneedles\nend\n",
@@ -92,9 +91,8 @@ def project(root):
 @pytest.mark.parametrize("start", range(0, len(COMMAND_LINES), 25))
 def test_lines_and_status_are_ripgreps(kartoteka, start):
     ours, theirs = {}, {}
-    is_old = ripgrep("--version").stdout.startswith("ripgrep 13.")
     for line in COMMAND_LINES[start : start + 25]:
-        if is_old and line.startswith(CHANGED):
+        if ripgrep_version() < 14 and line.startswith(CHANGED):
             continue
         args = [*ORDER, *shlex.split(line)]
         result, judge = kartoteka("search", *args), ripgrep(*DEFAULTS, "--path-separator=/", *args)

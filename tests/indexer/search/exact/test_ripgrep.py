@@ -3,14 +3,13 @@
 import os
 import random
 import re
-import shutil
 import subprocess
 
 import pytest
 
-from tests.support import write
+from tests.support import needs_ripgrep, ripgrep_version, write
 
-pytestmark = pytest.mark.skipif(not shutil.which("rg"), reason="ripgrep (rg) is not installed")
+pytestmark = needs_ripgrep
 
 SEEDS = int(os.environ.get("KARTOTEKA_TEST_SEEDS", "2"))
 LATIN = "foo Foo FOO bar foobar foo_bar a ab x1 42 kiss if y(); -> ( ) { . ,"
@@ -33,12 +32,6 @@ def ripgrep(root, *arguments):
     )
     assert done.returncode < 2 or b"No files were searched" in done.stderr, done.stderr
     return done.stdout.decode().split("\n")[:-1]
-
-
-@pytest.fixture(scope="module")
-def modern():
-    """Before 14, -w takes in a match's neighbours, and there is no \\b{start}."""
-    return int(ripgrep(".", "--version")[0].split()[1].split(".")[0]) >= 14
 
 
 def make_text(rng):
@@ -71,14 +64,15 @@ def make_pattern(rng, anchors, multiline, depth=0):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_lines_are_ripgreps(seed, root, local, modern):
+def test_lines_are_ripgreps(seed, root, local):
     rng = random.Random(seed)
     write(root, {f"f{n}.txt": make_text(rng) for n in range(12)})
     tools, matched = local(root), 0
     for _ in range(100):
         options = {"ignore_case": rng.random() < 0.25, "multiline": rng.random() < 0.45}
         options["whole_word"] = rng.random() < 0.25
-        if modern and rng.random() < 0.15:
+        # Before 14, -w takes in a match's neighbours, and there is no \b{start}.
+        if ripgrep_version() >= 14 and rng.random() < 0.15:
             query = make_pattern(rng, EDGES, options["multiline"], depth=2)
         else:
             query = make_pattern(rng, ANCHORS, options["multiline"])

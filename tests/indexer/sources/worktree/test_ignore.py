@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -20,6 +19,7 @@ from tests.indexer.sources.worktree.tree_kit import (
     walked,
     write,
 )
+from tests.support import needs_ripgrep, ripgrep_version
 from tests.support import wait_until
 
 __all__ = ["root"]
@@ -160,16 +160,18 @@ def test_ignore_file_that_is_a_link_or_a_pipe_is_not_read(root: Path) -> None:
 
 @needs_git
 @posix_only
-@pytest.mark.skipif(shutil.which("rg") is None, reason="ripgrep is the judge here")
+@needs_ripgrep
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_ripgreps_ignore_files_agree_with_ripgrep(root: Path, seed: int) -> None:
     rng = random.Random(seed)
     homes = ["".join(f"{rng.choice(FOLDERS[:3])}/" for _ in range(rng.randint(0, 3))) for _ in range(10)]
     paths = sorted({rng.choice(homes) + rng.choice(FILES) for _ in range(70)})
     plain = [*FOLDERS[:3], "proj", "c", "*", "**", "*.c", "*.o", "a*", "?", "??.c", "[ab]", "[A-Z]*", "\\!c"]
+    unclosed = "[a*" if ripgrep_version() >= 15 else "[a]*"  # earlier ones drop a rule with an open class
+    odd = ["*.{c,o}", "{a,b}", unclosed, "{a", "[z-a]", "c\t"]
     rules = {}
     for name in [".gitignore", ".ignore", ".rgignore"] * 3:
-        words = plain if name == ".gitignore" else [*plain, "*.{c,o}", "{a,b}", "[a*", "{a", "[z-a]", "c\t"]
+        words = plain if name == ".gitignore" else plain + odd
         lines = [
             rng.choice(["", "", "!", "!", "/", "**/"])
             + "/".join(rng.choices(words, k=rng.choice([1, 1, 1, 2, 3])))
