@@ -30,7 +30,8 @@ def main() -> None:
     for platform, python in itertools.product(PLATFORMS, PYTHONS):
         # Held to wheels, uv goes back to an older version where a user's installer would compile.
         chosen = resolve(platform, python)
-        if compiled := sorted(chosen - resolve(platform, python, "--only-binary", ":all:")):
+        wheels = resolve(platform, python, "--only-binary", ":all:", "--offline")  # from what was just cached
+        if compiled := sorted(chosen - wheels):
             sys.exit(f"On {platform} with Python {python}, these need a compiler: {', '.join(compiled)}.")
         print(f"ok  {platform}, Python {python}: {len(chosen)} wheels")
 

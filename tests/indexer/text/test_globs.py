@@ -9,9 +9,8 @@ import pytest
 
 from indexer.errors import KartotekaError
 from indexer.text.globs import Globs, escape, split_globs
-from tests.support import needs_ripgrep
 from tests.indexer.sources.worktree.tree_kit import write
-from tests.support import run
+from tests.support import needs_ripgrep, run
 
 PATHS = ["a.py", "b.ts", "src/a.py", "src/app/c.tsx", "lib/src/d.js/e", "tests/t.py", "tests/unit/u.py"]
 

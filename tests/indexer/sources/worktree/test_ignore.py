@@ -19,8 +19,7 @@ from tests.indexer.sources.worktree.tree_kit import (
     walked,
     write,
 )
-from tests.support import needs_ripgrep, ripgrep_version
-from tests.support import wait_until
+from tests.support import needs_ripgrep, ripgrep_version, wait_until
 
 __all__ = ["root"]
 
