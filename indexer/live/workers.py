@@ -225,9 +225,11 @@ def serve() -> None:
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def listen() -> None:
+        # With `sys.stdin` the interpreter would abort, if it ended while this thread waits.
         try:
-            while True:
-                requests.put(pickle.load(sys.stdin.buffer))
+            with open(0, "rb", closefd=False) as stdin:
+                while True:
+                    requests.put(pickle.load(stdin))
         finally:
             os._exit(0)
 
