@@ -2,7 +2,8 @@ import json
 import re
 import shutil
 
-from tests.support import write
+from kartoteka.stamps import has_settled
+from tests.support import wait_until, write
 
 
 def segments(index_dir):
@@ -19,6 +20,7 @@ def test_index_saves_text_and_parts_and_tells_what_was_skipped(kartoteka, root, 
 
 def test_only_rebuild_replaces_what_is_current(kartoteka, root, tmp_path):
     write(root, {"a.py": "def a(): pass\n"})
+    wait_until(lambda: has_settled((root / "a.py").stat()))  # or the second run reads it again
     seen = []
     for args in ([], [], ["--rebuild"]):
         kartoteka("index", "--index-dir", tmp_path / "index", *args)
