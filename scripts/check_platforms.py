@@ -3,6 +3,7 @@
 import itertools
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[1] / "pyproject.toml"
@@ -17,21 +18,21 @@ PLATFORMS = (
 )
 
 
-def resolve(platform: str, python: str, *options: str) -> set[str]:
-    command = [sys.executable, "-m", "uv", "pip", "compile", str(PROJECT), "--no-annotate", "--no-header"]
+def resolve(platform: str, python: str) -> dict[str, bool]:
+    """Whether each chosen version has a wheel. The lock lists only those that fit the platform."""
+    command = [sys.executable, "-m", "uv", "pip", "compile", str(PROJECT), "--format", "pylock.toml"]
     target = ["--python-platform", platform, "--python-version", python]
-    done = subprocess.run([*command, *target, *options], capture_output=True, encoding="utf-8")
+    done = subprocess.run([*command, *target], capture_output=True, encoding="utf-8")
     if done.returncode:
         sys.exit(f"Nothing resolves on {platform} with Python {python}:\n{done.stderr}")
-    return set(done.stdout.split())
+    packages = tomllib.loads(done.stdout)["packages"]
+    return {f"{each['name']}=={each['version']}": bool(each.get("wheels")) for each in packages}
 
 
 def main() -> None:
     for platform, python in itertools.product(PLATFORMS, PYTHONS):
-        # Held to wheels, uv goes back to an older version where a user's installer would compile.
         chosen = resolve(platform, python)
-        wheels = resolve(platform, python, "--only-binary", ":all:", "--offline")  # from what was just cached
-        if compiled := sorted(chosen - wheels):
+        if compiled := [name for name, has_wheel in chosen.items() if not has_wheel]:
             sys.exit(f"On {platform} with Python {python}, these need a compiler: {', '.join(compiled)}.")
         print(f"ok  {platform}, Python {python}: {len(chosen)} wheels")
 
