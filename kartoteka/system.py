@@ -24,14 +24,15 @@ PYTHON_NAMES = ("python", "python3") if WINDOWS else ("python3", "python")
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
 _JUNCTION_TAG = 0xA0000003
-_NO_FOLLOW: int = getattr(os, "O_NOFOLLOW", 0)
-_READ_AT_ONCE: int = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 if sys.platform == "win32":
     from kartoteka import windows
 
     file_status: Callable[..., Any] = windows.file_status
     listing: Callable[[str], Any] = windows.listing
+
+    def open_to_read(path: str | os.PathLike[str], follow: bool) -> int:
+        return windows.open_shared(os.fspath(path))
 
     def file_identity(st: os.stat_result) -> tuple[int, ...]:
         # A listing has no inode. Python's own `stat` and `fstat` agree only on the creation time.
@@ -47,6 +48,10 @@ else:
     file_identity: Callable[[os.stat_result], tuple[int, ...]] = attrgetter(
         "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino"
     )
+
+    def open_to_read(path: str | os.PathLike[str], follow: bool) -> int:
+        """A descriptor of a user's file. Opening never waits, even if the file has just become a pipe."""
+        return os.open(path, os.O_RDONLY | os.O_NONBLOCK | (0 if follow else os.O_NOFOLLOW))
 
     @contextmanager
     def listing(folder: str) -> Iterator[list[os.DirEntry[str]]]:
@@ -109,7 +114,7 @@ def read_regular_file(path: str | os.PathLike[str], limit: int, follow: bool = T
         # Opening a device can have effects, so the kind is checked before as well as after.
         if not stat.S_ISREG(os.stat(path, follow_symlinks=follow).st_mode):
             return None
-        with open(os.open(path, _READ_AT_ONCE | (0 if follow else _NO_FOLLOW)), "rb") as file:
+        with open(open_to_read(path, follow), "rb") as file:
             st = os.fstat(file.fileno())
             return file.read() if stat.S_ISREG(st.st_mode) and st.st_size <= limit else None
     except (OSError, ValueError):

@@ -1,7 +1,7 @@
-"""`stat` and folder listings for Windows that give a file's change time, as other systems' do.
+"""`stat`, folder listings and `open` for Windows that behave as other systems' do.
 
-Python's give the creation time instead, so an edit that keeps the size and restores the write time
-would not show.
+Python's give a file's creation time for its change time, so an edit that keeps the size and restores the
+write time would not show. And while they have a file open, nobody can delete or rename it.
 """
 
 import ctypes
@@ -18,7 +18,8 @@ assert sys.platform == "win32"  # so that mypy checks this file only for Windows
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
 _kernel.CreateFileW.restype = ctypes.c_ssize_t
-_LIST_FOLDER, _READ_ATTRIBUTES, _SHARE_ALL, _OPEN_EXISTING = 0x1, 0x80, 0x7, 3
+_LIST_FOLDER, _READ_ATTRIBUTES, _READ = 0x1, 0x80, 0x120089
+_SHARE_ALL, _OPEN_EXISTING = 0x7, 3
 _ALLOW_FOLDER, _NO_FOLLOW, _NO_MORE_FILES = 0x2000000, 0x200000, 18
 _BASIC_CLASS, _BASIC_INFO = 0, struct.Struct("q16xq8x")  # FILE_BASIC_INFO
 _ENTRIES_CLASS, _ENTRY_INFO = 14, struct.Struct("I4xq8xqqq8xIII")  # FILE_FULL_DIR_INFO, before its name
@@ -86,11 +87,20 @@ def _nanoseconds(ticks: int) -> int:
     return (ticks - _TICKS_TO_1970) * 100
 
 
-@contextmanager
-def _opened(path: str, access: int, flags: int) -> Iterator[int]:
-    handle = _kernel.CreateFileW(path, access, _SHARE_ALL, None, _OPEN_EXISTING, _ALLOW_FOLDER | flags, None)
+def open_shared(path: str) -> int:
+    return msvcrt.open_osfhandle(_handle(path, _READ, 0), os.O_RDONLY | os.O_NOINHERIT)
+
+
+def _handle(path: str, access: int, flags: int) -> int:
+    handle: int = _kernel.CreateFileW(path, access, _SHARE_ALL, None, _OPEN_EXISTING, flags, None)
     if handle == -1:
         raise ctypes.WinError(ctypes.get_last_error())
+    return handle
+
+
+@contextmanager
+def _opened(path: str, access: int, flags: int) -> Iterator[int]:
+    handle = _handle(path, access, _ALLOW_FOLDER | flags)
     try:
         yield handle
     finally:

@@ -11,13 +11,10 @@ from indexer.sources.worktree.found import Found
 from indexer.sources.worktree.tree import Selection
 from indexer.text.decoding import stored_form
 from kartoteka.stamps import has_settled, stamp_of
-from kartoteka.system import file_status
+from kartoteka.system import file_status, open_to_read
 
 UNSETTLED = 0
 """The stamp of a file read so soon after a write that a second write could leave its times the same."""
-
-# The path may have become a link or a pipe since it was looked at.
-_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
 class FileRecord(NamedTuple):
@@ -35,7 +32,8 @@ def read_record(root: str, path: str, found: Found, selection: Selection) -> Fil
     if found.skip:
         return FileRecord(path, found.stamp, found.skip)
     try:
-        descriptor = os.open(f"{root}/{path}", _FLAGS)
+        # The path may have become a link since it was looked at.
+        descriptor = open_to_read(f"{root}/{path}", follow=False)
         try:
             return _read(descriptor, path, selection)
         finally:

@@ -9,6 +9,8 @@ import sys
 import pytest
 
 from indexer.live import reconciler, watcher, workspace
+from indexer.sources.worktree import reading
+from kartoteka.system import open_to_read, replace_file
 from tests.support import Tools, remove_watched_folder, wait_until, write
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="inotify")
@@ -63,7 +65,7 @@ def test_saves_of_every_style(root, live, tmp_path):
     assert found(live, "in place") == ["a.txt"]
     for temporary in (root / "a.txt.tmp", tmp_path / "elsewhere"):
         temporary.write_text(f"through {temporary.name}\n")
-        temporary.replace(target)
+        replace_file(temporary, target)
         assert found(live, f"through {temporary.name}") == ["a.txt"]
     target.rename(root / "a.txt~")
     target.write_text("as vim does\n")
@@ -72,6 +74,18 @@ def test_saves_of_every_style(root, live, tmp_path):
     with target.open("a") as still_open:
         print("appended", file=still_open, flush=True)
         assert live.grep("appended") == [("a.txt", 2)]
+
+
+def test_file_that_is_being_read_can_be_renamed_and_deleted(root):
+    write(root, {"a.txt": b"one\r\n\x1atwo"})
+    descriptor = open_to_read(root / "a.txt", follow=False)
+    try:
+        (root / "a.txt").rename(root / "a.txt~")
+        (root / "a.txt~").unlink()
+        assert (os.read(descriptor, 99), os.get_inheritable(descriptor)) == (b"one\r\n\x1atwo", False)
+    finally:
+        os.close(descriptor)
+    assert os.listdir(root) == []
 
 
 def test_edit_that_keeps_size_and_time(root, live):
@@ -263,14 +277,13 @@ def test_odd_files_are_skipped_with_their_reason(root, local, tmp_path):
 
 def test_unreadable_file_does_not_stop_a_build(root, local, monkeypatch):
     write(root, {"a.txt": "needle", "locked.txt": "needle"})
-    real_open = os.open
 
-    def refusing(path, *args, **kwargs):
-        if str(path).endswith("locked.txt"):
+    def refusing(path, follow):
+        if path.endswith("locked.txt"):
             raise PermissionError(errno.EACCES, "Permission denied")
-        return real_open(path, *args, **kwargs)
+        return open_to_read(path, follow)
 
-    monkeypatch.setattr(os, "open", refusing)
+    monkeypatch.setattr(reading, "open_to_read", refusing)
     tools = local(root)
     assert (found(tools), tools.data("index_status")["skipped"]) == (["a.txt"], {"unreadable": 1})
 

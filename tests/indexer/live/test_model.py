@@ -9,6 +9,7 @@ import shutil
 import pytest
 
 from indexer.sources.worktree.tiers import order_key
+from kartoteka.system import replace_file
 from tests.support import Client, Local, stop_engines, write
 
 SEEDS = int(os.environ.get("KARTOTEKA_TEST_SEEDS", "2"))
@@ -36,7 +37,7 @@ def change(rng, root, outside):
             rng.choice(files).unlink()
         case "rename" if files:
             (root / name).parent.mkdir(parents=True, exist_ok=True)
-            rng.choice(files).replace(root / name)
+            replace_file(rng.choice(files), root / name)
         case "folder" if folders:
             rng.choice(folders).rename(free)
         case "out" if folders:

@@ -16,7 +16,9 @@ from filelock import FileLock
 from indexer.deadline import Deadline
 from indexer.live import analysing, backlog, reconciler, scheduler
 from indexer.live.workers import WorkerError, Workers
+from indexer.sources.worktree import reading
 from indexer.sources.worktree.found import Found
+from kartoteka.system import open_to_read
 from server.envelope import invoke
 from server.settings import TOOLSETS
 from server.tools.registry import tools_of
@@ -98,7 +100,7 @@ def test_growing_log_is_read_only_for_calls_that_need_it(root, local, monkeypatc
     monkeypatch.setattr(backlog, "_LEAST_COOLING_SECONDS", 600)
     write(root, {"app.log": LOG, "a.py": "def entry(): pass\n", "README.md": "# Guide\n\nentry\n"})
     tools = local(root)
-    opened, real_open = [], os.open
+    opened = []
 
     def append(number):
         with (root / "app.log").open("a") as log:
@@ -109,7 +111,7 @@ def test_growing_log_is_read_only_for_calls_that_need_it(root, local, monkeypatc
         assert tools.grep(f"entry {number}") == [("app.log", 20_001 + number)]
     tools.project.save()
     monkeypatch.setattr(
-        os, "open", lambda path, *a, **k: opened.append(str(path)) or real_open(path, *a, **k)
+        reading, "open_to_read", lambda path, follow: opened.append(path) or open_to_read(path, follow)
     )
     for number in range(3, 6):
         append(number)

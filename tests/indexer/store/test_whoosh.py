@@ -9,7 +9,8 @@ from whoosh import index, query, scoring
 from indexer.analysis.model import FIELDS
 from indexer.search.ranking.bm25 import field_scores, idf
 from indexer.store.corpus import Corpus
-from tests.support import write
+from kartoteka.stamps import has_settled
+from tests.support import wait_until, write
 
 WORDS = ["cache", "index", "token", "адрес", "ссылка", "request", "session", "widget", "parser", "engine"]
 WEIGHTS = np.array([3.0, 2.0, 1.5, 1.0])
@@ -38,6 +39,7 @@ def editor(root, local):
     fill(root, random.Random(1), "docs")
     write(root, {"corpus/secret.md": "# cache\n\ntoken token адрес\n"})
     write(root, {"corpus/manifest.json": '[{"id": "s", "title": "S", "file": "secret.md", "public": false}]'})
+    wait_until(lambda: has_settled((root / "corpus/manifest.json").stat()))  # or all is read again
     tools = local(root, role="editor", watch=False)
     tools.new_call().snapshot("docs", "code")
     tools.project.save()
