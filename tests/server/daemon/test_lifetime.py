@@ -104,10 +104,18 @@ def test_it_makes_way_for_later_engines_unless_it_was_given_a_timeout(pids):
     assert run("search", "needle", "--idle-timeout", "600", "--exclude", "*.md").stdout == FOUND
     kept = pids()
     assert run("search", "needle").stdout == FOUND
+    others = [Entry(f"{home_prefix()}other-{number}", 0, "", [], "", []) for number in range(MOST_ENGINES)]
     with Register() as register:
-        for number in range(MOST_ENGINES):
-            register.publish(Entry(f"{home_prefix()}other-{number}", 0, "", [], "", []))
-        wait_until(lambda: [each.pid for each in register.entries(own_prefix())] == kept)
+        for other in others:
+            register.publish(other)
+
+        def left_while_others_are_used():
+            # An engine notes its own use when it sees the client go, which may be after the command's end.
+            for other in others:
+                register.mark_used(other)
+            return [each.pid for each in register.entries(own_prefix())]
+
+        wait_until(lambda: left_while_others_are_used() == kept)
 
 
 def test_the_first_command_returns_with_the_index_saved(private_home):
