@@ -1,4 +1,4 @@
-"""Read-your-writes through two servers, a large checkout, and wear after many edits.
+"""Read-your-writes through two windows, a large checkout, and wear after many edits.
 
     python -m benchmarks.freshness TREE
 
@@ -73,7 +73,7 @@ def mixed_changes(root, servers, paths, words):
         stale += sum(files != expected for _, files in answers)
         times.append(answers[0][0])
     median = statistics.median(times)
-    show("Stale answers to 1,000 mixed changes, through two servers", stale)
+    show("Stale answers to 1,000 mixed changes, through two windows", stale)
     show("Save to answer, median", f"{median * 1000:.1f} ms, {median / ordinary:.1f}x an ordinary query")
     return stale
 
