@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import signal
 import subprocess
 import sysconfig
 
@@ -78,6 +79,11 @@ def local():
 def serve():
     """Starts a real server and a real MCP client: `serve(root, "--role", "editor")`."""
     yield from _opener(Client)
+
+
+def pytest_configure():
+    """A run in the background inherits an ignored SIGINT, and would hand that on to its commands."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_finish():

@@ -31,11 +31,7 @@ def test_a_closed_pipe_ends_it_quietly(root):
 
 @posix_only
 def test_ctrl_c_ends_it_quietly(root):
-    # A test run in the background inherits an ignored SIGINT.
-    def heed_interrupts():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with endless_search(root, start_new_session=True, preexec_fn=heed_interrupts) as process:
+    with endless_search(root, start_new_session=True) as process:
         os.killpg(process.pid, signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == (b"", 130)
 
