@@ -1,6 +1,6 @@
 import re
 
-from server.tools.wording import HINTS
+from server.tools.hints import HINTS
 from tests.support import CHECKOUT
 
 

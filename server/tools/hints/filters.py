@@ -1,0 +1,3 @@
+"""The wording of findings about `where`, versions and translations."""
+
+HINTS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""The wording of findings about links between documents."""
+
+HINTS: dict[str, str] = {}

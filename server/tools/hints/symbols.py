@@ -1,0 +1,32 @@
+"""The wording of findings about symbols and outlines."""
+
+HINTS = {
+    "also_defined": "Also defined here: {}.",
+    "also_defined_in": "Also defined at {}.",
+    "defined_outside_glob": "It is defined outside the glob, at {}:{}.",
+    "other_qualifiers": "No definition has that qualifier. Defined: {}.",
+    "only_fields": "It was matched as a word. For the usages of one field, ask for it: {}.",
+    "undefined": "No definition was found in the project.",
+    "misspelt_name": "No such name. Nearest: {}.",
+    "unknown_name": "No such name. search_code finds code by a description.",
+    "text_usages": "Kind text is a whole-word match in a file with no grammar, and may be a definition.",
+    "more_usages": "More follow: pass next_cursor, or narrow with kind or file_glob.",
+    "more_definitions": "Definitions come first: pass next_cursor, or narrow with Class.name or file_glob.",
+    "chain_cut": "Only the first {} functions of a level are followed.",
+    "untraced_calls": "It also calls these, on receivers of unknown type: {}.",
+    "no_usage_of_kind": "No usage is of kind {}; leave kind out to see any others.",
+    "no_headings": "The document has no headings.",
+    "no_grammar": "There is no grammar for this kind of file. Read it with read_file_snippet.",
+    "unparsed": "The file is too large to parse, or its parser failed. Read it with read_file_snippet.",
+    "flawed": "Line {} could not be parsed (an error, or syntax that is new to the grammar), "
+    "so definitions and calls from there on may be missing.",
+    "flawed_files": "Parsed only in part, so symbols may be missing in {:file}: {}.",
+    "in_flawed_files": "It is in files that could not be parsed whole: {}.",
+    "data_file": "Lock files, JSON arrays and large data have no outline. Search it, or read its lines.",
+    "defines_nothing": "The file defines nothing.",
+    "members_counted": "Members are only counted; add ::Name to the path for those of one type.",
+    "keys_counted": "The deepest keys are left out; add ::key to the path for those of one.",
+    "headings_counted": "The deepest headings are left out; add ::Heading to the path for those of one.",
+    "empty_map": "No file here defines a function or a type. List them with list_project_files.",
+    "partial_map": "The most referenced {} of {:definition}. Ask for a subfolder or a file to see more.",
+}
