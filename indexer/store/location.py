@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-FORMAT = 2
+FORMAT = 3
 """Raise it whenever the layout of a segment, decoding or analysis changes what is stored."""
 
 ROOT_NOTE = "root"

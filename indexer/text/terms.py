@@ -2,6 +2,7 @@
 
 import re
 import threading
+import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
@@ -11,7 +12,11 @@ import Stemmer
 from indexer.text.stop_words import STOP_WORDS
 
 CJK_RUN = re.compile("([\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff]+)")
-_WORD = re.compile(r"\w{1,500}")  # bounded, since each is the key of a cache
+_MARKS = "\u0300-\u036f"  # accents that are written apart from their letters
+_WORD = re.compile(rf"\w[\w{_MARKS}]{{0,499}}")  # bounded, since each is the key of a cache
+# Words that dots or hyphens join: 3.11, utf-8, X-Forwarded-For, os.path.
+_COMPOUND = re.compile(r"(?<![\w.-])[.-]*+(\w++(?:[.-]\w++)++)")
+_VERSION = re.compile(r"[vV]?(\d+(?:\.\d+)+)")
 _CYRILLIC = re.compile("[а-я]")
 # getHTTPResponse2 gives get, HTTP, Response, 2; URLs stays in one piece.
 _SUBWORD = re.compile(r"[A-ZА-ЯЁ]{2,}s(?![a-z])|[A-ZА-ЯЁ]+(?![a-zа-яё])|[A-ZА-ЯЁ]?[^\W\d_A-ZА-ЯЁ]+|\d+")
@@ -31,8 +36,22 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
+def _plain_letters() -> dict[int, str]:
+    """Latin and Greek letters without their accents. In Cyrillic, й is a letter of its own."""
+    accented = (*range(0xC0, 0x250), *range(0x300, 0x400), *range(0x1E00, 0x2000))
+    plain = {code: re.sub(f"[{_MARKS}]", "", unicodedata.normalize("NFD", chr(code))) for code in accented}
+    return plain | dict(zip(map(ord, "ØøŁłĐđı"), "OoLlDdi", strict=True))
+
+
+_PLAIN_LETTERS = _plain_letters()
+
+
+def _unaccented(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN_LETTERS)
+
+
 def folded(text: str) -> str:
-    return text.casefold().replace("ё", "е")
+    return _unaccented(text).casefold().replace("ё", "е")
 
 
 def _snowball(word: str) -> str:
@@ -56,7 +75,7 @@ _shared = lru_cache(CACHED_WORDS)(str)  # one object for equal strings: a text r
 
 
 def _expand(word: str) -> Iterator[str]:
-    for position, run in enumerate(CJK_RUN.split(word)):
+    for position, run in enumerate(CJK_RUN.split(_unaccented(word))):
         if position % 2:
             yield from (_shared(run[i : i + 2]) for i in range(max(1, len(run) - 1)))
         elif len(run) <= _LONGEST_WORD:
@@ -76,3 +95,24 @@ def word_terms(word: str) -> tuple[str, ...]:
 def terms(text: str) -> list[str]:
     """The terms of a text, in order. Known words cost no Python call."""
     return list(chain.from_iterable(map(word_terms, _WORD.findall(text))))
+
+
+def compounds(text: str) -> list[str]:
+    return _COMPOUND.findall(text)
+
+
+@lru_cache(CACHED_WORDS)
+def compound_terms(compound: str) -> tuple[str, ...]:
+    """The whole first. A version is also of the series that it starts with: 3.11.2 is of 3.11."""
+    if len(compound) > _LONGEST_WORD or CJK_RUN.search(compound):
+        return ()
+    if version := _VERSION.fullmatch(compound):
+        numbers = version[1].split(".")
+        return tuple(".".join(numbers[:end]) for end in range(len(numbers), 1, -1))
+    # Without separators, as an identifier is: max-age, max_age and maxAge are one term.
+    return (stem("".join(_SUBWORD.findall(_unaccented(compound)))),)
+
+
+def whole_terms(text: str) -> list[str]:
+    """The terms of a text's compounds, which `terms` has only in pieces."""
+    return list(chain.from_iterable(map(compound_terms, compounds(text))))
