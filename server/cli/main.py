@@ -18,6 +18,9 @@ from server import __version__
 from server.cli.check import check
 from server.cli.index import index
 from server.cli.install import install
+from server.cli.library import library
+from server.cli.links import links
+from server.cli.model import model
 from server.cli.options import OWN_PROCESS
 from server.cli.queries import docs, find, outline, symbol
 from server.cli.search import search
@@ -79,10 +82,13 @@ def exit_status(command: Callable[[], object]) -> int:
         symbol,
         show,
         outline,
+        links,
         index,
         status,
         stop,
         check,
+        library,
+        model,
         verify,
         token,
     ],

@@ -1,0 +1,8 @@
+"""`kartoteka library`."""
+
+import click
+
+
+@click.group()
+def library() -> None:
+    pass

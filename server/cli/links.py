@@ -1,0 +1,8 @@
+"""`kartoteka links`."""
+
+import click
+
+
+@click.command()
+def links() -> None:
+    pass

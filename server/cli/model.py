@@ -1,0 +1,8 @@
+"""`kartoteka model`."""
+
+import click
+
+
+@click.group()
+def model() -> None:
+    pass
