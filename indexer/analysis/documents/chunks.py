@@ -14,7 +14,7 @@ from typing import NamedTuple
 from indexer.analysis.documents.blocks import blocks
 from indexer.analysis.limits import is_parsable_document, within_limits
 from indexer.analysis.model import Analysis, Chunk, Document, Section
-from indexer.text.terms import terms
+from indexer.text.terms import terms, whole_terms
 
 # The bits of a chunk's tag.
 OPENS_PAGE = 1
@@ -76,8 +76,12 @@ def _chunks(path: str, text: bytes, title: str, passages: Iterator[_Passage]) ->
         body = text[start:end].decode(errors="ignore")
         tag |= page_tag | LINK_LIST * _is_link_list(body) | OPENS_PAGE * (not number)
         context = " ".join(headings[:-1] or headings) if number else title
-        fields = terms(name), terms(context), [] if number else _path_terms(path), terms(readable(body))
+        fields = _terms(name), _terms(context), [] if number else _path_terms(path), _terms(readable(body))
         yield Chunk(line, end_line, start, end, "\n".join(headings), tag, fields)
+
+
+def _terms(text: str) -> list[str]:
+    return terms(text) + whole_terms(text)
 
 
 def unpack_document(structure: bytes) -> Document:
