@@ -1,12 +1,16 @@
 """A role's views of the catalog's segments, which snapshots are made of."""
 
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from indexer.live.catalog import Catalog
 from indexer.sources.library.access import Access, Role
 from indexer.sources.worktree.tree import Tree
 from indexer.store.arrays import Mask
-from indexer.store.files import SKIPS
+from indexer.store.files import SKIPS, Files
+from indexer.store.library import GuardedOrigin
 from indexer.store.segment import LiveSegment
 from indexer.store.snapshot import Origin, SegmentView
 
@@ -34,7 +38,7 @@ class RoleViews:
         versions = self._catalog.version, self._access.version
         if versions[1] != self._versions[1]:
             self.clear()
-            self._origin = Origin(self._origin.prefix, self._origin.external, self._access.rows(self._role))
+            self._renew_origin()
         if versions != self._versions:
             self._update(list(self._catalog.segments.values()))
             self._versions = versions
@@ -59,26 +63,40 @@ class RoleViews:
             )
         return [*problems, *self._access.problems(self._role)]
 
+    def _renew_origin(self) -> None:
+        kind = GuardedOrigin if self._access.libraries else Origin
+        self._origin = kind(self._origin.prefix, self._origin.external, self._access.rows(self._role))
+        self._views = {}
+
     def _update(self, segments: list[LiveSegment]) -> None:
+        if isinstance(self._origin, GuardedOrigin):
+            self._mark(self._origin, segments)
         views = {}
-        for (segment, _), known in zip(segments, self._known(segments), strict=True):
-            view = self._views.get(segment.id)
+        for segment, live in segments:
+            view, known = self._views.get(segment.id), self._known(segment.files, live)
             if view is None or view.segment is not segment or not _same(view.known, known):
                 view = SegmentView(segment, known, self._origin)
             views[segment.id] = view
         self._views = views
 
-    def _known(self, segments: list[LiveSegment]) -> list[Mask]:
-        """For each segment, the live files that the role may know of."""
-        if self._role == "reader" and self._access.libraries:
-            return self._unhidden(segments)
-        if self._origin.external:
-            # Outside the root a document is known by its id, so one without a row cannot be named.
-            rows = self._origin.rows
-            return [live & np.array([path in rows for path in each.files.paths]) for each, live in segments]
-        return [live for _, live in segments]
+    def _mark(self, origin: GuardedOrigin, segments: list[LiveSegment]) -> None:
+        masks = dict(zip((each.segment.files for each in segments), self._private(segments), strict=True))
+        if not all(_same(origin.private.get(files, mask), mask) for files, mask in masks.items()):
+            self._origin = origin = replace(origin, private=WeakKeyDictionary())
+            self._views = {}
+        origin.private.update(masks)
 
-    def _unhidden(self, segments: list[LiveSegment]) -> list[Mask]:
+    def _known(self, files: Files, live: Mask) -> Mask:
+        """The live files that the role may know of."""
+        origin = self._origin
+        if self._role == "reader" and isinstance(origin, GuardedOrigin):
+            return live & ~origin.private[files]
+        if origin.external:
+            # Outside the root a document is known by its id, so one without a row cannot be named.
+            return live & np.array([path in origin.rows for path in files.paths])
+        return live
+
+    def _private(self, segments: list[LiveSegment]) -> list[Mask]:
         self._hidden_paths = {
             segment.id: self._hidden_paths[segment.id]
             if segment.id in self._hidden_paths
@@ -90,7 +108,7 @@ class RoleViews:
         private_inodes = [
             inode for each in self._access.libraries if linked for inode in each.private_inodes()
         ]
-        return [each.live & ~self._hidden(each, private_inodes) for each in segments]
+        return [self._hidden(each, private_inodes) for each in segments]
 
     def _hidden(self, each: LiveSegment, private_inodes: list[int]) -> Mask:
         files, hidden = each.segment.files, self._hidden_paths[each.segment.id]
