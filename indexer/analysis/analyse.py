@@ -3,13 +3,16 @@
 from indexer.analysis.code.chunks import analyse_code, analyse_settings
 from indexer.analysis.code.languages import is_code, settings_format_of
 from indexer.analysis.documents.chunks import analyse_document
-from indexer.analysis.documents.formats import is_document
 from indexer.analysis.limits import is_data
 from indexer.analysis.model import Analysis, ChunkKind
+from indexer.text.formats import is_document, may_be_document
 
 
 def has_chunks(kind: ChunkKind, path: str, head: bytes = b"") -> bool:
-    return is_document(path) if kind == "docs" else is_code(path, head) and not is_document(path)
+    """Without the start of its text, whether it may have some."""
+    if kind == "docs":
+        return is_document(path, head) if head else may_be_document(path)
+    return is_code(path, head) and not is_document(path, head)
 
 
 def is_analysed(kind: ChunkKind, path: str, head: bytes, size: int) -> bool:

@@ -55,6 +55,7 @@ class Snippet(TypedDict):
     end_line: int
     total_lines: int
     content: str
+    pages: NotRequired[str]  # of a PDF: "3" or "3-4"
     members: NotRequired[ForCompact[list[str]]]  # a type's methods that the lines leave out
 
 
@@ -152,9 +153,13 @@ class Citation(TypedDict):
     heading: str
     line: int
     end_line: int
+    page: NotRequired[int]  # of a PDF, from 1
+    cell: NotRequired[int]  # of a notebook, from 1
     id: NotRequired[str]
     title: NotRequired[str]
     url: NotRequired[str | None]
+    version: NotRequired[str]  # if it is not the current one
+    lang: NotRequired[str]  # if it is not the site's own
 
 
 class DocResult(Citation):
@@ -210,6 +215,7 @@ class IndexStatus(TypedDict):
     role: str
     roots: list[str]
     freshness: str
+    unread: NotRequired[dict[str, str]]  # the first documents that could not be read, each with its reason
     path: NotRequired[PathStatus]
 
 

@@ -1,5 +1,6 @@
 """How a result names a stretch of a document."""
 
+from indexer.analysis.documents.parts import part_in
 from indexer.api.results import Citation
 from indexer.api.sizes import clipped
 from indexer.search.ranking.docs.extracts import Extract
@@ -25,6 +26,8 @@ def citation_of(extract: Extract) -> Citation:
         "line": extract.line,
         "end_line": extract.end_line,
     }
+    if file.format in ("pdf", "notebook") and (part := part_in("".join(extract.headings[-1:]))):
+        citation["page" if part.name == "page" else "cell"] = part.first
     if row := file.row:
         citation["id"], citation["title"] = file.view.origin.prefix + row.id, clipped(row.title)
         citation["url"] = row.url

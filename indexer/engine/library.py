@@ -3,7 +3,6 @@
 from difflib import get_close_matches
 
 from indexer.analysis.documents.chunks import unpack_document
-from indexer.analysis.documents.formats import is_document
 from indexer.analysis.model import Document
 from indexer.api import KartotekaError
 from indexer.api.requests import FetchDocument, ListDocuments, ListTitles, ReadDocument
@@ -17,6 +16,7 @@ from indexer.search.ranking.docs.reading import find_section, page_end
 from indexer.sources.library.manifest import Row
 from indexer.store.snapshot import File, Snapshot
 from indexer.text.decoding import compose
+from indexer.text.formats import is_document
 
 _HEADINGS_IN_ERROR = 20
 _CURSOR_CHARS = 200

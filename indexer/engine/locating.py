@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from indexer.analysis.code.chunks import FUNCTION, VALUE, tag_of
 from indexer.analysis.documents.chunks import unpack_document
-from indexer.analysis.documents.formats import is_document
 from indexer.analysis.model import Section
 from indexer.engine.citations import SEPARATOR
 from indexer.errors import KartotekaError
+from indexer.search.ranking.docs.reading import find_part
 from indexer.search.ranking.spelling import nearest
 from indexer.search.symbols.outlines import FileOutline, outline_of
 from indexer.search.symbols.symbol import Symbol
 from indexer.store.snapshot import File, Snapshot
+from indexer.text.formats import CONVERTED
 
 _MOST_NAMED = 4
 _NAME_CHARS = 60
@@ -56,10 +57,12 @@ def _sections(snapshot: Snapshot, file: File) -> list[Section]:
 class Enclosures:
     """Those of one file."""
 
-    def __init__(self, snapshot: Snapshot, file: File) -> None:
+    def __init__(self, snapshot: Snapshot, file: File, *, converted: bool = False) -> None:
+        """Exact search waits for no conversion, so a converted document has them only on request."""
         self.file = file
-        self._outline = None if is_document(file.path) else outline_of(snapshot, file)
-        self._sections = _sections(snapshot, file) if self._outline is None else []
+        self._outline = None if file.format and not also_code(file) else outline_of(snapshot, file)
+        has_sections = self._outline is None and (converted or file.format not in CONVERTED)
+        self._sections = _sections(snapshot, file) if has_sections else []
 
     def around(self, line: int) -> Enclosure | None:
         """The innermost that holds a line."""
@@ -76,8 +79,11 @@ class Enclosures:
 
 def lines_of_symbol(snapshot: Snapshot, file: File, text: str) -> tuple[int, int, list[str]]:
     """The definition's lines, with its decorators and doc comment, and the name's other definitions."""
-    if is_document(file.path):
-        return *_section(snapshot, file, text), []
+    if file.format and (lines := lines_of_section(snapshot, file, text)):
+        return *lines, []
+    if file.format and not also_code(file):
+        headings = (each.headings[-1] for each in _sections(snapshot, file)[:_MOST_COMPARED])
+        raise _unknown(file, text, nearest(text, headings))
     if not (outline := outline_of(snapshot, file)):
         raise KartotekaError(
             "not_found",
@@ -109,7 +115,12 @@ def lines_of_symbol(snapshot: Snapshot, file: File, text: str) -> tuple[int, int
     return chosen.start_line, last.end_line, _first_few(others)
 
 
-def _section(snapshot: Snapshot, file: File, text: str) -> tuple[int, int]:
+def also_code(file: File) -> bool:
+    """Beside their headings, a notebook has definitions and an API's description has keys."""
+    return file.format in ("notebook", "openapi")
+
+
+def lines_of_section(snapshot: Snapshot, file: File, text: str) -> tuple[int, int] | None:
     sections = headings_of(snapshot, file)
     asked = text.lstrip("#").strip().casefold()
     for section in sections:
@@ -117,7 +128,9 @@ def _section(snapshot: Snapshot, file: File, text: str) -> tuple[int, int]:
         trails = (SEPARATOR.join(section.headings[first:]) for first in range(len(section.headings)))
         if asked in map(str.casefold, trails):
             return section.line, section.end_line
-    raise _unknown(file, text, nearest(text, (each.headings[-1] for each in sections[:_MOST_COMPARED])))
+    readable = snapshot.readable(file)
+    part = find_part(readable, text)
+    return part and readable.cited(*part)
 
 
 def _near(outline: FileOutline, name: str) -> list[str]:

@@ -1,12 +1,13 @@
 """A file's definitions, a document's headings, or a map of a folder."""
 
+import sys
 from collections.abc import Iterator
 from functools import partial
+from heapq import merge
 from itertools import islice, takewhile
 
 from indexer.analysis.analyse import has_chunks, is_analysed
 from indexer.analysis.code.languages import HEAD_BYTES, language_of, settings_format_of
-from indexer.analysis.documents.formats import is_document
 from indexer.analysis.model import Definition
 from indexer.api import KartotekaError
 from indexer.api.requests import ListSymbols
@@ -17,12 +18,14 @@ from indexer.engine.flaws import note_flaw
 from indexer.engine.folding import MEMBERS_COUNTED, MOST_FOLDED, folded, folded_headings
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.key_folding import folded_keys
-from indexer.engine.locating import headings_of, lines_of_symbol, symbol_of
+from indexer.engine.locating import also_code, headings_of, lines_of_section, lines_of_symbol, symbol_of
 from indexer.engine.paging import Pager
 from indexer.engine.paths import Target
 from indexer.search.folder_map import folder_map
+from indexer.search.ranking.docs.reading import readable_of
 from indexer.search.symbols.outlines import FileOutline, outline_of
 from indexer.store.snapshot import File, Snapshot
+from indexer.text.formats import is_binary_document
 
 _SIGNATURE_CHARS = 200
 _MAP_SIGNATURE_CHARS = 80
@@ -37,6 +40,8 @@ def list_symbols(inquiry: Inquiry, request: ListSymbols) -> SymbolList:
     chars = request.chars - json_chars(file.path)
     rows = (((file.key, row["line"]), row) for row in _rows(snapshot, file, after[0][1] + 1 if after else 1))
     try:
+        if is_binary_document(file.path):
+            readable_of(snapshot, file)
         if not after:
             note_flaw(inquiry, snapshot, file)
         if request.compact and not after and (folds := _one_page(inquiry, snapshot, target, chars)):
@@ -53,10 +58,12 @@ def list_symbols(inquiry: Inquiry, request: ListSymbols) -> SymbolList:
 def _one_page(inquiry: Inquiry, snapshot: Snapshot, target: Target, chars: int) -> list[Fold]:
     """Empty if it cannot be done. A name after the path keeps the outline to that definition."""
     file = target.file
-    first, last, _ = (
-        lines_of_symbol(snapshot, file, target.symbol) if target.symbol else (1, file.line_count, [])
-    )
-    if is_document(file.path):
+    first, last, _ = lines_of_symbol(snapshot, file, target.symbol) if target.symbol else (1, sys.maxsize, [])
+    if file.format == "notebook":
+        return []
+    if _has_headings(snapshot, file) and not (
+        target.symbol and not lines_of_section(snapshot, file, target.symbol)
+    ):
         sections = [each for each in headings_of(snapshot, file) if first <= each.line <= last]
         folds = folded_headings(sections, chars)
         if 0 < len(folds) < len(sections):
@@ -82,10 +89,21 @@ def _one_page(inquiry: Inquiry, snapshot: Snapshot, target: Target, chars: int) 
 
 
 def _rows(snapshot: Snapshot, file: File, from_line: int) -> Iterator[SymbolRow]:
-    if not is_document(file.path):
+    if not _has_headings(snapshot, file) or file.format == "notebook":
         outline = outline_of(snapshot, file)
-        yield from (_row(outline, each, _SIGNATURE_CHARS) for each in outline.definitions(from_line))
-        return
+        rows = (_row(outline, each, _SIGNATURE_CHARS) for each in outline.definitions(from_line))
+        yield from (
+            merge(_heading_rows(snapshot, file), rows, key=lambda row: row["line"]) if file.format else rows
+        )
+    else:
+        yield from _heading_rows(snapshot, file)
+
+
+def _has_headings(snapshot: Snapshot, file: File) -> bool:
+    return bool(headings_of(snapshot, file)) if also_code(file) else bool(file.format)
+
+
+def _heading_rows(snapshot: Snapshot, file: File) -> Iterator[SymbolRow]:
     for section in headings_of(snapshot, file):
         name = cut_line(section.headings[-1])
         signature = f"{'#' * section.level} {name}"
@@ -106,7 +124,9 @@ def _row(outline: FileOutline, definition: Definition, chars: int) -> SymbolRow:
 
 
 def _why_empty(snapshot: Snapshot, file: File) -> str:
-    if is_document(file.path):
+    if file.format == "pdf":
+        return "only_pages"
+    if file.format:
         return "unparsed" if file.size and not snapshot.structures("docs", [file])[0] else "no_headings"
     if outline_of(snapshot, file):
         return "defines_nothing"

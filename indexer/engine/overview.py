@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
 from indexer.analysis.code.languages import is_code
-from indexer.analysis.documents.formats import is_document
 from indexer.api import Deadline, KartotekaError
 from indexer.api.requests import Survey
 from indexer.api.results import Overview
@@ -22,6 +21,7 @@ from indexer.search.exact.search import Search
 from indexer.search.ranking.code.ranking import ASIDE
 from indexer.sources.worktree.tiers import SOURCE, TESTS
 from indexer.store.snapshot import File, Snapshot
+from indexer.text.formats import is_document
 
 _MOST_LANGUAGES = 6
 _MOST_LISTED = 6

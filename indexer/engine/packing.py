@@ -3,7 +3,14 @@
 from indexer.api import Deadline
 from indexer.api.sizes import clipped, json_chars
 from indexer.engine.citations import SEPARATOR, citation_of, name_of
-from indexer.search.ranking.docs.extracts import Extract, around, bytes_of, section_extract, shortened
+from indexer.search.ranking.docs.extracts import (
+    Extract,
+    around,
+    bytes_of,
+    lines_of,
+    section_extract,
+    shortened,
+)
 from indexer.search.ranking.docs.ranking import Ranking, ScoredSection
 
 LEAST_SCORE = 0.6  # of the best hit's: below it a section is padding
@@ -74,7 +81,7 @@ class Packer:
         while passage < passages.stop:
             if not self._add_whole(passage):
                 chunk = self._table.corpus.chunk(passage)
-                added = self._add_shortened(passage, range(chunk.line, chunk.end_line + 1), from_top=True)
+                added = self._add_shortened(passage, lines_of(chunk), from_top=True)
                 self.left_at = self.extracts[-1].end_line + 1 if added else chunk.line
                 return
             passage = self._table.section(passage).stop
@@ -83,7 +90,7 @@ class Packer:
         chunk, section = self._ranking.chunk(hit), self._table.section(hit.passage)
         if not self._add_whole(hit.passage, distinct=True):
             if len(self.extracts) < SHORTENED_AMONG:
-                self._add_shortened(hit.passage, range(chunk.line, chunk.end_line + 1))
+                self._add_shortened(hit.passage, lines_of(chunk))
         elif bytes_of(self._table, section) < INTRODUCTION_BYTES and section.stop in self._table.passages(
             hit.page
         ):

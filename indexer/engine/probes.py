@@ -10,6 +10,7 @@ from itertools import compress, islice
 
 from indexer.api import KartotekaError
 from indexer.api.sizes import clipped, cut_line
+from indexer.engine.converted import note_unsearched
 from indexer.engine.inquiry import Inquiry
 from indexer.search.exact.matcher import Matcher, Query
 from indexer.search.exact.pattern.plan import ANYTHING
@@ -36,6 +37,8 @@ def why_no_match(inquiry: Inquiry, search: Search) -> None:
     anywhere = "too_large" in search.snapshot.derived(Snapshot.skipped)
     if anywhere and (number := search.snapshot.skipped(search.globs).get("too_large")):
         inquiry.note("too_large", number)
+    if not inquiry.findings:
+        note_unsearched(inquiry, search.snapshot, search.globs, search.matcher.query.text)
     if not search.matcher.query.text.isascii():
         note_guesses(inquiry, search.snapshot, search.globs)
 

@@ -2,10 +2,12 @@
 
 import re
 
+from indexer.analysis.documents.rendition import Rendition
 from indexer.api import KartotekaError
 from indexer.api.requests import ReadSnippet
 from indexer.api.results import Snippet
 from indexer.api.sizes import CUT, clipped, json_chars
+from indexer.engine.converted import note_markup
 from indexer.engine.endings import find_target
 from indexer.engine.folding import members_of, methods_outside
 from indexer.engine.frames import frames_of
@@ -15,8 +17,10 @@ from indexer.engine.lookup import place_defining
 from indexer.engine.paths import Target
 from indexer.engine.probes import note_guess
 from indexer.engine.sizing import number_chars
+from indexer.search.ranking.docs.reading import readable_of
 from indexer.search.symbols.outlines import FileOutline, outline_of
-from indexer.store.snapshot import File, Snapshot
+from indexer.store.snapshot import File, Readable, Snapshot
+from indexer.text.formats import is_binary_document
 
 _IN_FILE = re.compile(r"[^:]+\.[a-z]{1,5}::")  # a test's id, as pytest prints it
 _NEAR_LINES = 20  # on each side of a line that has no definition around it, or too long a one
@@ -28,22 +32,27 @@ def read_snippet(inquiry: Inquiry, request: ReadSnippet) -> Snippet:
     snapshot, target = _target(inquiry, request)
     file, start, end, chars = target.file, request.start_line, request.end_line, request.chars
     members: list[str] = []
+    text = readable_of(snapshot, file) if is_binary_document(file.path) else file
     if target.symbol:
         first, end, others = lines_of_symbol(snapshot, file, target.symbol)
         if others and "also_defined_in" not in inquiry.findings:
             inquiry.note("also_defined", others)
         # A start_line inside the definition continues one that did not fit.
         start = start if first < start <= end else first
-        if request.compact and start == first:
+        if request.compact and start == first and not file.format:
             end, members = _with_members(inquiry, outline_of(snapshot, file), first, end, chars)
             chars -= json_chars(members)
     elif target.start_line and start == 1 and not (end or target.end_line):
-        start, end = _around(inquiry, snapshot, target, target.start_line, chars)
+        start, end = _around(inquiry, snapshot, target, text, target.start_line, chars)
     else:
         if target.start_line and start == 1:
             start, end = target.start_line, end or target.end_line
         chars = request.range_chars if end else chars
-    snippet = _snippet(inquiry, file, start, end, chars - 2 * json_chars(inquiry.findings))
+    note_markup(inquiry, snapshot, file, start)
+    snippet = _snippet(inquiry, file, text, start, end, chars - 2 * json_chars(inquiry.findings))
+    if isinstance(text, Rendition) and text.part_name:
+        pages = (text.part_at(snippet["start_line"]), text.part_at(snippet["end_line"]))
+        snippet["pages"] = "-".join(map(str, dict.fromkeys(pages)))
     if members:
         snippet["members"] = members
     note_guess(inquiry, file)
@@ -67,7 +76,7 @@ def _with_members(
     inquiry: Inquiry, outline: FileOutline, first: int, last: int, chars: int
 ) -> tuple[int, list[str]]:
     """The last line to show of a definition, and the methods that those lines leave out."""
-    if _fits(inquiry, outline.file, first, last, chars):
+    if _fits(inquiry, outline.file, outline.file, first, last, chars):
         return last, methods_outside(outline, first, last, chars // 4)
     head, members = members_of(outline, first, last, chars // 2)
     if members:
@@ -76,39 +85,41 @@ def _with_members(
 
 
 def _around(
-    inquiry: Inquiry, snapshot: Snapshot, target: Target, line: int, chars: int
+    inquiry: Inquiry, snapshot: Snapshot, target: Target, text: Readable, line: int, chars: int
 ) -> tuple[int, int | None]:
     file = target.file
-    around = Enclosures(snapshot, file).around(line)
+    around = Enclosures(snapshot, file, converted=True).around(line)
     if (function := target.function) and not (around and function in around.name.split(".")):
         for moved in list(outline_of(snapshot, file).named(function))[:1]:
             inquiry.note("frame_moved", line, clipped(function), moved.line)
             if line > file.line_count:
                 return moved.start_line, moved.end_line
-    if line > file.line_count:
+    if line > text.line_count:
         return line, None
     first, last = max(1, line - _NEAR_LINES), line + _NEAR_LINES
     if around and (around.is_function or around.end_line - around.start_line + 1 >= _SHORTEST_ENCLOSURE):
         room = min(chars, _COMPACT_CHARS) if inquiry.request.compact else chars
-        if _fits(inquiry, file, around.start_line, around.end_line, room):
+        if _fits(inquiry, file, text, around.start_line, around.end_line, room):
             return around.start_line, around.end_line
         first, last = max(first, around.start_line), min(last, around.end_line)
-        header = clipped("".join(file.lines(around.line, around.line)).strip())
+        header = clipped("".join(text.lines(around.line, around.line)).strip())
         inquiry.note("part_of", clipped(around.name), around.line, around.end_line, header)
     elif not inquiry.request.compact:
         return line, None
-    return first if _fits(inquiry, file, first, line, chars // 2) else line, last
+    return first if _fits(inquiry, file, text, first, line, chars // 2) else line, last
 
 
-def _fits(inquiry: Inquiry, file: File, first: int, last: int, chars: int) -> bool:
+def _fits(inquiry: Inquiry, file: File, text: Readable, first: int, last: int, chars: int) -> bool:
     if last - first > chars:
         return False
-    lines = file.lines(first, last)
+    lines = text.lines(first, last)
     return _fitting(inquiry, lines, last, chars - json_chars(file.path)) == (lines, False)
 
 
-def _snippet(inquiry: Inquiry, file: File, start: int, end: int | None, chars: int) -> Snippet:
-    total = file.line_count
+def _snippet(
+    inquiry: Inquiry, file: File, text: Readable, start: int, end: int | None, chars: int
+) -> Snippet:
+    total = text.line_count
     if end is not None and end < start:
         raise KartotekaError("invalid_argument", f"end_line {end} is before start_line {start}. Swap them.")
     if start > max(1, total):
@@ -117,7 +128,7 @@ def _snippet(inquiry: Inquiry, file: File, start: int, end: int | None, chars: i
         )
     last = min(end or total, total)
     chars -= json_chars(file.path)
-    lines, is_cut = _fitting(inquiry, file.lines(start, min(last, start + chars // 2)), last, chars)
+    lines, is_cut = _fitting(inquiry, text.lines(start, min(last, start + chars // 2)), last, chars)
     stop = start + len(lines) - 1
     if is_cut or stop < last:
         inquiry.note("line_cut" if is_cut else "snippet_full")

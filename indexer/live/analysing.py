@@ -8,19 +8,21 @@ from functools import partial
 import numpy as np
 
 from indexer.analysis.analyse import analyse, is_analysed
-from indexer.analysis.code.languages import HEAD_BYTES
-from indexer.analysis.model import ChunkKind
+from indexer.analysis.model import Analysis, ChunkKind
 from indexer.errors import KartotekaError
 from indexer.live.workers import NoWorkerError, WorkerError, Workers
+from indexer.sources.worktree.reading import Original
 from indexer.store.chunks import Chunks, build_chunks, merge_chunks
 from indexer.store.files import Files
 from indexer.store.segment import Segment, file_name
 from indexer.store.snapshot import File
+from indexer.text.formats import HEAD_BYTES
 
-FileText = tuple[int, str, bytes]  # a file's number, path and text
+FileText = tuple[int, str, bytes | Original]  # a file's number, path and content
 
 # Work is counted in bytes of text, and each file costs as much as this many more.
 _FILE_WORK = 1024
+_ORIGINAL_WORK = 8  # for each byte of a binary document, whose text is compressed
 _BATCH_WORK = 1024 * 1024
 QUICK_WORK = 2 * 1024 * 1024  # done in about a second
 
@@ -31,8 +33,11 @@ _SECONDS_PER_BYTE = 5e-6
 
 def work_of(segment: Segment, kind: ChunkKind) -> int:
     """What parsing a segment costs. 0 if it has no file of this kind."""
-    numbers = segment.derived(_wanted, kind)
-    return int(segment.files.sizes[numbers].sum()) + _FILE_WORK * len(numbers)
+    numbers, files = segment.derived(_wanted, kind), segment.files
+    packed = files.original_sizes[numbers].astype(np.int64)
+    return int(np.where(packed, _ORIGINAL_WORK * packed, files.sizes[numbers]).sum()) + _FILE_WORK * len(
+        numbers
+    )
 
 
 class Analyst:
@@ -100,7 +105,8 @@ class Analyst:
 
 def _wanted(segment: Segment, kind: ChunkKind) -> list[int]:
     files = segment.files
-    return [number for number in np.flatnonzero(files.sizes).tolist() if _is_wanted(kind, files, number)]
+    filled = np.flatnonzero(files.sizes + files.original_sizes)
+    return [number for number in filled.tolist() if _is_wanted(kind, files, number)]
 
 
 def _is_wanted(kind: ChunkKind, files: Files, number: int) -> bool:
@@ -113,7 +119,8 @@ def _parsed(segment: Segment, kind: ChunkKind) -> dict[int, bytes]:
 
 
 def _work(batch: list[FileText]) -> int:
-    return sum(len(text) + _FILE_WORK for _, _, text in batch)
+    sizes = (len(each) if isinstance(each, bytes) else _ORIGINAL_WORK * each.size for _, _, each in batch)
+    return sum(sizes) + _FILE_WORK * len(batch)
 
 
 def _batches(segment: Segment, numbers: Iterable[int]) -> Iterator[list[FileText]]:
@@ -121,7 +128,7 @@ def _batches(segment: Segment, numbers: Iterable[int]) -> Iterator[list[FileText
     batch: list[FileText] = []
     work = 0
     for number in numbers:
-        batch.append((number, files.paths[number], files.text_of(number)))
+        batch.append((number, files.paths[number], files.original(number) or files.text_of(number)))
         work += _work(batch[-1:])
         if work >= _BATCH_WORK:
             yield batch
@@ -131,5 +138,12 @@ def _batches(segment: Segment, numbers: Iterable[int]) -> Iterator[list[FileText
 
 
 def _build(name: str, kind: ChunkKind, count: int, batch: list[FileText], parse: bool) -> bytes:
-    analyses = {number: analyse(kind, path, text, parse=parse) for number, path, text in batch}
-    return build_chunks(name, {n: each._replace(failed=not parse) for n, each in analyses.items()}, count)
+    return build_chunks(name, {n: _analyse(kind, path, content, parse) for n, path, content in batch}, count)
+
+
+def _analyse(kind: ChunkKind, path: str, content: bytes | Original, parse: bool) -> Analysis:
+    """A binary document that has changed since it was recorded fails. Its next record is on the way."""
+    data = content if isinstance(content, bytes) else content.read() if parse else None
+    if data is None:
+        return Analysis([], set(), b"", failed=True)
+    return analyse(kind, path, data, parse=parse)._replace(failed=not parse)

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from whoosh.support.levenshtein import damerau_levenshtein
 
+from indexer.analysis.documents.rendition import Rendition
 from indexer.analysis.model import FIELDS, ChunkKind
 from indexer.deadline import Deadline
 from indexer.store.arrays import Array, Mask
 from indexer.store.chunks import Chunks
 from indexer.store.codec import ChunkReader, Postings
-from indexer.store.snapshot import File, SegmentView, Snapshot
+from indexer.store.snapshot import File, Readable, SegmentView, Snapshot
 from indexer.text.globs import Globs
 
 _NO_POSTINGS = Postings(*(np.empty(0, dtype) for dtype in (np.intp, np.uint8, np.uint8, np.uint16)))
@@ -22,15 +23,20 @@ _NO_POSTINGS = Postings(*(np.empty(0, dtype) for dtype in (np.intp, np.uint8, np
 
 class StoredChunk(NamedTuple):
     file: File
-    line: int
+    line: int  # on disk
     end_line: int
-    start: int
+    start: int  # in the text that is read: a document's rendition, if it has one
     end: int
     label: str
     tag: int
+    rendition: Rendition | None = None
+
+    @property
+    def readable(self) -> Readable:
+        return self.rendition or self.file
 
     def text(self) -> str:
-        return self.file.between(self.start, self.end)
+        return self.readable.between(self.start, self.end)
 
 
 class Corpus:
@@ -41,6 +47,7 @@ class Corpus:
 
     def __init__(self, snapshot: Snapshot, kind: ChunkKind) -> None:
         views = [*snapshot.views, *(snapshot.library_views if kind == "docs" else ())]
+        self._docs = kind == "docs"
         self.views = [view for view in views if len(view.segment.chunks.get(kind, ()))]
         self.chunks = [view.segment.chunks[kind] for view in self.views]
         self.readers = [view.derived(_reader, kind) for view in self.views]
@@ -79,8 +86,9 @@ class Corpus:
         chunks, own = self.chunks[place], number - self.bases[place]
         line, end_line, start, end = chunks.places[own].tolist()
         file = File(self.views[place], int(chunks.files[own]))
+        label, tag = chunks.labels[own].decode(), int(chunks.tags[own])
         return StoredChunk(
-            file, line, end_line, start, end, chunks.labels[own].decode(), int(chunks.tags[own])
+            file, line, end_line, start, end, label, tag, file.rendition if self._docs else None
         )
 
     def selected(self, numbers: Array, globs: Globs) -> Mask:

@@ -6,7 +6,8 @@ match in a very large file costs one block, and a line number is counted from th
 
     per file    paths (joined with NUL), tiers, stamps, digests, inodes, linked, skips,
                 guesses (a place in `encodings`, whose names are joined with NUL),
-                unended (we added the last line end), line_counts, offsets, first_blocks
+                unended (we added the last line end), line_counts, offsets, first_blocks,
+                places and original_sizes (of a binary document on disk; else empty and 0)
     per block   block_offsets, block_files, block_lines (its first line), block_ascii
     gram_*      see grams.py; absent from a raw segment, which is scanned instead
 """
@@ -19,9 +20,9 @@ from functools import cached_property
 import numpy as np
 
 from indexer.sources.worktree.found import SKIP_REASONS
-from indexer.sources.worktree.reading import FileRecord
+from indexer.sources.worktree.reading import FileRecord, Original
 from indexer.sources.worktree.tiers import order_key
-from indexer.store.arrays import Array, Arrays, Buffer, ends_of, pack
+from indexer.store.arrays import Array, Arrays, Buffer, ends_of, pack, string_column
 from indexer.store.grams import MAX_BLOCKS, Grams, build_grams
 
 SKIPS = ("", *sorted(SKIP_REASONS))
@@ -29,6 +30,7 @@ SKIPS = ("", *sorted(SKIP_REASONS))
 # Halving it makes the index 8% of the text larger; doubling it doubles the cost of each false candidate.
 BLOCK_BYTES = 8 * 1024
 _MOST_FULL_BLOCKS = MAX_BLOCKS // 2  # the other numbers are for each file's last block
+_NO_ORIGINAL = Original("", 0, 0)
 
 
 def build_files(name: str, records: Iterable[FileRecord], *, raw: bool = False) -> bytes:
@@ -39,6 +41,7 @@ def build_files(name: str, records: Iterable[FileRecord], *, raw: bool = False) 
         record.text + b"\n" if add else record.text for record, add in zip(ordered, unended, strict=True)
     ]
     encodings = sorted({record.guessed for record in ordered} | {""})
+    originals = [record.original or _NO_ORIGINAL for record in ordered]
     blocks, arrays = _cut(texts)
     arrays |= {
         "paths": np.frombuffer(os.fsencode("".join(record.path + "\0" for record in ordered)), np.uint8),
@@ -51,6 +54,8 @@ def build_files(name: str, records: Iterable[FileRecord], *, raw: bool = False) 
         "encodings": np.frombuffer("\0".join(encodings).encode(), np.uint8),
         "guesses": np.array([encodings.index(record.guessed) for record in ordered], np.uint8),
         "unended": np.array(unended, np.bool_),
+        "original_sizes": np.array([each.size for each in originals], np.uint32),
+        **string_column("places", [os.fsencode(each.place) for each in originals]),
     }
     return pack(name, arrays if raw else arrays | build_grams(blocks), blocks)
 
@@ -102,6 +107,7 @@ class Files:
         self.guesses = arrays["guesses"]  # 0 unless the encoding was guessed
         self._encodings = arrays["encodings"].tobytes().decode().split("\0")
         self.unended = arrays["unended"]
+        self.original_sizes = arrays["original_sizes"]
         self.line_counts = arrays.ints("line_counts")
         self.offsets = arrays.ints("offsets")
         self.first_blocks = arrays.ints("first_blocks")
@@ -137,6 +143,11 @@ class Files:
         """The encoding that the file was read in, or "" unless that was a guess."""
         return self._encodings[int(self.guesses[number])]
 
+    def original(self, number: int) -> Original | None:
+        if not (size := int(self.original_sizes[number])):
+            return None
+        return Original(os.fsdecode(self.arrays.strings("places")[number]), size, self.digests[number])
+
     def record(self, number: int) -> FileRecord:
         return FileRecord(
             self.paths[number],
@@ -147,6 +158,7 @@ class Files:
             int(self.inodes[number]),
             bool(self.linked[number]),
             self.guessed_encoding(number),
+            self.original(number),
         )
 
     def line_offset(self, number: int, line: int) -> int:

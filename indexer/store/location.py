@@ -14,8 +14,10 @@ FORMAT = 3
 """Raise it whenever the layout of a segment, decoding or analysis changes what is stored."""
 
 ROOT_NOTE = "root"
-# The packages whose output is stored: the grammars, the stemmer, the Markdown parser and the decoder.
-_PRODUCERS = re.compile(r"(tree_sitter|pystemmer|markdown_it_py|charset_normalizer).*\.dist-info")
+# The packages whose output is stored: the grammars, the stemmer, the documents' readers and the decoder.
+_PRODUCERS = re.compile(
+    r"(tree_sitter|pystemmer|markdown_it_py|lxml|pypdfium2|python_docx|charset_normalizer).*\.dist-info"
+)
 _NAME = re.compile(r".*-[0-9a-f]{16}")
 
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from indexer.analysis.documents.rendition import MARK, Rendition, rendition_in
 from indexer.analysis.model import ChunkKind
 from indexer.sources.library.manifest import Row
 from indexer.sources.worktree.sandbox import shown
@@ -23,6 +24,7 @@ from indexer.store.arrays import Array, Mask
 from indexer.store.derived import Immutable
 from indexer.store.files import SKIPS, Files
 from indexer.store.segment import Segment
+from indexer.text.formats import HEAD_BYTES, Format, format_of
 from indexer.text.globs import Globs
 
 _SMALL_BYTES = 2 * 1024 * 1024
@@ -142,6 +144,22 @@ class File(NamedTuple):
         """Its manifest row, if it is a library document."""
         return self.view.origin.rows.get(self.view.files.paths[self.number])
 
+    @property
+    def format(self) -> Format | None:
+        """None unless it is a document."""
+        return format_of(self.path, self.view.files.head_of(self.number, HEAD_BYTES))
+
+    @property
+    def rendition(self) -> Rendition | None:
+        """If it has one and the documents are indexed. `Snapshot.readable` does not need them to be."""
+        if (chunks := self.view.segment.chunks.get("docs")) is None:
+            return None
+        buffer, start, end = chunks.structures.place(self.number)
+        return Rendition(buffer, start, end) if start < end and buffer[start] == MARK[0] else None
+
+    def cited(self, first: int, last: int) -> tuple[int, int]:
+        return first, last
+
     def text(self) -> bytes:
         return self.view.files.text_of(self.number)
 
@@ -167,6 +185,10 @@ class File(NamedTuple):
         files = self.view.files
         start, end = files.line_offset(self.number, first), files.line_offset(self.number, last + 1)
         return files.text[start:end].decode().split("\n")[:-1]
+
+
+Readable = File | Rendition
+"""The text of a document as it is read. `cited` turns its lines into those on disk."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -258,6 +280,11 @@ class Snapshot(Immutable):
                     if (number := view.files.numbers.get(path)) is not None and view.visible[number]:
                         found[origin.prefix + row.id] = File(view, number)
         return found
+
+    def readable(self, file: File) -> Readable:
+        if "docs" in file.view.segment.chunks or not file.format:
+            return file.rendition or file
+        return rendition_in(self.structures("docs", [file])[0]) or file
 
     def structures(self, kind: ChunkKind, files: Sequence[File]) -> list[bytes]:
         """Each file's packed outline or sections: from the index, or parsed now if it has none yet."""

@@ -3,9 +3,9 @@
 import re
 
 from indexer.analysis.documents.asciidoc import delimited_end, is_underlined
-from indexer.analysis.documents.formats import format_of
 from indexer.analysis.documents.lines import indent, next_filled, scan
 from indexer.analysis.documents.markdown_lines import block_end, fence_end
+from indexer.text.formats import format_of
 
 _ITEM = re.compile(r"[ \t]*+(?:[-*+•]|\(?(?:\d{1,3}|#|[a-z])[.)])[ \t]")
 _SIMPLE_TABLE_BORDER = re.compile(r"[ \t]*+=++(?: ++=++)++[ \t]*$")
@@ -22,8 +22,8 @@ def blocks(path: str, text: str) -> list[tuple[int, int]]:
     lines = text.split("\n")
     while lines and not lines[-1].strip():
         lines.pop()
-    ends = {"markdown": block_end, "mdx": block_end, "asciidoc": _asciidoc_end}
-    end_of = ends.get(format_of(path) or "text", _indented_text_end)
+    ends = {"rst": _indented_text_end, "text": _indented_text_end, "asciidoc": _asciidoc_end}
+    end_of = ends.get(format_of(path) or "", block_end)  # a rendition is Markdown
     return [(start + 1, end) for start, end in scan(lines, end_of)]
 
 

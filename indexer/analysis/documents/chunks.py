@@ -3,6 +3,7 @@
 A chunk is a passage: a section, or a stretch of a long one, so that words far apart do not count as one
 match. Its lines include the heading and its bytes do not. Its label is the title and the path of headings.
 Only a page's first passage has the `path` field, and its `context` is the page's title.
+If the page has a rendition, the bytes are the rendition's, and the lines are still those on disk.
 """
 
 import json
@@ -12,6 +13,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from indexer.analysis.documents.blocks import blocks
+from indexer.analysis.documents.parts import in_parts, with_part
+from indexer.analysis.documents.refusals import RefusedError, refusal_in
+from indexer.analysis.documents.rendition import Rendition, rendition_in
 from indexer.analysis.limits import is_parsable_document, within_limits
 from indexer.analysis.model import Analysis, Chunk, Document, Section
 from indexer.text.terms import terms, whole_terms
@@ -55,8 +59,14 @@ class _Passage(NamedTuple):
 
 def analyse_document(path: str, text: bytes, *, parse: bool) -> Analysis:
     """A page past a limit has no sections: it is cut into passages of its bytes."""
+    from indexer.analysis.documents.conversion.convert import convert
     from indexer.analysis.documents.split import split_document
 
+    try:
+        if parse and (packed := convert(path, text)):
+            return _analyse_rendition(path, packed)
+    except RefusedError as error:
+        return error.analysis()
     if parse and is_parsable_document(text):
         document = split_document(path, text.decode())
         chunks, oversized = within_limits(
@@ -68,6 +78,19 @@ def analyse_document(path: str, text: bytes, *, parse: bool) -> Analysis:
     return Analysis(
         within_limits(_chunks(path, text, "", _plain_passages(text)))[0], set(), b"", oversized=parse
     )
+
+
+def _analyse_rendition(path: str, packed: bytes) -> Analysis:
+    rendition = Rendition(packed, 0, len(packed))
+    text, document = rendition.text(), in_parts(rendition)
+    chunks, oversized = within_limits(_chunks(path, text, document.title, _passages(path, text, document)))
+    return Analysis([_cited(rendition, chunk) for chunk in chunks], set(), packed, oversized=oversized)
+
+
+def _cited(rendition: Rendition, chunk: Chunk) -> Chunk:
+    line, end_line = rendition.cited(chunk.line, chunk.end_line)
+    label = with_part(chunk.label, rendition.part_name, rendition.part_at(chunk.end_line))
+    return chunk._replace(line=line, end_line=end_line, label=label)
 
 
 def _chunks(path: str, text: bytes, title: str, passages: Iterator[_Passage]) -> Iterator[Chunk]:
@@ -85,7 +108,10 @@ def _terms(text: str) -> list[str]:
 
 
 def unpack_document(structure: bytes) -> Document:
-    title, sections = json.loads(structure)
+    """With the lines on disk."""
+    if rendition := rendition_in(structure):
+        return rendition.cited_document()
+    title, sections = json.loads(structure) if structure and not refusal_in(structure) else ("", [])
     return Document(title, [Section(tuple(headings), *rest) for headings, *rest in sections])
 
 

@@ -38,7 +38,7 @@ def read(lines: list[str], *, mdx: bool) -> Structure:
     # Where "#" is typed with Option or AltGr, the space after it often comes out as a no-break one.
     source = [""] * start + [line.replace("#\xa0", "# ") for line in lines[start:]]
     if mdx:
-        _blank_mdx_code(source)
+        blank_mdx_code(source)
         source = [line.lstrip(" \t") for line in source]  # indentation means nothing in MDX
         start = next_filled(source, 0)
     find = _headings_of_huge if _is_too_costly(source) else _headings
@@ -84,7 +84,7 @@ def _headings_of_huge(source: list[str], mdx: bool) -> list[Heading]:
     return headings
 
 
-def _blank_mdx_code(source: list[str]) -> None:
+def blank_mdx_code(source: list[str]) -> None:
     """Blank imports, exports and comments, in which a `#` is no heading."""
     index = 0
     while index < len(source):

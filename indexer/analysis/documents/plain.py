@@ -3,8 +3,8 @@
 import re
 
 from indexer.analysis.documents import rst
-from indexer.analysis.documents.formats import Format
 from indexer.analysis.documents.headings import Heading, Structure, one_line
+from indexer.text.formats import Format
 
 _LONGEST_TITLE = 72
 _MARKED_TITLE = re.compile(r"(#{1,6}|={1,6}) +\w")

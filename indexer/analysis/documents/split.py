@@ -1,15 +1,19 @@
 """A document as its sections."""
 
 from indexer.analysis.documents import asciidoc, markdown, plain, rst
-from indexer.analysis.documents.formats import format_of
 from indexer.analysis.documents.headings import Heading, Structure
 from indexer.analysis.model import Document, Section
+from indexer.text.formats import format_of
 
 
 def split_document(path: str, text: str) -> Document:
     """Split a text with LF line ends at its headings. An unknown kind of file is read as plain text."""
     lines = text.split("\n")
-    headings, start, title = _structure(path, lines)
+    return sections_of(lines, structure_of(path, lines))
+
+
+def sections_of(lines: list[str], structure: Structure) -> Document:
+    headings, start, title = structure
     preamble = _preamble(lines, start, headings)
     return Document(title or _title(headings, bool(preamble)), preamble + _sections(lines, headings))
 
@@ -21,7 +25,7 @@ def _title(headings: list[Heading], has_preamble: bool) -> str:
     return first.text if encloses or (first.level == 1 and not has_preamble) else ""
 
 
-def _structure(path: str, lines: list[str]) -> Structure:
+def structure_of(path: str, lines: list[str]) -> Structure:
     kind = format_of(path) or "text"
     if kind == "text":
         kind = plain.markup_of(lines)

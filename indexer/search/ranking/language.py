@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections import Counter
 
-from indexer.analysis.documents.formats import is_document
 from indexer.store.snapshot import File, Snapshot
+from indexer.text.formats import is_document
 from indexer.text.stop_words import STOP_WORDS
 from indexer.text.terms import folded
 

@@ -1,6 +1,6 @@
 """The compact forms of the docs tools."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from indexer.api.results import Citation, DocContext, DocResult, DocResults, DocumentList, DocumentRow
 from server.tools.compact.lines import Data, by_file, labelled, span, without
@@ -11,12 +11,16 @@ def context(result: DocContext) -> Data:
     data = without(result, "topic", "matched_file", "sources", "others")
     if others := result.get("others", []):
         data["others"] = by_file(_place(each, each["heading"]) for each in others)
-    return data | _library([*result["sources"], *others])
+    return data | _library([*result["sources"], *others]) | _editions([*result["sources"], *others])
 
 
 def sections(result: DocResults) -> Data:
     rows = result["results"]
-    return {"results": by_file(map(_section, rows)), **without(result, "results"), **_library(rows)}
+    return (
+        {"results": by_file(map(_section, rows)), **without(result, "results")}
+        | _library(rows)
+        | _editions(rows)
+    )
 
 
 def documents(result: DocumentList) -> Data:
@@ -42,6 +46,15 @@ def _library(citations: Iterable[Citation]) -> Data:
     """What to cite for those of them that are library documents, by id."""
     cited = {each["id"]: _titled(each["title"], each["url"]) for each in citations if "id" in each}
     return {"documents": cited} if cited else {}
+
+
+def _editions(citations: Sequence[Citation]) -> Data:
+    """The other versions and languages among them. Their paths show which page is in which."""
+    told = {
+        "version": [each["version"] for each in citations if "version" in each],
+        "lang": [each["lang"] for each in citations if "lang" in each],
+    }
+    return {name: ", ".join(dict.fromkeys(values)) for name, values in told.items() if values}
 
 
 def _titled(title: str, url: str | None) -> str:

@@ -14,6 +14,8 @@ HINTS = {
     "outside_path": "outside the path or the glob.",
     "as_regex": "as a regex (search_in_files).",
     "as_literal": "as literal text (search_project_files).",
+    "json_escapes": 'Notebooks are searched as the JSON on disk, where " is \\" and \\ is \\\\.',
+    "binary_documents": "Not searched here: {:binary document} (PDF, Word). search_docs covers those.",
     "context_cut": "A match's farthest lines of context did not fit; read_file_snippet has them.",
     "part_matches": 'No line has all of it. "{}" is at {}.',
     "totals": "{:match} in {:file} ({:%(key)s %(value)s}). Narrow with path.",

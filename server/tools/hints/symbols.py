@@ -16,6 +16,7 @@ HINTS = {
     "untraced_calls": "It also calls these, on receivers of unknown type: {}.",
     "no_usage_of_kind": "No usage is of kind {}; leave kind out to see any others.",
     "no_headings": "The document has no headings.",
+    "only_pages": 'The document has no headings. Read a page with read_file_snippet, symbol="page 1".',
     "no_grammar": "There is no grammar for this kind of file. Read it with read_file_snippet.",
     "unparsed": "The file is too large to parse, or its parser failed. Read it with read_file_snippet.",
     "flawed": "Line {} could not be parsed (an error, or syntax that is new to the grammar), "

@@ -1,7 +1,7 @@
 """Stretches of documents for an answer: a whole section, or as many of its whole blocks as fit."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from indexer.analysis.documents.blocks import blocks
@@ -9,6 +9,7 @@ from indexer.analysis.documents.chunks import INSIDE_BLOCK
 from indexer.deadline import Deadline
 from indexer.search.ranking.docs.pages import PageTable
 from indexer.search.ranking.excerpts import excerpt
+from indexer.store.corpus import StoredChunk
 from indexer.store.snapshot import File
 from indexer.text.terms import terms
 
@@ -27,6 +28,7 @@ class Extract(NamedTuple):
     text: str  # without its heading
     whole: bool = True
     lost: str = ""  # the line that matches best, if it is in a code block or table that did not fit
+    numbers: Sequence[int] = ()  # for each line of the text, its number in the readable text
 
 
 class _LineBlock(NamedTuple):
@@ -38,10 +40,18 @@ class _LineBlock(NamedTuple):
 def section_extract(table: PageTable, passages: range) -> Extract:
     """Consecutive passages of one section."""
     first, last = table.corpus.chunk(passages[0]), table.corpus.chunk(passages[-1])
-    text = first.file.between(first.start, last.end).removesuffix("\n")
+    text = first.readable.between(first.start, last.end).removesuffix("\n")
+    headings, end = tuple(first.label.split("\n") if first.label else ()), lines_of(last).stop
     return Extract(
-        first.file, tuple(first.label.split("\n") if first.label else ()), first.line, last.end_line, text
+        first.file, headings, first.line, last.end_line, text, numbers=range(end - text.count("\n") - 1, end)
     )
+
+
+def lines_of(chunk: StoredChunk) -> range:
+    """Its lines in the readable text."""
+    if not (rendition := chunk.rendition):
+        return range(chunk.line, chunk.end_line + 1)
+    return range(rendition.line_at(chunk.start), rendition.line_at(chunk.end - 1) + 1)
 
 
 def bytes_of(table: PageTable, passages: range) -> int:
@@ -71,21 +81,21 @@ def shortened(
     A code block or table is there whole, or a note of its lines stands in its place. Only prose is ever cut.
     """
     lines = extract.text.split("\n")
-    base = extract.end_line - len(lines) + 1
+    numbers = extract.numbers
     found = [
         _LineBlock(a - 1, b, "\n".join(lines[a - 1 : b])) for a, b in blocks(extract.file.path, extract.text)
     ]
     near = [
         n
         for n, block in enumerate(found)
-        if block.first + base < focus.stop and block.end + base > focus.start
+        if numbers[block.first] < focus.stop and numbers[block.end - 1] >= focus.start
     ]
     if not near:
         return extract._replace(text="", whole=False)
     best = max(near, key=lambda n: _weight(found[n].text, weights)) if len(near) > 1 else near[0]
     fitted = _fitted(found[best], weights, room, size)
-    texts = {best: fitted or _note(found[best], base, room, size)}
-    lost = "" if fitted else _best_line(lines, base, focus, weights)
+    texts = {best: fitted or _note(extract, found[best], room, size)}
+    lost = "" if fitted else _best_line(extract, lines, focus, weights)
     room -= size(texts[best])
     first, end = best, best + 1
     open_sides = [1, -1]
@@ -99,8 +109,15 @@ def shortened(
                 first, end = min(first, next_one), max(end, next_one + 1)
                 open_sides.append(side)
     text = texts[first] + "".join(_gap(found, n) + texts[n] for n in range(first + 1, end))
-    line = extract.line if first == 0 else found[first].first + base
-    return Extract(extract.file, extract.headings, line, found[end - 1].end - 1 + base, text, False, lost)
+    line, end_line = _cited(extract, found[first].first, found[end - 1].end)
+    return Extract(
+        extract.file, extract.headings, line if first else extract.line, end_line, text, False, lost
+    )
+
+
+def _cited(extract: Extract, first: int, end: int) -> tuple[int, int]:
+    """The lines on disk of a range of the extract's own."""
+    return (extract.file.rendition or extract.file).cited(extract.numbers[first], extract.numbers[end - 1])
 
 
 def _gap(found: list[_LineBlock], number: int) -> str:
@@ -123,11 +140,13 @@ def _fitted(block: _LineBlock, weights: Mapping[str, float], room: int, size: Ca
     return ""
 
 
-def _note(block: _LineBlock, base: int, room: int, size: Callable[[str], int]) -> str:
-    note = f"[Lines {block.first + base}-{block.end - 1 + base} do not fit: {len(block.text):,} characters.]"
+def _note(extract: Extract, block: _LineBlock, room: int, size: Callable[[str], int]) -> str:
+    line, end_line = _cited(extract, block.first, block.end)
+    note = f"[Lines {line}-{end_line} do not fit: {len(block.text):,} characters.]"
     return note if size(note) <= room else ""
 
 
-def _best_line(lines: list[str], base: int, focus: range, weights: Mapping[str, float]) -> str:
-    number = max(range(max(base, focus.start), focus.stop), key=lambda n: _weight(lines[n - base], weights))
-    return f"{number}: {excerpt(weights, lines[number - base], LOST_CHARS)}"
+def _best_line(extract: Extract, lines: list[str], focus: range, weights: Mapping[str, float]) -> str:
+    near = (index for index, number in enumerate(extract.numbers) if number in focus)
+    best = max(near, key=lambda index: _weight(lines[index], weights))
+    return f"{_cited(extract, best, best + 1)[0]}: {excerpt(weights, lines[best], LOST_CHARS)}"

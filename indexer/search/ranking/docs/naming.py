@@ -3,13 +3,13 @@
 import numpy as np
 
 from indexer.analysis.documents.chunks import FRONT_PAGES, without_extension
-from indexer.analysis.documents.formats import is_document
 from indexer.search.ranking.bm25 import PATH
 from indexer.search.ranking.docs.pages import PageTable
 from indexer.search.ranking.docs.query import QueryTerm, WeightedQuery
 from indexer.search.ranking.top import top_matches
 from indexer.search.ranking.wordlists import core_terms
 from indexer.store.arrays import Array
+from indexer.text.formats import is_document
 from indexer.text.terms import folded, terms, words
 
 LEAST_SHARE = 0.5  # of a name's words: `architecture` names mcp_architecture.md

@@ -3,9 +3,68 @@
 from collections.abc import Callable
 
 from indexer.analysis.documents.blocks import blocks
-from indexer.analysis.documents.chunks import heading_paths
+from indexer.analysis.documents.chunks import heading_paths, unpack_document
+from indexer.analysis.documents.parts import part_in
+from indexer.analysis.documents.refusals import REASONS, refusal_in
+from indexer.analysis.documents.rendition import Rendition
 from indexer.analysis.model import Document, Section
+from indexer.errors import KartotekaError
+from indexer.store.snapshot import File, Readable, Snapshot
 from indexer.text.terms import folded, words
+
+
+def readable_of(snapshot: Snapshot, file: File) -> Readable:
+    """Or an error that says why it could not be read."""
+    readable = snapshot.readable(file)
+    if isinstance(readable, File) and file.format:
+        structure = snapshot.structures("docs", [file])[0]
+        if cause := refusal_in(structure):
+            raise KartotekaError("not_indexed", f"The document could not be read. {REASONS[cause]}")
+        if not structure and file.view.files.original(file.number):
+            raise KartotekaError(
+                "not_indexed",
+                "The document could not be converted, perhaps for lack of memory. It is tried again.",
+            )
+    return readable
+
+
+def document_of(snapshot: Snapshot, file: File) -> Document:
+    """With the lines of `snapshot.readable(file)`."""
+    if isinstance(readable := snapshot.readable(file), Rendition):
+        return readable.document
+    return unpack_document(snapshot.structures("docs", [file])[0])
+
+
+def read_text(snapshot: Snapshot, file: File, section: str | None = None) -> str | None:
+    """A document as it is shown, or one of its sections, pages or cells. None if it has no such section."""
+    readable = readable_of(snapshot, file)
+    span: tuple[int, int] | None = 1, readable.line_count
+    if section is not None:
+        span = find_part(readable, section) or find_section(document_of(snapshot, file), section)
+    if span is None:
+        return None
+    lines = readable.lines(*span)
+    if isinstance(readable, Rendition) and readable.part_name and lines:
+        for line in {span[0], *(each for each in readable.part_starts() if span[0] < each <= span[1])}:
+            lines[line - span[0]] = (
+                f"[{readable.part_name.title()} {readable.part_at(line)}]\n{lines[line - span[0]]}"
+            )
+    is_unended = section is None and isinstance(readable, File) and file.view.files.unended[file.number]
+    return "\n".join(lines) + "\n" * bool(lines and not is_unended)
+
+
+def find_part(readable: Readable, name: str) -> tuple[int, int] | None:
+    """The first and last line of "page 3", "pages 3-5", "cell 7", "GET /pets" or an operationId."""
+    if isinstance(readable, File):
+        return None
+    if (part := part_in(name)) and part.name == readable.part_name:
+        return readable.lines_of_parts(part.first, part.last)
+    at = readable.text().find(f"\noperationId: {name.strip()}\n".encode(errors="replace"))
+    line, asked = readable.line_at(at + 1) if at >= 0 else 0, f"{name.strip()} — ".casefold()
+    for each in readable.document.sections:
+        if each.line <= line <= each.end_line or "".join(each.headings[-1:]).casefold().startswith(asked):
+            return each.line, each.end_line
+    return None
 
 
 def find_section(document: Document, name: str) -> tuple[int, int] | None:

@@ -1,6 +1,6 @@
 import pytest
 
-from indexer.analysis.documents.formats import is_document
+from indexer.text.formats import is_document
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,64 @@
+"""What answers say of the documents that are converted before they are read, and of those that cannot be."""
+
+from indexer.analysis.documents.refusals import REASONS, REFUSED, refusal_in
+from indexer.analysis.documents.rendition import Rendition
+from indexer.engine.citations import name_of
+from indexer.engine.inquiry import Inquiry
+from indexer.store.snapshot import File, SegmentView, Snapshot
+from indexer.text.formats import CONVERTED, is_binary_document
+from indexer.text.globs import Globs
+
+_JSON_ESCAPES = ('"', "\\", "\t")
+
+
+def unread_documents(inquiry: Inquiry, snapshot: Snapshot) -> dict[str, str]:
+    """By name, the cause for each. Only a project with binary documents or notebooks waits to find out."""
+    views = [*snapshot.views, *snapshot.library_views]
+    if any("docs" not in view.segment.chunks and view.derived(_may_be_refused) for view in views):
+        snapshot = inquiry.snapshot("docs", reads=is_binary_document)
+    causes = (
+        (name_of(File(view, number)), refusal_in(chunks.structures[number]))
+        for view in (*snapshot.views, *snapshot.library_views)
+        if (chunks := view.segment.chunks.get("docs")) is not None
+        for number in chunks.files_defining(REFUSED).tolist()
+        if view.visible[number]
+    )
+    return {name: cause for name, cause in sorted(causes) if cause}
+
+
+def _may_be_refused(view: SegmentView) -> bool:
+    return any(File(view, number).format in CONVERTED for number in view.visible.nonzero()[0].tolist())
+
+
+def why_unread(snapshot: Snapshot, file: File) -> str | None:
+    cause = refusal_in(snapshot.structures("docs", [file])[0]) if file.format in CONVERTED else None
+    return cause and REASONS[cause]
+
+
+def note_markup(inquiry: Inquiry, snapshot: Snapshot, file: File, line: int) -> None:
+    """For lines that are shown as they are on disk."""
+    if file.format == "notebook" and (cell := cell_at(snapshot, file, line)):
+        inquiry.note("in_cell", cell)
+    elif file.format in ("html", "man") and not is_binary_document(file.path):
+        inquiry.note("markup_shown")
+
+
+def cell_at(snapshot: Snapshot, file: File, line: int) -> int:
+    """Of a notebook's line on disk; 0 if it is in none."""
+    readable = snapshot.readable(file)
+    return readable.part_on_disk(line) if isinstance(readable, Rendition) else 0
+
+
+def note_unsearched(inquiry: Inquiry, snapshot: Snapshot, globs: Globs | None, query: str) -> None:
+    """Why exact search may have missed a text that a reader of a document sees."""
+    chosen = [(view, view.select(globs)) for view in snapshot.views]
+    if any(sign in query for sign in _JSON_ESCAPES) and any(
+        mask[view.derived(_notebooks)].any() for view, mask in chosen
+    ):
+        inquiry.note("json_escapes")
+    if count := sum(int((mask & (view.files.original_sizes > 0)).sum()) for view, mask in chosen):
+        inquiry.note("binary_documents", count)
+
+
+def _notebooks(view: SegmentView) -> list[int]:
+    return [number for number, path in enumerate(view.files.paths) if path.endswith(".ipynb")]
