@@ -124,6 +124,7 @@ class SearchDocs(Request[results.DocResults]):
     limit: int
     chars: int
     brief: bool = False  # end where relevance falls away
+    where: str | None = None  # with it the query may be empty
 
 
 class GatherContext(Request[results.DocContext]):
@@ -132,6 +133,7 @@ class GatherContext(Request[results.DocContext]):
     content_chars: int
     chars: int
     brief: bool = False
+    where: str | None = None
 
 
 class ListDocuments(Paged[results.DocumentList]):

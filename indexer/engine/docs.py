@@ -1,5 +1,6 @@
 """Ranked results from the documents."""
 
+from dataclasses import replace
 from functools import partial
 
 from indexer.analysis.analyse import has_chunks
@@ -7,17 +8,20 @@ from indexer.api.requests import GatherContext, SearchDocs
 from indexer.api.results import Citation, DocContext, DocResult, DocResults
 from indexer.api.sizes import LINE_CHARS, clipped, json_chars
 from indexer.engine.citations import SEPARATOR, citation_of, id_of, name_of
+from indexer.engine.filtering import Filter, note_edition, read_where
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.leads import MOST_WORDS, WORD_CHARS, is_name, note_holder
 from indexer.engine.packing import LEAST_SCORE, Packer
 from indexer.engine.probes import note_library_fault, why_not_indexed
 from indexer.search.ranking.docs.extracts import Extract
+from indexer.search.ranking.docs.listing import listed_pages
 from indexer.search.ranking.docs.pages import PageTable
+from indexer.search.ranking.docs.query import WeightedQuery
 from indexer.search.ranking.docs.ranking import Ranking, ScoredSection
 from indexer.search.ranking.excerpts import excerpt
 from indexer.search.ranking.language import is_foreign, language_of_docs, script_of
+from indexer.search.ranking.question import Question
 from indexer.store.snapshot import File, Snapshot
-from indexer.text.globs import Globs
 from indexer.text.terms import word_terms
 
 _CHARS_A_HIT = 500
@@ -29,13 +33,21 @@ _OTHERS_CHARS = 800
 _FEWEST_RESULTS = 3  # of a brief answer; only these have excerpts
 
 
-def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
+def _filter(inquiry: Inquiry, request: GatherContext | SearchDocs) -> Filter:
+    where = read_where(request.where)
     globs = inquiry.globs(request.globs, partial(has_chunks, "docs"))
-    snapshot = inquiry.snapshot("docs", reads=partial(has_chunks, "docs"))
+    return Filter(inquiry.snapshot("docs", reads=partial(has_chunks, "docs")), globs).narrowed(where)
+
+
+def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
+    within = _filter(inquiry, request)
+    snapshot = within.snapshot
     count = max(_FEWEST_HITS, request.content_chars // _CHARS_A_HIT)
-    ranking = Ranking(snapshot, request.topic, count, globs)
+    ranking = within.ranking(request.topic, count)
     topic = clipped(request.topic, LINE_CHARS)
     context = DocContext(topic=topic, found=ranking.found, matched_file=None, content="", sources=[])
+    if within.note_no_match(inquiry):
+        return context
     if not ranking.found:
         inquiry.note("not_covered")
         _note_unknown(inquiry, snapshot, ranking)
@@ -43,69 +55,97 @@ def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
         note_library_fault(inquiry, snapshot)
         return context
     context["matched_file"] = name_of(ranking.chunk(ranking.hits[0]).file)
+    note_edition(inquiry, ranking)
     _note_corrections(inquiry, ranking)
     _note_unknown(inquiry, snapshot, ranking)
     # A finding takes up to twice its size once it is worded.
     chars = request.chars - json_chars(context) - 2 * (json_chars(inquiry.findings) - 1)
+    chars -= within.label_chars(ranking, count)
     packer = Packer(ranking, request.content_chars, chars - _OTHERS_CHARS * request.brief)
     if ranking.named is None:
         packer.add_hits(brief=request.brief)
         if request.brief and (hits := packer.passed_over()[:_MOST_OTHERS]):
-            others = (_citation(inquiry, ranking, hit) for hit in hits)
+            others = (_citation(inquiry, within, hit) for hit in hits)
             context["others"] = inquiry.fitting(others, _OTHERS_CHARS)
     else:
         packer.add_page(ranking.named)
-    context["content"], context["sources"] = packer.content, list(map(citation_of, packer.extracts))
+    context["content"] = packer.content
+    context["sources"] = [within.labelled(citation_of(each), each.file) for each in packer.extracts]
     inquiry.cited += [extract.file for extract in packer.extracts]
     _note_left_out(inquiry, packer)
-    _note_rarest(inquiry, snapshot, ranking, globs, [each.file for each in packer.extracts])
+    _note_rarest(inquiry, within, ranking, [each.file for each in packer.extracts])
     return context
 
 
 def search_docs(inquiry: Inquiry, request: SearchDocs) -> DocResults:
-    globs = inquiry.globs(request.globs, partial(has_chunks, "docs"))
-    snapshot = inquiry.snapshot("docs", reads=partial(has_chunks, "docs"))
-    ranking = Ranking(snapshot, request.query, request.limit, globs)
+    within = _filter(inquiry, request)
+    snapshot = within.snapshot
+    if within.note_no_match(inquiry):
+        return {"results": []}
+    if not request.query.strip() and within.matching is not None:
+        return _listing(inquiry, within, request)
+    ranking = within.ranking(request.query, request.limit)
     hits = ranking.hits
     if request.brief:
         hits[_FEWEST_RESULTS:] = [
             each for each in hits[_FEWEST_RESULTS:] if each.score >= LEAST_SCORE * hits[0].score
         ]
     rows = (
-        _result(inquiry, ranking, hit, quoted=not request.brief or place < _FEWEST_RESULTS)
+        _result(inquiry, within, ranking.query, hit, quoted=not request.brief or place < _FEWEST_RESULTS)
         for place, hit in enumerate(hits)
     )
     if results := inquiry.fitting(rows, request.chars):
+        note_edition(inquiry, ranking)
         _note_corrections(inquiry, ranking)
-        _note_rarest(
-            inquiry, snapshot, ranking, globs, [ranking.chunk(hit).file for hit in hits[: len(results)]]
-        )
+        _note_rarest(inquiry, within, ranking, [ranking.chunk(hit).file for hit in hits[: len(results)]])
     _note_unknown(inquiry, snapshot, ranking)
     if dropped := len(ranking.hits) - len(results):
         inquiry.note("results_dropped", dropped)
-    elif not results and not why_not_indexed(inquiry, snapshot, globs):
-        if globs and Ranking(snapshot, request.query, 1).hits:
+    elif not results and not why_not_indexed(inquiry, snapshot, within.globs):
+        if within.globs and replace(within, globs=None).ranking(request.query, 1).hits:
             inquiry.note("documents_outside_glob")
+        elif within.matching is not None and Filter(snapshot, None).ranking(request.query, 1).hits:
+            inquiry.note("documents_outside_where")
         else:
             _note_nearest(inquiry, ranking)
             note_library_fault(inquiry, snapshot)
     return {"results": results}
 
 
-def _citation(inquiry: Inquiry, ranking: Ranking, hit: ScoredSection) -> Citation:
-    chunk, section = ranking.chunk(hit), ranking.table.section(hit.passage)
-    first, last = map(ranking.table.corpus.chunk, (section[0], section[-1]))
+def _listing(inquiry: Inquiry, within: Filter, request: SearchDocs) -> DocResults:
+    choice, query = within.choice(within.words), WeightedQuery(within.snapshot, Question(within.words))
+    hits = listed_pages(within.table, pages := choice.pages > 0, query, request.limit)
+    rows = (
+        _result(inquiry, within, query, hit, quoted=not request.brief or place < _FEWEST_RESULTS)
+        for place, hit in enumerate(hits)
+    )
+    results = inquiry.fitting(rows, request.chars)
+    if len(results) < (total := int(pages.sum())):
+        inquiry.note("more_documents", total)
+    if left_out := int(choice.set_aside.sum()):
+        inquiry.note("editions_left_out", left_out)
+    if not results and not why_not_indexed(inquiry, within.snapshot, within.globs):
+        inquiry.note("documents_outside_glob")
+    return {"results": results}
+
+
+def _citation(inquiry: Inquiry, within: Filter, hit: ScoredSection) -> Citation:
+    section = within.table.section(hit.passage)
+    chunk, first, last = map(within.table.corpus.chunk, (hit.passage, section[0], section[-1]))
     inquiry.cite(chunk.file)
-    return citation_of(Extract(chunk.file, tuple(chunk.label.split("\n")), first.line, last.end_line, ""))
+    extract = Extract(chunk.file, tuple(chunk.label.split("\n")), first.line, last.end_line, "")
+    return within.labelled(citation_of(extract), chunk.file)
 
 
-def _result(inquiry: Inquiry, ranking: Ranking, hit: ScoredSection, *, quoted: bool) -> DocResult:
-    chunk = ranking.chunk(hit)
+def _result(
+    inquiry: Inquiry, within: Filter, query: WeightedQuery, hit: ScoredSection, *, quoted: bool
+) -> DocResult:
+    chunk = within.table.corpus.chunk(hit.passage)
     headings = chunk.label.split("\n")
     return {
-        **_citation(inquiry, ranking, hit),
+        **_citation(inquiry, within, hit),
         "within": clipped(SEPARATOR.join(headings[:-1])),
-        "excerpt": (excerpt(ranking.query.shares, chunk.text()) or clipped(headings[-1])) if quoted else "",
+        "excerpt": (excerpt(query.shares, chunk.text()) or clipped(headings[-1])) if quoted else "",
         "score": round(hit.score, 3),
     }
 
@@ -128,15 +168,14 @@ def _note_unknown(inquiry: Inquiry, snapshot: Snapshot, ranking: Ranking) -> Non
     # The documents are sampled only if the question may be in another language.
     if ranking.table.visible_pages and (len(unknown) * 2 > len(question.keywords) or not ranking.found):
         script, language = snapshot.derived(language_of_docs)
-        if script != script_of(question.text) or is_foreign(question.text, unknown, language):
+        is_other = script != script_of(question.text) or is_foreign(question.text, unknown, language)
+        if is_other and not ranking.choice.is_translated:
             inquiry.note("docs_language", language)
             unknown = [word for word in unknown if script_of(word) == script]
     note_holder(inquiry, snapshot, [word for word in unknown if is_name(word) or not ranking.found])
 
 
-def _note_rarest(
-    inquiry: Inquiry, snapshot: Snapshot, ranking: Ranking, globs: Globs | None, shown: list[File]
-) -> None:
+def _note_rarest(inquiry: Inquiry, within: Filter, ranking: Ranking, shown: list[File]) -> None:
     """The rarest word of the subject, if other pages have it and these do not."""
     query, table = ranking.query, ranking.table
     known = [term for term in query.terms.values() if term.subject and term.known and not term.synonyms]
@@ -147,7 +186,7 @@ def _note_rarest(
     holders = rarest.scores.in_text | rarest.scores.given
     asked = (word for word in query.question.keywords if rarest.text in word_terms(word))
     if not any(holders[table.page(file)] for file in shown) and (word := next(asked, None)):
-        chunks = map(ranking.chunk, Ranking(snapshot, word, 1, globs).hits)
+        chunks = map(ranking.chunk, within.ranking(word, 1).hits)
         if places := [f"{clipped(name_of(chunk.file), _NAME_CHARS)}:{chunk.line}" for chunk in chunks]:
             inquiry.note("not_in_results", clipped(word, WORD_CHARS), places)
 

@@ -25,8 +25,17 @@ def doc_context(data: Data, printer: Printer, here: Paths) -> Iterator[str]:
     yield from map(harmless, data["content"].rstrip().split("\n"))
     yield from ("", printer.paint("strong", "Sources"))
     for source in data["sources"]:
-        place = printer.place(here(source["file"]) if source["file"] else source["id"], source["line"])
-        yield f"{place}: " + harmless("  ".join(filter(None, [source["heading"], source.get("url")])))
+        yield _source(source, printer, here)
+
+
+def doc_list(data: Data, printer: Printer, here: Paths) -> Iterator[str]:
+    return (_source(result, printer, here) for result in data["results"])
+
+
+def _source(source: Data, printer: Printer, here: Paths) -> str:
+    place = printer.place(here(source["file"]) if source["file"] else source["id"], source["line"])
+    marks = [f"[{name} {source[name]}]" for name in ("version", "lang") if name in source]
+    return f"{place}: " + harmless("  ".join(filter(None, [source["heading"], *marks, source.get("url")])))
 
 
 def first_possible(data: Data, here: Paths) -> str | None:

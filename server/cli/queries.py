@@ -34,19 +34,36 @@ def find(question: tuple[str, ...], max_results: int | None, **flags: Any) -> No
 
 
 @click.command(cls=Command)
-@click.argument("topic", type=as_text, nargs=-1, required=True)
+@click.argument("topic", type=as_text, nargs=-1)
 @click.option("--max-chars", type=int, metavar="N", help="The longest answer. Default: 5000.")
+@click.option(
+    "--where", type=as_text, metavar="QUERY", help="Only the documents that match. Alone, it lists them."
+)
 @json_option
 @colour_option
-def docs(topic: tuple[str, ...], max_chars: int | None, **flags: Any) -> None:
+def docs(topic: tuple[str, ...], max_chars: int | None, where: str | None, **flags: Any) -> None:
     """Print the sections of the documents that answer a question.
 
     \b
     Examples:
       kartoteka docs how to write a management command
       kartoteka docs caching --max-chars 2000
+      kartoteka docs install --where 'version:9 AND lang:ru'
+      kartoteka docs --where 'tag:billing NOT "credit card"'
     """
-    _ask("get_doc_context", layouts.doc_context, flags, topic=" ".join(topic), max_chars=max_chars)
+    if topic:
+        _ask(
+            "get_doc_context",
+            layouts.doc_context,
+            flags,
+            topic=" ".join(topic),
+            max_chars=max_chars,
+            where=where,
+        )
+    elif where:
+        _ask("search_docs", layouts.doc_list, flags, where=where, max_results=_LARGEST_PAGE)
+    else:
+        raise click.UsageError("Give a TOPIC, --where or both.")
 
 
 @click.command(cls=Command)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from indexer.api import requests, results
+from indexer.api import KartotekaError, requests, results
 from server.call import Call
 from server.tools.answers import ROOM, room
 from server.tools.arguments import Cursor, FileGlob, MaxResults, Scope
@@ -20,6 +20,11 @@ _DEFAULT_RESULTS = 8
 _DEFAULT_DOCUMENTS = 50
 _LONGEST_NAME = 1000
 
+_WHERE = (
+    'Only documents that match, as in title:install AND (lang:ru OR "a phrase") NOT draft* word~. '
+    "Fields: text title heading tag path lang version public"
+)
+
 
 @tool("docs", compact=compact.context)
 def get_doc_context(
@@ -31,30 +36,34 @@ def get_doc_context(
     path: Scope = None,
     file_glob: FileGlob = None,
     max_chars: Annotated[int, Field(ge=LEAST_CHARS, le=MOST_CHARS)] = DEFAULT_CHARS,
+    where: Annotated[str | None, Field(max_length=LONGEST_QUESTION, description="As in search_docs")] = None,
 ) -> results.DocContext:
     """Get the sections of the project's documentation that answer a question, as Markdown with their
     sources. Use it first for how and why questions. It ranks by words, so ask in the language of the docs.
     If found is false, no section has enough of the words: try others before concluding that none says."""
     chars = room(max_chars, DEFAULT_CHARS)
     brief = call.compact and max_chars <= DEFAULT_CHARS
-    return call.ask(requests.GatherContext(topic, file_glob, max_chars, chars, brief, scope=path))
+    return call.ask(requests.GatherContext(topic, file_glob, max_chars, chars, brief, where, scope=path))
 
 
 @tool("docs", compact=compact.sections)
 def search_docs(
     call: Call,
     query: Annotated[
-        str, Field(min_length=1, max_length=LONGEST_QUESTION, description="Words or a question")
-    ],
+        str | None, Field(max_length=LONGEST_QUESTION, description="Words or a question; optional with where")
+    ] = None,
     path: Scope = None,
     file_glob: FileGlob = None,
     max_results: MaxResults = _DEFAULT_RESULTS,
+    where: Annotated[str | None, Field(max_length=LONGEST_QUESTION, description=_WHERE)] = None,
 ) -> results.DocResults:
     """Rank the documentation's sections for a query and return short excerpts, best first. Use it to see
     where a subject is covered; get_doc_context returns the text itself."""
+    if not query and not (where and where.strip()):
+        raise KartotekaError("invalid_argument", "Give query, where or both: search_docs(query?, where?).")
     chars = room(max_results, _DEFAULT_RESULTS)
     brief = call.compact and max_results <= _DEFAULT_RESULTS
-    return call.ask(requests.SearchDocs(query, file_glob, max_results, chars, brief, scope=path))
+    return call.ask(requests.SearchDocs(query or "", file_glob, max_results, chars, brief, where, scope=path))
 
 
 @tool("docs", compact=compact.documents)

@@ -185,7 +185,7 @@ def test_a_result_has_its_source_an_excerpt_and_a_score(docs):
 
 
 def test_a_glob_narrows_and_equal_scores_go_by_path(docs):
-    assert ranked(docs, "quarter") == ["docs/v1/keys.md", "docs/v2/keys.md"]
+    assert ranked(docs, "quarter", where="version:*") == ["docs/v1/keys.md", "docs/v2/keys.md"]
     assert ranked(docs, "quarter", file_glob="docs/v2/**") == ["docs/v2/keys.md"]
     assert "outside file_glob" in docs.data("search_docs", query="quarter", file_glob="*.rst")["hint"]
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from indexer.analysis.documents.chunks import FRONT_PAGES, without_extension
 from indexer.search.ranking.bm25 import PATH
+from indexer.search.ranking.docs.editions.choice import Choice
 from indexer.search.ranking.docs.pages import PageTable
 from indexer.search.ranking.docs.query import QueryTerm, WeightedQuery
 from indexer.search.ranking.top import top_matches
@@ -18,11 +19,13 @@ DEPTH_PRIOR = 0.85  # for each folder: of pages with one name, the deep one is a
 MOST_CANDIDATES = 24
 
 
-def named_page(table: PageTable, query: WeightedQuery, scores: Array) -> int | None:
+def named_page(table: PageTable, query: WeightedQuery, scores: Array, choice: Choice) -> int | None:
+    """An id or a path reaches a page in any version and language."""
     question, topic = query.question, query.question.text
     if file := table.documents.get(topic):
-        return table.page(file)
-    if (page := _page_at(table, topic)) is not None:
+        page = table.page(file)
+        return page if page is not None and choice.allowed[page] else None
+    if (page := _page_at(table, topic, choice)) is not None:
         return page
     core = core_terms(topic)
     asked = {text for text, term in query.terms.items() if text in core or term.corrected}
@@ -56,8 +59,8 @@ def _depth(path: str) -> int:
     return path.count("/") - (without_extension(path).rpartition("/")[2].lower() in FRONT_PAGES)
 
 
-def _page_at(table: PageTable, path: str) -> int | None:
-    """The page with this path, or the least deep one whose path ends with it."""
+def _page_at(table: PageTable, path: str, choice: Choice) -> int | None:
+    """The page with this path, or the most current and least deep one whose path ends with it."""
     path = path.strip().replace("\\", "/").removeprefix("./")
     name, path = terms(without_extension(path.rpartition("/")[2])), path.lower()
     if not name or not (is_document(f"docs/{path}") or "/" in path):
@@ -65,8 +68,9 @@ def _page_at(table: PageTable, path: str) -> int | None:
     postings = table.corpus.postings(name[-1])
     pages = table.page_of[postings.chunks[postings.fields == PATH]].tolist()
     matches = [
-        (own.count("/"), file.key, page)
+        (own != f"/{path}", not choice.pages[page], choice.editions.age[page], own.count("/"), file.key, page)
         for page, file in zip(pages, map(table.file, pages), strict=True)
+        if choice.allowed[page]
         if (own := f"/{file.path.lower()}").endswith(f"/{path}")
         or without_extension(own).endswith(f"/{path}")
     ]

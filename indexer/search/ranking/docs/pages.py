@@ -1,5 +1,6 @@
 """A snapshot's documents as pages, sections and passages, with what ranking needs of each as arrays."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from indexer.analysis.documents.chunks import DOCS_PLACE, HISTORY, LINK_LIST, OP
 from indexer.analysis.model import FIELDS
 from indexer.search.ranking.bm25 import BODY
 from indexer.search.ranking.top import top_matches
-from indexer.store.arrays import Array
+from indexer.store.arrays import Array, Mask
 from indexer.store.corpus import Corpus, joined
 from indexer.store.snapshot import File, Snapshot
 from indexer.text.terms import terms
@@ -38,10 +39,12 @@ class PageTable:
         self.count = len(self.page_starts) - 1
         self.page_lengths = np.bincount(self.page_of, lengths[:, BODY], self.count)
         firsts = self.page_starts[:-1]
-        self.visible_pages = int(np.count_nonzero(visible[firsts]))
+        self.visible: Mask = visible[firsts]
+        self._files = corpus.owners[firsts]
+        self.visible_pages = int(np.count_nonzero(self.visible))
         divisor = max(1, self.visible_pages)
-        self.average_page = max(1.0, float(self.page_lengths[visible[firsts]].sum()) / divisor)
-        self.average_opening: Array = np.maximum(1, lengths[firsts[visible[firsts]]].sum(axis=0) / divisor)
+        self.average_page = max(1.0, float(self.page_lengths[self.visible].sum()) / divisor)
+        self.average_opening: Array = np.maximum(1, lengths[firsts[self.visible]].sum(axis=0) / divisor)
 
     def priors(self, wants_history: bool) -> Array:
         """What each passage's score is multiplied by."""
@@ -75,7 +78,7 @@ class PageTable:
 
     @cached_property
     def _by_file(self) -> dict[int, int]:
-        return {file: page for page, file in enumerate(self.corpus.owners[self.opens_page].tolist())}
+        return {file: page for page, file in enumerate(self._files.tolist())}
 
     def passages(self, page: int) -> range:
         return range(*self.page_starts[page : page + 2].tolist())
@@ -89,12 +92,14 @@ class PageTable:
         return self._section_starts.searchsorted(passages, "right")
 
     def file(self, page: int) -> File:
-        return self.corpus.chunk(int(self.page_starts[page])).file
+        number, bases = int(self._files[page]), self.corpus.file_bases
+        place = bisect_right(bases, number) - 1
+        return File(self.corpus.views[place], number - bases[place])
 
     def title(self, page: int) -> str:
         """The manifest's title, else the page's own; empty if it has none."""
         chunk = self.corpus.chunk(int(self.page_starts[page]))
-        return row.title if (row := chunk.file.row) else chunk.label.partition("\n")[0]
+        return (chunk.file.row and chunk.file.row.title) or chunk.label.partition("\n")[0]
 
     def front_pages(self, count: int) -> list[int]:
         """What to show of the documents when nothing matches: featured ones, the library, then the rest."""

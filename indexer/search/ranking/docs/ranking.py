@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from indexer.deadline import Deadline
+from indexer.search.ranking.docs.editions.choice import Choice
 from indexer.search.ranking.docs.naming import named_page
 from indexer.search.ranking.docs.pages import PageTable
 from indexer.search.ranking.docs.proximity import Proximity
@@ -18,7 +19,6 @@ from indexer.search.ranking.top import top_matches
 from indexer.store.arrays import Array
 from indexer.store.corpus import StoredChunk
 from indexer.store.snapshot import Snapshot
-from indexer.text.globs import Globs
 
 POOL = 60  # passages taken from the postings' scores, or more if more results are wanted
 READ_CLOSELY = 8  # of them, those whose text is read for proximity
@@ -40,18 +40,14 @@ class ScoredSection:
 
 
 class Ranking:
-    def __init__(self, snapshot: Snapshot, text: str, count: int, globs: Globs | None = None) -> None:
+    def __init__(self, snapshot: Snapshot, text: str, count: int, choice: Choice | None = None) -> None:
+        self.choice = choice = choice or Choice(snapshot, text)
         self.table = table = snapshot.derived(PageTable)
         self.query = query = WeightedQuery(snapshot, Question(text))
         weighted = [(term.weight, term.scores) for term in query.searched]
-        scores = score(table, weighted, table.priors(query.question.wants_history))
-        if globs:
-            numbers = np.flatnonzero(scores)
-            scores[numbers[~table.corpus.selected(numbers, globs)]] = 0
-        self.named = named_page(table, query, scores)
-        if self.named is not None and globs and not self._selected(self.named, globs):
-            self.named = None
-        hits = self._sections(scores, max(POOL, 3 * count))
+        scores = score(table, weighted, choice.priors(query.question.wants_history))
+        self.named = named_page(table, query, scores, choice)
+        hits = list(choice.collapsed(self._sections(scores, max(POOL, 3 * count))))
         self._read_closely(hits, Proximity(snapshot, query))
         hits.sort(key=lambda hit: -hit.score)
         self.hits = self._named_first(hits)[:count]
@@ -77,9 +73,6 @@ class Ranking:
         credit = 1.0 if here else ELSEWHERE_CREDIT * bool(found.in_text[hit.page])
         alike = [SYNONYM_WEIGHT * self._credit(other, hit) for other in term.synonyms]
         return max([credit * CORRECTED_CREDIT if term.corrected else credit, *alike])
-
-    def _selected(self, page: int, globs: Globs) -> bool:
-        return bool(self.table.corpus.selected(self.table.page_starts[page : page + 1], globs)[0])
 
     def _sections(self, scores: Array, pool: int) -> list[ScoredSection]:
         best = top_matches(self.table.corpus, scores, pool)
