@@ -2,7 +2,7 @@
 
 A chunk is a passage: a section, or a stretch of a long one, so that words far apart do not count as one
 match. Its lines include the heading and its bytes do not. Its label is the title and the path of headings.
-Only a page's first passage has the `path` field, and its `context` is the page's title.
+Only a page's first passage has the `path` field, and its `context` is the page's title and aliases.
 If the page has a rendition, the bytes are the rendition's, and the lines are still those on disk.
 """
 
@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from indexer.analysis.documents.about import about_of
 from indexer.analysis.documents.blocks import blocks
 from indexer.analysis.documents.parts import in_parts, with_part
 from indexer.analysis.documents.refusals import RefusedError, refusal_in
@@ -94,11 +95,12 @@ def _cited(rendition: Rendition, chunk: Chunk) -> Chunk:
 
 
 def _chunks(path: str, text: bytes, title: str, passages: Iterator[_Passage]) -> Iterator[Chunk]:
-    page_tag = _page_tag(path.lower(), title)
+    page_tag, about = _page_tag(path.lower(), title), about_of(text)
     for number, (line, end_line, start, end, tag, name, headings) in enumerate(passages):
         body = text[start:end].decode(errors="ignore")
         tag |= page_tag | LINK_LIST * _is_link_list(body) | OPENS_PAGE * (not number)
-        context = " ".join(headings[:-1] or headings) if number else title
+        context = " ".join(headings[:-1] or headings) if number else f"{title}\n{about.names}"
+        body = body if number else f"{body}\n{about.subjects}"
         fields = _terms(name), _terms(context), [] if number else _path_terms(path), _terms(readable(body))
         yield Chunk(line, end_line, start, end, "\n".join(headings), tag, fields)
 
@@ -164,6 +166,8 @@ def _plain_passages(text: bytes) -> Iterator[_Passage]:
 
 
 def _passages(path: str, text: bytes, document: Document) -> Iterator[_Passage]:
+    if not document.sections and any(about_of(text)):  # front matter is all that it has
+        document = document._replace(sections=[Section((), 0, 1, 1, text.rstrip().count(b"\n") + 1)])
     offsets = [0, *accumulate(len(line) + 1 for line in text.split(b"\n"))]
     for section, headings in zip(document.sections, heading_paths(document), strict=True):
         for line, end_line, tag in _split_section(path, text, offsets, section):
