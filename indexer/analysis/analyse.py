@@ -5,14 +5,14 @@ from indexer.analysis.code.languages import is_code, settings_format_of
 from indexer.analysis.documents.chunks import analyse_document
 from indexer.analysis.limits import is_data
 from indexer.analysis.model import Analysis, ChunkKind
-from indexer.text.formats import is_document, may_be_document
+from indexer.text.formats import format_of, is_document, may_be_document
 
 
 def has_chunks(kind: ChunkKind, path: str, head: bytes = b"") -> bool:
     """Without the start of its text, whether it may have some."""
     if kind == "docs":
         return is_document(path, head) if head else may_be_document(path)
-    return is_code(path, head) and not is_document(path, head)
+    return is_code(path, head) and format_of(path, head) in (None, "notebook")
 
 
 def is_analysed(kind: ChunkKind, path: str, head: bytes, size: int) -> bool:
@@ -29,4 +29,9 @@ def analyse(kind: ChunkKind, path: str, text: bytes, *, parse: bool = True) -> A
     """
     if kind == "code" and settings_format_of(path):
         return analyse_settings(path, text, parse=parse)
+    if kind == "code" and format_of(path) == "notebook":
+        from indexer.analysis.code.notebooks import code_of
+
+        code, is_python = code_of(text)
+        return analyse_code(path, code, parse=parse and is_python)
     return (analyse_document if kind == "docs" else analyse_code)(path, text, parse=parse)

@@ -1,13 +1,19 @@
 """What answers say of the documents that are converted before they are read, and of those that cannot be."""
 
+from collections import Counter
+from itertools import islice
+
 from indexer.analysis.documents.refusals import REASONS, REFUSED, refusal_in
-from indexer.analysis.documents.rendition import Rendition
+from indexer.api.results import IndexStatus
+from indexer.api.sizes import cut_line
 from indexer.engine.citations import name_of
 from indexer.engine.inquiry import Inquiry
+from indexer.search.symbols.outlines import cell_at
 from indexer.store.snapshot import File, SegmentView, Snapshot
 from indexer.text.formats import CONVERTED, is_binary_document
 from indexer.text.globs import Globs
 
+_MOST_LISTED = 20
 _JSON_ESCAPES = ('"', "\\", "\t")
 
 
@@ -26,6 +32,14 @@ def unread_documents(inquiry: Inquiry, snapshot: Snapshot) -> dict[str, str]:
     return {name: cause for name, cause in sorted(causes) if cause}
 
 
+def tell_unread(status: IndexStatus, causes: dict[str, str]) -> None:
+    status["skipped"] |= Counter(sorted(causes.values()))
+    if causes:
+        status["unread"] = {
+            cut_line(name): REASONS[cause] for name, cause in islice(causes.items(), _MOST_LISTED)
+        }
+
+
 def _may_be_refused(view: SegmentView) -> bool:
     return any(File(view, number).format in CONVERTED for number in view.visible.nonzero()[0].tolist())
 
@@ -41,12 +55,6 @@ def note_markup(inquiry: Inquiry, snapshot: Snapshot, file: File, line: int) -> 
         inquiry.note("in_cell", cell)
     elif file.format in ("html", "man") and not is_binary_document(file.path):
         inquiry.note("markup_shown")
-
-
-def cell_at(snapshot: Snapshot, file: File, line: int) -> int:
-    """Of a notebook's line on disk; 0 if it is in none."""
-    readable = snapshot.readable(file)
-    return readable.part_on_disk(line) if isinstance(readable, Rendition) else 0
 
 
 def note_unsearched(inquiry: Inquiry, snapshot: Snapshot, globs: Globs | None, query: str) -> None:

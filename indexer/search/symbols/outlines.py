@@ -1,5 +1,6 @@
 """Reading packed outlines: a page at a time, and only the rows that are asked for."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
@@ -17,6 +18,7 @@ UsageKind = Literal["call", "import", "reference", "comment", "string", "text"]
 _CACHED_PAGES = 2048  # of about 10 KB each
 _HALF_LINE_BYTES = 300
 _BATCH_FILES = 16  # parsed in one trip to a worker while the index has no outlines yet
+_IN_JSON = re.compile(r'\\(["\\])|\\n(?:",\s*")?|\\t')  # an escape, or the joint of two lines of a cell
 
 
 class OutlinePage:
@@ -43,6 +45,7 @@ class FileOutline:
         self.file, self._read = file, snapshot.derived(_page_reader)
         self._packed = packed and packed[: packing.outline_end(packed, 0)]
         self._text, self._base = file.view.files.text, file.offset
+        self._snapshot = snapshot
         self._pages: dict[int, OutlinePage] = {}
 
     def __bool__(self) -> bool:
@@ -128,6 +131,8 @@ class FileOutline:
 
     def name_line(self, definition: Definition) -> str:
         """The line of a definition's name; its signature if that line is very long."""
+        if self._is_notebook:
+            return self.signature(definition)
         at = self._base + definition.name_offset
         window = max(self._base, at - _HALF_LINE_BYTES)
         start = self._text.rfind(b"\n", window, at) + 1 or window
@@ -137,7 +142,21 @@ class FileOutline:
         return self._text[start:end].decode()
 
     def signature(self, definition: Definition) -> str:
-        return " ".join(self.file.between(definition.signature_start, definition.signature_end).split())
+        text = self.file.between(definition.signature_start, definition.signature_end)
+        if not self._is_notebook:
+            return " ".join(text.split())
+        cell = cell_at(self._snapshot, self.file, definition.line)
+        return " ".join(_IN_JSON.sub(lambda each: each[1] or " ", text).split()) + f"  # cell {cell}"
+
+    @property
+    def _is_notebook(self) -> bool:
+        return self.file.path.endswith(".ipynb")
+
+
+def cell_at(snapshot: Snapshot, file: File, line: int) -> int:
+    """Of a notebook's line on disk; 0 if it is in none."""
+    readable = snapshot.readable(file)
+    return 0 if isinstance(readable, File) else readable.part_on_disk(line)
 
 
 def outline_of(snapshot: Snapshot, file: File) -> FileOutline:
