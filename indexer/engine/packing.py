@@ -1,5 +1,6 @@
 """Filling `get_doc_context`'s content: whole sections, each under its heading path and source."""
 
+from indexer.analysis.documents.parts import without_part
 from indexer.api import Deadline
 from indexer.api.sizes import clipped, json_chars
 from indexer.engine.citations import SEPARATOR, citation_of, name_of
@@ -10,8 +11,10 @@ from indexer.search.ranking.docs.extracts import (
     lines_of,
     section_extract,
     shortened,
+    with_includes,
 )
 from indexer.search.ranking.docs.ranking import Ranking, ScoredSection
+from indexer.store.snapshot import Snapshot
 
 LEAST_SCORE = 0.6  # of the best hit's: below it a section is padding
 CHARS_A_SECTION = 1000  # so five sections at most by default, and more in a larger answer
@@ -31,7 +34,10 @@ _JOINT = "\n\n"
 class Packer:
     """Keeps two limits: the characters of the content, and those of the answer as JSON."""
 
-    def __init__(self, ranking: Ranking, max_chars: int, answer_chars: int) -> None:
+    def __init__(
+        self, ranking: Ranking, max_chars: int, answer_chars: int, snapshot: Snapshot | None = None
+    ) -> None:
+        self._snapshot = snapshot
         self._ranking, self._table = ranking, ranking.table
         self._most = max(FEWEST_SECTIONS, max_chars // CHARS_A_SECTION)
         self._chars, self._answer_chars = max_chars + len(_JOINT), answer_chars
@@ -91,12 +97,19 @@ class Packer:
         if not self._add_whole(hit.passage, distinct=True):
             if len(self.extracts) < SHORTENED_AMONG:
                 self._add_shortened(hit.passage, lines_of(chunk))
-        elif bytes_of(self._table, section) < INTRODUCTION_BYTES and section.stop in self._table.passages(
-            hit.page
-        ):
-            child = self._table.corpus.chunk(section.stop)
-            if child.label.startswith(chunk.label + "\n"):
-                self._add_hit(ScoredSection(section.stop, hit.page, hit.score))
+        elif section.stop in self._table.passages(hit.page) and self._leads_on(section):
+            self._add_hit(ScoredSection(section.stop, hit.page, hit.score))
+
+    def _leads_on(self, section: range) -> bool:
+        """Into a subsection, from a heading at a page's foot, or from a notebook's prose to its code."""
+        first, following = map(self._table.corpus.chunk, (section.start, section.stop))
+        own, other = (
+            without_part(each.label) if each.rendition else each.label for each in (first, following)
+        )
+        if own == other != first.label:
+            is_prose = not (text := first.text().strip()).startswith("```")
+            return not text or (is_prose and following.text().startswith("```"))
+        return bytes_of(self._table, section) < INTRODUCTION_BYTES and other.startswith(own + "\n")
 
     def _add_whole(self, passage: int, *, distinct: bool = False) -> bool:
         """True if the section needs nothing more: it is added now, or its text is there already."""
@@ -107,7 +120,16 @@ class Packer:
         if bytes_of(self._table, section) > _UTF8_BYTES * self._chars:
             return False
         extract = section_extract(self._table, section)
-        return len(extract.text) < self._chars and self._add(extract, section.start, distinct)
+        if len(extract.text) >= self._chars:
+            return False
+        chars, answer_chars = self._cost(extract)
+        spare = min(self._chars - chars, self._answer_chars - answer_chars)
+        # JSON's escapes can make what is included longer than its characters.
+        rooms = (spare, spare // 2, 0) if spare > 0 else (0,)
+        return any(self._add(self._with_includes(extract, room), section.start, distinct) for room in rooms)
+
+    def _with_includes(self, extract: Extract, room: int) -> Extract:
+        return with_includes(self._snapshot, extract, room) if self._snapshot else extract
 
     def _add_shortened(self, passage: int, focus: range, *, from_top: bool = False) -> bool:
         if self.extracts and self._room < LEAST_ROOM:
@@ -117,6 +139,7 @@ class Packer:
         frame = extract._replace(text=".", line=extract.end_line, whole=False)
         chars, answer_chars = self._cost(frame)
         room = min(self._chars - chars, self._answer_chars - answer_chars)
+        extract = self._with_includes(extract, 2 * room // 3)
         size = len if self._answer_chars - answer_chars >= 2 * room else json_chars
         weights = {} if from_top else self._ranking.query.shares
         count = len(self.extracts)

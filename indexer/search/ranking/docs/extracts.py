@@ -7,10 +7,11 @@ from typing import NamedTuple
 from indexer.analysis.documents.blocks import blocks
 from indexer.analysis.documents.chunks import INSIDE_BLOCK
 from indexer.deadline import Deadline
+from indexer.search.includes.expansion import expand
 from indexer.search.ranking.docs.pages import PageTable
 from indexer.search.ranking.excerpts import excerpt
 from indexer.store.corpus import StoredChunk
-from indexer.store.snapshot import File
+from indexer.store.snapshot import File, Snapshot
 from indexer.text.terms import terms
 
 LOST_CHARS = 160
@@ -29,6 +30,7 @@ class Extract(NamedTuple):
     whole: bool = True
     lost: str = ""  # the line that matches best, if it is in a code block or table that did not fit
     numbers: Sequence[int] = ()  # for each line of the text, its number in the readable text
+    included: Sequence[File] = ()
 
 
 class _LineBlock(NamedTuple):
@@ -44,6 +46,16 @@ def section_extract(table: PageTable, passages: range) -> Extract:
     headings, end = tuple(first.label.split("\n") if first.label else ()), lines_of(last).stop
     return Extract(
         first.file, headings, first.line, last.end_line, text, numbers=range(end - text.count("\n") - 1, end)
+    )
+
+
+def with_includes(snapshot: Snapshot, extract: Extract, room: int) -> Extract:
+    """It gains at most `room` characters."""
+    text, origins, files = expand(snapshot, extract.file, extract.text, room)
+    return (
+        extract._replace(text=text, numbers=[extract.numbers[n] for n in origins], included=files)
+        if files
+        else extract
     )
 
 
@@ -110,9 +122,8 @@ def shortened(
                 open_sides.append(side)
     text = texts[first] + "".join(_gap(found, n) + texts[n] for n in range(first + 1, end))
     line, end_line = _cited(extract, found[first].first, found[end - 1].end)
-    return Extract(
-        extract.file, extract.headings, line if first else extract.line, end_line, text, False, lost
-    )
+    line = line if first else extract.line
+    return extract._replace(line=line, end_line=end_line, text=text, whole=False, lost=lost, numbers=())
 
 
 def _cited(extract: Extract, first: int, end: int) -> tuple[int, int]:

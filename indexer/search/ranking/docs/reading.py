@@ -9,6 +9,7 @@ from indexer.analysis.documents.refusals import REASONS, refusal_in
 from indexer.analysis.documents.rendition import Rendition
 from indexer.analysis.model import Document, Section
 from indexer.errors import KartotekaError
+from indexer.search.includes.expansion import expand
 from indexer.store.snapshot import File, Readable, Snapshot
 from indexer.text.terms import folded, words
 
@@ -35,8 +36,13 @@ def document_of(snapshot: Snapshot, file: File) -> Document:
     return unpack_document(snapshot.structures("docs", [file])[0])
 
 
-def read_text(snapshot: Snapshot, file: File, section: str | None = None) -> str | None:
-    """A document as it is shown, or one of its sections, pages or cells. None if it has no such section."""
+def read_text(
+    snapshot: Snapshot, file: File, section: str | None = None, cited: list[File] | None = None
+) -> str | None:
+    """A document as it is shown, or one of its sections, pages or cells. None if it has no such section.
+
+    The files that it includes are added to `cited`.
+    """
     readable = readable_of(snapshot, file)
     span: tuple[int, int] | None = 1, readable.line_count
     if section is not None:
@@ -50,7 +56,10 @@ def read_text(snapshot: Snapshot, file: File, section: str | None = None) -> str
                 f"[{readable.part_name.title()} {readable.part_at(line)}]\n{lines[line - span[0]]}"
             )
     is_unended = section is None and isinstance(readable, File) and file.view.files.unended[file.number]
-    return "\n".join(lines) + "\n" * bool(lines and not is_unended)
+    text, _, included = expand(snapshot, file, "\n".join(lines))
+    if cited is not None:
+        cited += included
+    return text + "\n" * bool(lines and not is_unended)
 
 
 def find_part(readable: Readable, name: str) -> tuple[int, int] | None:
