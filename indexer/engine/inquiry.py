@@ -126,7 +126,7 @@ class Inquiry:
             inside = np.array([f"{path}/".startswith(starts) for path in view.paths], np.bool_)
             return SegmentView(view.segment, view.known & inside, view.origin)
 
-        return replace(snapshot, views=list(map(narrowed, snapshot.views)))
+        return replace(snapshot, views=list(map(narrowed, snapshot.views)), whole=snapshot)
 
     def _indexed(self, snapshot: Snapshot, given: str) -> str:
         folder = self.resolver.folder(snapshot, given)

@@ -5,12 +5,14 @@ from indexer.api import KartotekaError
 from indexer.api.requests import MeasureIndex, ReportStatus
 from indexer.api.results import IndexSize, IndexStatus, PathStatus
 from indexer.api.sizes import clipped, cut_line
+from indexer.engine.converted import tell_unread, unread_documents, why_unread
 from indexer.engine.flaws import note_flaw, places_of
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.probes import note_guess, note_guesses
 from indexer.search.symbols.flaws import flawed_files
 from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import Snapshot
+from indexer.text.formats import is_binary_document
 
 _MOST_PROBLEMS = 12
 _MOST_NAMED = 3
@@ -22,6 +24,7 @@ def report_status(inquiry: Inquiry, request: ReportStatus) -> IndexStatus:
     if inquiry.roots.options.watch and request.seconds is not None and request.path is None:
         inquiry.wait = inquiry.wait.sooner(_PATIENCE_SECONDS)
     snapshot, workspaces = inquiry.snapshot(), inquiry.roots.all_workspaces
+    unread = unread_documents(inquiry, snapshot) if request.path is None else {}
     texts = (text for each in workspaces for text in each.problems(request.role))
     problems = list(dict.fromkeys(cut_line(shown(text)) for text in texts))
     if len(problems) > _MOST_PROBLEMS:
@@ -37,6 +40,7 @@ def report_status(inquiry: Inquiry, request: ReportStatus) -> IndexStatus:
         freshness=", ".join(dict.fromkeys(workspace.freshness for workspace in workspaces)),
     )
     if request.path is None:
+        tell_unread(status, unread)
         note_guesses(inquiry, snapshot, None)
         if oversized := snapshot.oversized():
             inquiry.note("oversized", len(oversized), list(map(clipped, oversized[:_MOST_NAMED])))
@@ -54,6 +58,9 @@ def _path_status(inquiry: Inquiry, snapshot: Snapshot, path: str) -> PathStatus:
         if error.code == "path_outside_project":
             raise
         return PathStatus(indexed=False, reason=shown(error.message))
+    if reason := why_unread(snapshot, file):
+        is_text = not is_binary_document(file.path)
+        return PathStatus(indexed=is_text, reason=f"{path!r} cannot be read as a document. {reason}")
     note_guess(inquiry, file)
     if file.path in snapshot.oversized():
         inquiry.note("oversized", 1, [clipped(file.path)])

@@ -27,6 +27,7 @@ def _rows(call: Call, status: Mapping[str, Any]) -> Iterator[Row]:
     yield "Files", f"{status['files']:,}"
     skipped = [f"{number:,} {reason.replace('_', ' ')}" for reason, number in status["skipped"].items()]
     yield "Skipped", ", ".join(skipped) or "none"
+    yield from (("Unread", f"{name}: {reason}") for name, reason in status.get("unread", {}).items())
     yield from (("Problem", for_people(problem)) for problem in status["problems"])
     if "hint" in status:
         yield "Note", for_people(status["hint"])

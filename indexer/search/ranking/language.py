@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter
 
 from indexer.store.snapshot import File, Snapshot
-from indexer.text.formats import is_document
 from indexer.text.stop_words import STOP_WORDS
 from indexer.text.terms import folded
 
@@ -44,10 +43,13 @@ def language_of_docs(snapshot: Snapshot) -> tuple[str, str]:
         File(view, number)
         for view in (*snapshot.views, *snapshot.library_views)
         for number in view.visible.nonzero()[0].tolist()
-        if is_document(view.paths[number])
+        if File(view, number).format
     ]
     pages.sort(key=lambda file: (file.key, file.view.origin.external))
-    texts = [file.between(0, _SAMPLE_BYTES) for file in pages[:: len(pages) // _SAMPLED_PAGES + 1]]
+    texts = [
+        (file.rendition or file).between(0, _SAMPLE_BYTES)
+        for file in pages[:: len(pages) // _SAMPLED_PAGES + 1]
+    ]
     script = script_of(sample := " ".join(texts))
     words = [word for word in _WORD.findall(folded(sample)) if word.isascii() == (script == LATIN)]
     known = sum(map(STOP_WORDS.__contains__, words)) > _STOP_SHARE * len(words)
