@@ -5,10 +5,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from indexer.api import KartotekaError
+from indexer.api.library import Libraries
 from indexer.api.results import LibraryCheck
+from indexer.sources.library import inventory
 from indexer.sources.library.access import Access, ManifestSetting
 from indexer.sources.library.check import disk_faults
+from indexer.sources.library.in_place import InPlaceLibrary
+from indexer.sources.library.library import Library
+from indexer.sources.library.manifest import Fault, Manifest
 from indexer.sources.worktree.sandbox import shown
+from indexer.sources.worktree.tree import Selection
 from indexer.store.location import prune
 
 
@@ -17,16 +23,38 @@ def check_libraries(
 ) -> Iterator[LibraryCheck]:
     """A manifest given by name is checked alone. `stores` are where libraries are remembered."""
     owners = [root for root in roots if isinstance(manifest, Path) and manifest.is_relative_to(root)]
-    for root in [*owners, *roots][:1] if manifest else roots:
-        if (library := Access(root, manifest, *stores).served) and library.manifest:
-            on_disk = disk_faults(library.manifest, library.folder, max_file_size, library.manifest_path)
-            faults = sorted([*library.manifest.faults, *on_disk], key=lambda fault: fault.row or sys.maxsize)
-            yield LibraryCheck(
-                manifest=shown(str(library.manifest_path)),
-                faults=list(map(str, faults)),
-                documents=len(library.rows),
-                public=sum(row.public for row in library.rows.values()),
-            )
+    named, selection = isinstance(manifest, Path), Selection(max_file_size=max_file_size)
+    seen: set[Path] = set()
+    for root in [*owners, *roots][:1] if named else roots:
+        access = Access(root, manifest, *stores)
+        if isinstance(access.served, Library) and access.served.manifest:
+            yield _check_listed(access.served, access.served.manifest, max_file_size)
+        if not named:
+            inventory.walk(access, root, selection)
+        for library in access.in_place:
+            if library.folder not in seen and (library is access.served or (library.exists and not named)):
+                seen.add(library.folder)
+                yield _check_in_place(library, Libraries(None, stores, selection))
+
+
+def _check_listed(library: Library, manifest: Manifest, max_file_size: int) -> LibraryCheck:
+    faults = [*manifest.faults, *disk_faults(manifest, library.folder, max_file_size, library.manifest_path)]
+    return _report(library.manifest_path, faults, [row.public for row in library.rows.values()])
+
+
+def _check_in_place(library: InPlaceLibrary, libraries: Libraries) -> LibraryCheck:
+    faults = [*(library.manifest.faults if library.manifest else ()), *inventory.disk_faults(library)]
+    reasons = libraries.listing(library.folder).documents.values() if library.exists else ()
+    return _report(library.manifest_path, faults, [not reason for reason in reasons])
+
+
+def _report(manifest: Path | None, faults: list[Fault], public: list[bool]) -> LibraryCheck:
+    return LibraryCheck(
+        manifest=shown(str(manifest)),
+        faults=list(map(str, sorted(faults, key=lambda fault: fault.row or sys.maxsize))),
+        documents=len(public),
+        public=sum(public),
+    )
 
 
 def prune_indexes(index_dir: Path) -> list[str]:

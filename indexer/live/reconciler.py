@@ -16,6 +16,7 @@ from indexer.sources.worktree.reading import FileRecord, read_record
 from indexer.sources.worktree.tree import Selection, Tree
 from indexer.store.folder import IndexFolder
 from indexer.store.segment import MAX_BYTES, LiveSegment, Segment
+from indexer.text.formats import is_document
 
 # Up to here, reading changed files on the spot takes less time than starting the workers.
 _INLINE_FILES = 2000
@@ -48,7 +49,9 @@ class Reconciler:
         self.watcher.close()  # of a start that failed
         self.watcher = watcher
         self.tree.pin(self.access.pinned())
-        self.backlog.add(self._walk([""])[0])
+        found, _, entered = self._walk([""])
+        self.access.survey(entered, found)
+        self.backlog.add(found)
         self.swept_at = time.monotonic()
 
     def poll(self) -> bool:
@@ -165,7 +168,9 @@ class Reconciler:
             return None
 
     def _may_wait(self, path: str) -> bool:
-        """Only reading a file shows that its other names have changed too."""
+        """Only reading a file shows that its other names have changed too, or that it is a draft now."""
+        if is_document(path) and path.startswith(self.access.folders_in_place):
+            return False
         held = self.catalog.find(path)
         return held is not None and not held[0].linked[held[1]]
 
@@ -174,7 +179,7 @@ class Reconciler:
         folders = _outermost(
             {path for path in hinted if path in self._folders or os.path.isdir(f"{self.root}/{path}")}
         )
-        found, known = self._walk(folders)
+        found, known, entered = self._walk(folders)
         gone = [path for path in known if path not in found]
         stamp, unread = self.catalog.stamp, self.backlog.changes
         changed = {
@@ -190,6 +195,7 @@ class Reconciler:
                     self.access.notice(path)
             elif path not in found:
                 gone.append(path)
+        self.access.survey(entered, changed.keys() | (hinted - {""}))
         if any(path in self.catalog.places for path in gone):
             self.changed_at = time.monotonic()
         self.catalog.remove(gone)
@@ -198,8 +204,8 @@ class Reconciler:
             self.swept_at = time.monotonic()
         return changed
 
-    def _walk(self, folders: list[str]) -> tuple[dict[str, Found], list[str]]:
-        """What is below these folders now, and what we held below them."""
+    def _walk(self, folders: list[str]) -> tuple[dict[str, Found], list[str], set[str]]:
+        """What is below these folders now, what we held below them, and the folders that were entered."""
         found: dict[str, Found] = {}
         entered: set[str] = set()
 
@@ -220,7 +226,7 @@ class Reconciler:
                 self._folders.discard(folder)
                 self.watcher.leave(folder)
         self._folders |= entered
-        return found, known
+        return found, known, entered
 
     def _holds(self, record: FileRecord) -> bool:
         held = self.catalog.find(record.path)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from indexer.analysis.model import CHUNK_KINDS, ChunkKind
 from indexer.live.demand import Covered, Demand
+from indexer.live.privacy import Privacy
 from indexer.live.reconciler import Reconciler
 from indexer.live.views import RoleViews
 from indexer.live.watcher import start_watcher
@@ -18,6 +19,7 @@ from indexer.sources.worktree.sandbox import inside, plain_path, shown
 from indexer.sources.worktree.tree import Selection, Tree
 from indexer.store.folder import IndexFolder
 from indexer.store.location import index_path
+from indexer.store.snapshot import Origin
 
 __all__ = ["IndexOptions", "Reads", "Waiting", "Workspace"]
 
@@ -67,9 +69,13 @@ class Workspace:
         self.access = Access(root, options.manifest, options.notes_dir, options.index_dir / "libraries")
         self._disk = disk = Reconciler(root, options.selection, tree, self.access, self.folder)
         roles: tuple[Role, ...] = ("reader", "editor")
+        privacy = Privacy(disk.catalog, self.access)
         self._writer = Writer(
             disk,
-            {role: RoleViews(disk.catalog, self.access, role, prefix, external) for role in roles},
+            {
+                role: RoleViews(disk.catalog, self.access, privacy, role, Origin(prefix, external))
+                for role in roles
+            },
             workers,
             CHUNK_KINDS if options.watch and not options.lazy else (),
             partial(start_watcher, root, self.folder.path) if options.watch else None,
@@ -132,7 +138,7 @@ class Workspace:
             return False
         # During the first walk a reader is told of no path.
         return not self._writer.begun or self._writer.call(
-            lambda: self.access.hides(path) or path in self._disk.catalog.places
+            lambda: self.access.may_hide(path) or path in self._disk.catalog.places
         )
 
     def why_not(self, path: str) -> str | None:

@@ -7,10 +7,12 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from indexer.text.formats import is_document
+
 # Git keeps the first for as long as it writes files, and the others from a series' first commit to its last.
 GIT_LOCK = "index.lock"
 GIT_MARKERS = (GIT_LOCK, "rebase-merge/onto", "rebase-apply/last", "sequencer/head")
-GIT_REMEDY = "Finish or abort that command; a lock that a crashed git left can be deleted."
+_GIT_REMEDY = "Finish or abort that command; a lock that a crashed git left can be deleted."
 
 FILLING = "it is being filled."
 QUIET_SECONDS = 1.0
@@ -28,7 +30,7 @@ class Filling:
     def goes_on(self, folder: Path, names: set[str]) -> bool:
         """`names` are those in the folder now."""
         now = time.time()
-        new = any(not self._names or name.lower().endswith(".md") for name in names - self._names)
+        new = any(not self._names or is_document(name) for name in names - self._names)
         self._names = names
         if new and not self._ends_by and changed_since([folder], now - _LONGEST_FILLING_SECONDS):
             self._ends_by = now + _LONGEST_FILLING_SECONDS
@@ -46,6 +48,10 @@ def git_markers(git_folders: Iterable[str]) -> dict[Path, float]:
         with contextlib.suppress(OSError):
             made[Path(folder, name)] = os.stat(os.path.join(folder, name)).st_mtime
     return made
+
+
+def git_hold(marker: Path) -> str:
+    return f"git is changing it ({marker} exists). {_GIT_REMEDY}"
 
 
 def may_have_changed_since(folder: Path, moment: float) -> bool:

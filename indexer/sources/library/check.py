@@ -7,6 +7,7 @@ from pathlib import Path
 
 from indexer.sources.library.manifest import Fault, Manifest, file_key
 from indexer.text.decoding import to_text
+from indexer.text.formats import is_binary_document
 
 # The manifest, and what git and file managers leave in a folder.
 _NOT_DOCUMENTS = frozenset(
@@ -57,13 +58,13 @@ def _content_fault(path: Path, max_file_size: int) -> str | None:
     status = path.lstat()
     # Checked before reading, since a named pipe would block for ever.
     if not stat.S_ISREG(status.st_mode):
-        return "this is not a regular file. Name a Markdown file."
+        return "this is not a regular file. Name a document."
     if status.st_size > max_file_size:
         return (
             f"the file is too large: {status.st_size:,} bytes, over the limit of {max_file_size:,}. "
             "Split it, or raise --max-file-size."
         )
-    if to_text(path.read_bytes()) is None:
+    if not is_binary_document(path.as_posix()) and to_text(path.read_bytes()) is None:
         return "the file is not text. Save it as Markdown in UTF-8."
     return None
 

@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from indexer.text.formats import may_be_document
+
 # Each field with a right value, for the remedy.
 FIELDS = {
     "id": '"urls"',
@@ -51,10 +53,10 @@ def may_lead_outside(file: str) -> bool:
 def field_faults(item: object) -> list[str]:
     """Return a message for each fault of a row; none if it is sound."""
     if not isinstance(item, RawRow):
-        return [f'{_shown(item)} is not a row. Write an object with "id", "title", "file" and "public".']
+        return [f'{quoted(item)} is not a row. Write an object with "id", "title", "file" and "public".']
     counts = Counter(_plain(key) if _plain(key) in FIELDS else key for key, _ in item.pairs)
     faults = [
-        f"{_shown(key)} is given {count} times. Keep one." for key, count in counts.items() if count > 1
+        f"{quoted(key)} is given {count} times. Keep one." for key, count in counts.items() if count > 1
     ]
     fields = dict(item.pairs)
     return faults + [fault for name in FIELDS if (fault := _field_fault(name, fields))]
@@ -63,26 +65,30 @@ def field_faults(item: object) -> list[str]:
 def _field_fault(name: str, fields: dict[str, object]) -> str | None:
     value = fields.get(name)
     if name not in fields and (near := [key for key in fields if _plain(key) == name]):
-        return f'{_shown(near[0])} is not a field. Write "{name}".'
+        return f'{quoted(near[0])} is not a field. Write "{name}".'
+    if name not in fields and name not in _OPTIONAL:
+        return f'"{name}" is missing. Add it, as in "{name}": {FIELDS[name]}.'
+    return value_fault(name, value) or (_path_fault(str(value)) if name == "file" else None)
+
+
+def value_fault(name: str, value: object) -> str | None:
     if value is None and name in _OPTIONAL:
         return None
-    if name not in fields:
-        return f'"{name}" is missing. Add it, as in "{name}": {FIELDS[name]}.'
     if name in _BOOLEAN:
-        fault = f'"{name}" is {_shown(value)}, not a JSON boolean. Write true or false, without quotes.'
+        fault = f'"{name}" is {quoted(value)}, not a JSON boolean. Write true or false, without quotes.'
         return None if isinstance(value, bool) else fault
     if not isinstance(value, str) or (name != "url" and not value.strip()):
-        return f'"{name}" is {_shown(value)}. Write text in quotes, such as {FIELDS[name]}.'
+        return f'"{name}" is {quoted(value)}. Write text in quotes, such as {FIELDS[name]}.'
     if _SURROGATE.search(value) or (name in ("id", "file") and _CONTROL.search(value)):
-        return f'"{name}" is {_shown(value)}, with a character that is not text. Remove it; in paths write /.'
-    return _path_fault(value) if name == "file" else None
+        return f'"{name}" is {quoted(value)}, with a character that is not text. Remove it; in paths write /.'
+    return None
 
 
 def _path_fault(file: str) -> str | None:
     if may_lead_outside(file):
         return "the path may lead outside corpus/. Give it relative to that folder, without '..'."
-    if not file.strip().lower().endswith(".md"):
-        return "the file is not Markdown. List only files whose names end in .md."
+    if not may_be_document(_with_slashes(file)):
+        return "the file is not Markdown or another format of document. List only such files, as a.md."
     return None
 
 
@@ -94,7 +100,7 @@ def _plain(key: str) -> str:
     return key.strip().lower()
 
 
-def _shown(value: object) -> str:
+def quoted(value: object) -> str:
     if isinstance(value, RawRow | list):
         return "a list" if isinstance(value, list) else "an object"
     text = f"{value:g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)

@@ -79,6 +79,13 @@ class Library:
             folder + slash == place and names.search(name) for place, names in self.copies
         )
 
+    def reasons(self, paths: Sequence[str]) -> list[str | None]:
+        """Why each of these paths from the folder is private."""
+        rows = [self.rows.get(self.prefix + path) for path in paths]
+        if self.hold or (self.manifest and self.manifest.broken):
+            return ["the library is closed"] * len(paths)
+        return ["no sound row" if not row else None if row.public else f"row {row.number}" for row in rows]
+
     def private_inodes(self) -> Iterator[int]:
         """Of the hidden files that have other names, be they indexed or not."""
         inside = [Path(folder, name) for folder, _, names in os.walk(self.folder) for name in names]
@@ -197,7 +204,7 @@ class Library:
                 if self.manifest
                 else arrival.may_have_changed_since(self.folder, made)
             ):
-                return f"git is changing it ({marker} exists). {arrival.GIT_REMEDY}"
+                return arrival.git_hold(marker)
         if not self.manifest and self._filling.goes_on(self.folder, names):
             return arrival.FILLING
         return None

@@ -14,15 +14,16 @@ from indexer.sources.library.fields import RawRow, field_faults, may_lead_outsid
 from indexer.text.decoding import compose, to_text
 
 _PREFIX = "corpus/"
+_NO_LIST = 'line 1, column 1: this is not a JSON list. Write [{"id": ...}, ...], one row a document.'
 _CONTROLS = re.compile("[\\x00-\\x1f]")
 
 
 @dataclass(frozen=True)
 class Row:
     id: str
-    title: str
+    title: str  # empty in a row of kartoteka.json that leaves it to the page
     url: str | None  # as stored; None if the row has none
-    file: str  # a normalised posix path, relative to corpus/
+    file: str  # a normalised posix path, relative to the library
     public: bool
     featured: bool
     number: int  # its place in the list, from 1
@@ -55,9 +56,9 @@ def parse_manifest(raw: bytes, *, inner_corpus: bool = False) -> Manifest:
     `inner_corpus` says whether corpus/ holds another folder named corpus, which settles what a `corpus/`
     prefix means.
     """
-    items = _load(raw)
-    if isinstance(items, str):
-        return Manifest(faults=(Fault(None, None, items),), broken=True)
+    items, fault = load_json(raw, "[] for a library without documents")
+    if not isinstance(items, list):
+        return Manifest(faults=(Fault(None, None, fault or _NO_LIST),), broken=True)
     rows: list[Row] = []
     faults: list[Fault] = []
     for number, item in enumerate(items, 1):
@@ -65,7 +66,7 @@ def parse_manifest(raw: bytes, *, inner_corpus: bool = False) -> Manifest:
         messages = field_faults(item)
         faults += [Fault(number, file, message) for message in messages]
         if file and isinstance(item, RawRow) and not messages:
-            rows.append(_row(item, file, number))
+            rows.append(row_from(item, file, number))
     rows = _close_disputed(rows, _closed_files(items, inner_corpus), faults)
     rows = _drop_repeated_ids(rows, faults)
     return Manifest(tuple(rows), tuple(sorted(faults, key=lambda fault: fault.row or 0)))
@@ -76,34 +77,31 @@ def file_key(file: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", file).casefold())
 
 
-def _load(raw: bytes) -> list[object] | str:
-    """Return the list's items, or why there is no list."""
+def load_json(raw: bytes, sample: str) -> tuple[object, str | None]:
+    """The value, or why there is none. An object comes as a `RawRow`, and a number as a float."""
     text = to_text(raw)
     if text is None:
-        return "line 1, column 1: this is not a text file. Save it again as JSON in UTF-8."
+        return None, "line 1, column 1: this is not a text file. Save it again as JSON in UTF-8."
     text = re.sub(r"\r\n?", "\n", text)
     try:
-        # No field is a number, and `int` refuses very long ones.
-        value = json.loads(text, object_pairs_hook=RawRow, parse_int=float)
+        # `int` refuses very long numbers.
+        return json.loads(text, object_pairs_hook=RawRow, parse_int=float), None
     except json.JSONDecodeError as error:
-        return _syntax_fault(text, error)
+        return None, _syntax_fault(text, error, sample)
     except RecursionError:
-        return "line 1, column 1: the JSON is nested too deeply. Write a flat list of rows."
-    if not isinstance(value, list):
-        return 'line 1, column 1: this is not a JSON list. Write [{"id": ...}, ...], one row a document.'
-    return value
+        return None, "line 1, column 1: the JSON is nested too deeply. Write a flat list of rows."
 
 
-def _syntax_fault(text: str, error: json.JSONDecodeError) -> str:
+def _syntax_fault(text: str, error: json.JSONDecodeError, sample: str) -> str:
     before, rest = text[: error.pos].rstrip(), text[error.pos :].strip()
     if not text.strip():
-        remedy = "The file is empty; write [] for a library without documents"
+        remedy = f"The file is empty; write {sample}"
     elif not rest:
         remedy = "The file ends too early; complete it"
     elif re.search(r"^(?:<{7}|>{7}) ", text, re.MULTILINE):
         remedy = "Resolve the merge conflict"
     elif rest.startswith("```"):
-        remedy = "Remove the Markdown fence around the list"
+        remedy = "Remove the Markdown fence around the JSON"
     elif rest.startswith(("//", "/*", "#")):
         remedy = "JSON has no comments; remove this one"
     elif re.match(r",\s*[]}]", before[-1:] + rest) or re.match(r",\s*[]}]", rest):
@@ -122,12 +120,12 @@ def _file_of(item: object, inner_corpus: bool) -> str | None:
     return normal_path(files[0]).removeprefix("" if inner_corpus else _PREFIX) if files else None
 
 
-def _row(item: RawRow, file: str, number: int) -> Row:
+def row_from(item: RawRow, file: str, number: int) -> Row:
     fields = dict(item.pairs)
     url = fields.get("url")
     return Row(
-        id=compose(str(fields["id"]).strip()),
-        title=compose(" ".join(_CONTROLS.sub(" ", str(fields["title"])).split())),
+        id=compose(str(fields.get("id", "")).strip()),
+        title=compose(" ".join(_CONTROLS.sub(" ", str(fields.get("title", ""))).split())),
         url=url if isinstance(url, str) else None,
         file=file,
         public=item.is_public(),

@@ -2,7 +2,7 @@
 
 It is one file, named by the first 32 hex digits of the SHA-256 of the folder's real path. It holds the
 manifest's path, after a "?" if that file has never been seen with rows. An empty or damaged one
-means the usual manifest.
+means the usual manifest. The name of the record of a library in place ends in "-in-place".
 """
 
 import contextlib
@@ -15,6 +15,7 @@ from typing import NamedTuple
 from kartoteka.system import read_regular_file, replace_file
 
 MANIFEST = "manifest.json"
+IN_PLACE = "-in-place"
 
 _DOUBT = "?"
 _LARGEST = 2**17
@@ -25,11 +26,15 @@ class Sighting(NamedTuple):
     certain: bool
 
 
+def record_name(real_folder: str, ending: str) -> str:
+    return hashlib.sha256(os.fsencode(real_folder)).hexdigest()[:32] + ending
+
+
 class LibraryRecord:
     """It is kept in the first of `stores` that can be written."""
 
-    def __init__(self, folder: Path, stores: Sequence[Path]) -> None:
-        name = hashlib.sha256(os.fsencode(os.path.realpath(folder))).hexdigest()[:32]
+    def __init__(self, folder: Path, stores: Sequence[Path], ending: str = "") -> None:
+        name = record_name(os.path.realpath(folder), ending)
         self.paths = [store / name for store in stores]
         self._usual = folder / MANIFEST
 

@@ -53,7 +53,8 @@ def test_a_reader_lists_and_reads_the_public_documents(root, local, manifest):
     section = tools.data("read_document", id="urls", section="redirects")["content"]
     assert section == "## Redirects\n\nUse 301.\n\n### Chains\n\nAvoid.\n"
     assert "'Redirects', 'Chains'" in tools.error("read_document", id="urls", section="nope")["message"]
-    assert "Did you mean 'urls'?" in tools.error("read_document", id="corpus/web/urls.md")["message"]
+    assert tools.data("read_document", id="corpus/web/urls.md")["id"] == "urls"
+    assert "Did you mean 'urls'?" in tools.error("read_document", id="web/urls.md")["message"]
     assert finds(tools, "what is a permanent link") == "corpus/web/urls.md"
 
 
