@@ -1,15 +1,18 @@
 """Taking each request to the function that answers it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
 from indexer.api import Cancellation, requests
 from indexer.api.engine import Engine, Progress, Reply
+from indexer.api.links import FindLinks
 from indexer.api.results import FileLines
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.roots import Roots
+from indexer.live.linking import LinkReader
 from indexer.live.workspace import IndexOptions
 from kartoteka.system import allow_many_open_files, keep_freed_memory
 
@@ -34,6 +37,7 @@ _HANDLERS: dict[type, str] = {
     requests.SearchCode: "code:search_code",
     requests.SearchDocs: "docs:search_docs",
     requests.GatherContext: "docs:gather_context",
+    FindLinks: "links:find_links",
 }
 
 
@@ -55,6 +59,10 @@ def open_engine(roots: Sequence[Path], **options: Any) -> Engine:
 
 
 class LocalEngine(Roots):
+    @cached_property
+    def link_reader(self) -> LinkReader:
+        return LinkReader(self._workers)
+
     def ask(
         self, request: requests.Request[R], cancellation: Cancellation, progress: Progress | None
     ) -> Reply[R]:

@@ -19,7 +19,12 @@ Lane = Literal["read", "regex", "write"]
 """Calls take turns in lanes. A regex can keep a core busy for seconds, and a write can wait as long."""
 Form = Callable[[Any], Any]
 
-_MODULES = {"code": ("code", "status"), "docs": ("docs", "status"), "memory": ("memory",), "ops": ("ops",)}
+_MODULES = {
+    "code": ("code", "status"),
+    "docs": ("docs", "links", "status"),
+    "memory": ("memory",),
+    "ops": ("ops",),
+}
 # Limits on length are enforced, but an agent gains nothing from reading them.
 _SCHEMA_NOISE = ("title", "maxLength", "minLength")
 _MOST_FAULTS = 3

@@ -1,0 +1,32 @@
+"""A snapshot's graphs of links, which live and die with it."""
+
+from typing import cast
+
+from indexer.engine.inquiry import Inquiry
+from indexer.engine.local import LocalEngine
+from indexer.search.links.graph import Graph
+from indexer.search.links.tree import Tree
+from indexer.store.snapshot import Snapshot
+
+
+def graphs_of(inquiry: Inquiry, snapshot: Snapshot) -> list[Graph]:
+    """One for each root, and one for each library outside them. No link leads from one to another."""
+    graphs: list[Graph] = snapshot.derived(_graphs)
+    if not graphs:
+        trees: list[Tree] = snapshot.derived(_trees)
+        files = [(kind, tree.files[path]) for tree in trees for path, kind in tree.sources]
+        pages = iter(cast(LocalEngine, inquiry.roots).link_reader.pages(inquiry.request.role, files))
+        for tree in trees:
+            tree.pages = {path: next(pages) for path, _ in tree.sources}
+        graphs[:] = list(map(Graph, trees))
+    return graphs
+
+
+def _graphs(snapshot: Snapshot) -> list[Graph]:
+    return []
+
+
+def _trees(snapshot: Snapshot) -> list[Tree]:
+    views = [*snapshot.views, *snapshot.library_views]
+    origins = dict.fromkeys(view.origin for view in views)
+    return [Tree([view for view in views if view.origin is origin]) for origin in origins]
