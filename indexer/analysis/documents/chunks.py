@@ -36,7 +36,9 @@ PASSAGE_BYTES = 1500  # a few paragraphs
 _FEWEST_LINKS = 3
 
 _NOT_READ = re.compile(r"\]\([^()\s]*\)|<a (?:name|id)=[^<>]*>")
-_LINK_LINE = re.compile(r"^[ \t]*+(?:[-*+]|\d++\.)[ \t]++(?:\[[^\n\]]*\]\([^\n)]*\)|:doc:`.*`)[ \t]*$", re.M)
+_LINK_LINE = re.compile(
+    r"^[ \t]*+(?:[-*+]|\d++\.)[ \t]++(?:\[[^\n\]]*\]\([^\n)]*\)|:doc:`.*`)[ \t]*$|^[^\n…]*+… \d[\d, ]*$", re.M
+)
 _HISTORY = re.compile(
     r"(?:^|/)(?:releases|(?:change[_-]?logs?|release[_-]?notes|whats[_-]?new|relnotes)(?:\.d)?|\.changeset)/"
     r"|(?:^|/)(?:changes|history|news|releases)(?:\.[\w-]+)?\.\w+$"

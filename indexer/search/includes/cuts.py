@@ -93,7 +93,7 @@ def _snippet(lines: Lines, name: str) -> Lines:
 
 def _block(lines: Lines, id: str) -> Lines:
     """The paragraph or item that ends with `^id`. On a line of its own, the id is that of the block above."""
-    index = _first(lines, lambda text: text.split()[-1:] == [f"^{id}"])
+    index = _first(lines, lambda text: text.rstrip().endswith(f"^{id}"))
     if index is None:
         return []
     own = [*lines[:index], (lines[index][0], lines[index][1].rstrip().removesuffix(f"^{id}").rstrip())]

@@ -1,6 +1,7 @@
 """From a document to its packed rendition, if it needs one."""
 
 from importlib import import_module
+from pathlib import PurePosixPath
 
 from indexer.analysis.documents.conversion.draft import Draft
 from indexer.analysis.documents.payloads import has_payload
@@ -25,4 +26,4 @@ def convert(path: str, content: bytes) -> bytes | None:
         draft: Draft = converter.convert(path, content)
     except RecursionError:
         raise RefusedError("damaged") from None
-    return draft.packed()
+    return draft.packed(PurePosixPath(path).stem)

@@ -55,10 +55,13 @@ class Draft:
             self.block(f"{'#' * min(level, _DEEPEST_LEVEL)} {text}", first, last)
             self.headings.append(Heading(level, text, len(self.lines) - 1, len(self.lines)))
 
-    def packed(self) -> bytes:
+    def packed(self, name: str) -> bytes:
+        """Pages and cells need a title above them, so the file's name may stand in."""
         title = compose(one_line(self.title.replace("\0", "")))[:LONGEST_HEADING]
         texts = [line.text for line in self.lines]
         document = sections_of(texts, Structure(self.headings, self.start, title))
+        if self.part_name and not document.title:
+            document = document._replace(title=compose(one_line(name)))
         return pack_rendition(document, self.lines, self.part_name)
 
 

@@ -17,6 +17,7 @@ _BLOCK_NAMES = (
 )
 _BLOCKS = frozenset(_BLOCK_NAMES.split())
 _CODE = ("code", "tt", "kbd", "samp")
+_LONGEST_CELL = 3000
 _IN_LAYOUT_TABLE = ("table", "pre", *_LEVELS)
 
 
@@ -32,6 +33,12 @@ def convert(path: str, content: bytes) -> Draft:
         if not any(heading.level == 1 for heading in writer.draft.headings):
             writer.draft.title = root.findtext("head/title") or ""
     return writer.draft
+
+
+def _is_layout(table: Any) -> bool:
+    if next(table.iterdescendants(*_IN_LAYOUT_TABLE), None) is not None:
+        return True
+    return bool(table.xpath("count(.//td | .//th) = 1 or .//td[string-length() > $most]", most=_LONGEST_CELL))
 
 
 class _Writer:
@@ -87,7 +94,7 @@ class _Writer:
         elif tag == "pre":
             lines = self._gathered(element).replace("\0\n", "\n").replace("\0", "\n").split("\n")
             self.draft.code((line, min(first + n, self._line)) for n, line in enumerate(lines))
-        elif tag == "table" and next(element.iterdescendants(*_IN_LAYOUT_TABLE), None) is None:
+        elif tag == "table" and not _is_layout(element):
             self._table(element)
         elif tag in ("ul", "ol"):
             self._list(element)

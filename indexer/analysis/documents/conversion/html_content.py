@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from lxml import etree
+
 _UNSEEN_NAMES = (
     "head script style template noscript svg canvas iframe object button select textarea nav dialog"
 )
@@ -19,8 +21,14 @@ _NAVIGATION = re.compile(
     r"nav|sidebar|breadcrumb|menu|pagina|pager|related|(?<![a-z])toc(?![a-z])|footer|^header$"
 )
 _FOOTER = re.compile(r"(?:^|[ _-])(?:footer|breadcrumbs?|navheader|navfooter|copyright)(?: |$)")
-_LINK_SHARE = 0.5
+_PERMALINKS = ("#", "¶", "§", "🔗")
+_NAMED_LINK_SHARE = 0.5
+_LINK_SHARE = 0.8
 _FOOTER_CHARS = 1000
+
+_in_content = etree.XPath("ancestor::*[self::article or self::main or self::section or @role='main']")
+_has_links = etree.XPath("count(.//a[@href]) >= 3")
+_has_steps = etree.XPath("string-length(normalize-space()) < 300 and .//a[@accesskey='n' or @accesskey='p']")
 
 
 def content_of(root: Any) -> list[Any]:
@@ -38,27 +46,36 @@ def _own_title(root: Any) -> list[Any]:
 
 
 def is_chrome(element: Any) -> bool:
-    """A class is only a sign, since a page may well be about menus: most of the text must be links, too."""
-    tag = element.tag
-    if tag in _UNSEEN:
+    tag, attributes = element.tag, element.attrib
+    if tag in _UNSEEN or (tag == "a" and not len(element) and (element.text or "").strip() in _PERMALINKS):
         return True
-    if tag in _AROUND_CONTENT and not element.xpath(
-        ".//h1 | ancestor::*[self::article or self::main or self::section or @role='main']"
-    ):
-        return True
-    if not (attributes := element.attrib):
-        return False
-    role, classes = attributes.get("role"), attributes.get("class", "")
-    if role in _ROLES or _is_control(classes) or ("hidden" in attributes and role != "tabpanel"):
+    role = attributes.get("role")
+    is_marked = role in _ROLES or _is_control(attributes.get("class", ""))
+    is_hidden = "hidden" in attributes and role != "tabpanel"
+    if is_marked or is_hidden or (tag in _CONTAINERS and _is_navigation(element)):
         return element.find(".//h1") is None
-    if tag not in _CONTAINERS or not _names_navigation(
-        names := f"{classes} {attributes.get('id', '')}".strip()
-    ):
+    return False
+
+
+def _is_navigation(element: Any) -> bool:
+    """A class is only a sign, since a page may well be about menus: most of the text must be links, too."""
+    if element.tag in _AROUND_CONTENT and not _in_content(element):
+        return True
+    if element.tag == "table" and _has_steps(element):
+        return True
+    classes = element.get("class", "")
+    names = f"{classes} {element.get('id', '')}".strip()
+    if _names_navigation(names) and "section" not in classes.split():
+        is_footer = bool(_FOOTER.search(names.lower())) and _chars(element) < _FOOTER_CHARS
+        return is_footer or _link_share(element) >= _NAMED_LINK_SHARE
+    # An old site marks nothing.
+    if element.tag not in ("ul", "table") or _in_content(element):
         return False
-    if element.find(".//h1") is not None or "section" in classes:
-        return False
-    chars, linked = _chars(element), sum(map(_chars, element.iter("a")))
-    return linked >= _LINK_SHARE * chars or (chars < _FOOTER_CHARS and bool(_FOOTER.search(names.lower())))
+    return bool(_has_links(element)) and _link_share(element) >= _LINK_SHARE
+
+
+def _link_share(element: Any) -> float:
+    return sum(map(_chars, element.iter("a"))) / chars if (chars := _chars(element)) else 1
 
 
 @lru_cache(1024)

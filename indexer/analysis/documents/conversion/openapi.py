@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -137,7 +138,11 @@ class _Api:
         required = schema["required"] if isinstance(schema.get("required"), list) else []
         for name, value in _map(schema.get("properties")).items():
             notes = self._type(field := _map(value)), "required" * (name in required), *_bounds(field)
-            lines.append(f"- {_described(_noted(f'`{name}`', *notes), field)}")
+            inline = [each for each in _variants(field) if "$ref" not in each]
+            described = next((each for each in [field, *inline] if "description" in each), field)
+            lines.append(f"- {_described(_noted(f'`{name}`', *notes), described)}")
+            inner = (line for each in inline if steps for line in self._fields(each, steps - 2))
+            lines += (f"  {line}" for line in islice(inner, _MOST_FIELDS))
         return lines
 
     def _type(self, schema: Map, steps: int = _MOST_STEPS) -> str:
@@ -161,6 +166,12 @@ class _Api:
             for step in unquote(reference[2:]).split("/"):
                 value = _map(value).get(step.replace("~1", "/").replace("~0", "~"))
         return _map(value)
+
+
+def _variants(schema: Map) -> list[Map]:
+    """What a field is, or is a list or a choice of."""
+    choices = [*_maps(schema.get("oneOf")), *_maps(schema.get("anyOf"))][:_MOST_CHOICES]
+    return [_map(each.get("items")) or each for each in choices or [schema]]
 
 
 def _payload(message: Map) -> tuple[str, Map]:

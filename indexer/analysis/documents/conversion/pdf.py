@@ -1,9 +1,10 @@
 """A PDF, page by page. Its headings are its bookmarks, or else the lines in larger type."""
 
 import re
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pypdfium2
 from pypdfium2 import raw
@@ -19,6 +20,9 @@ _Headings = dict[
 ]  # by a page's row: the level, the text, and how many rows it takes
 
 _LOCKED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
+_STREAM = re.compile(rb"stream\r?\n(?=x)")  # zlib's first byte
+_NEVER_UNPACKED = re.compile(rb"/Subtype\s*/Image|/EmbeddedFile")
+_ABOUT_BYTES = 1000
 _NO_TEXT = "[This page is an image with no text layer.]"
 _LARGER = 1.15  # than the body's type
 _LEVELS = 3
@@ -30,6 +34,8 @@ _NO_TITLE = re.compile(r"(?i)^(?:untitled|unbenannt|без имени|microsoft 
 
 
 def convert(path: str, content: bytes) -> Draft:
+    if any(map(_is_too_large, _streams(content))):
+        raise RefusedError("over_limits")
     try:
         with closing(pypdfium2.PdfDocument(content)) as document:
             pages, bookmarks = _pages(document), _bookmarks(document)
@@ -50,6 +56,23 @@ def convert(path: str, content: bytes) -> Draft:
         )
     draft.title = "" if _NO_TITLE.search(title) else title
     return draft
+
+
+def _streams(content: bytes) -> Iterator[memoryview]:
+    """The compressed ones that are read for the text. PDFium unpacks each whole."""
+    done = 0
+    while (stream := _STREAM.search(content, done)) and (
+        done := content.find(b"endstream", stream.end())
+    ) > 0:
+        about = content[max(0, stream.start() - _ABOUT_BYTES) : stream.start()].rpartition(b" obj")[2]
+        if not _NEVER_UNPACKED.search(about):
+            yield memoryview(content)[stream.end() : done]
+
+
+def _is_too_large(stream: memoryview) -> bool:
+    with suppress(zlib.error):
+        return len(zlib.decompressobj().decompress(stream, limits.PARSED_BYTES + 1)) > limits.PARSED_BYTES
+    return False
 
 
 def _pages(document: pypdfium2.PdfDocument) -> list[list[Row]]:

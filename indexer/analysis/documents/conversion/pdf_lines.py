@@ -14,6 +14,7 @@ from pypdfium2 import raw
 _LINE = re.compile(r"\S[^\r\n]*")
 # PDFium joins a word that a line's end has split, and leaves one of these in the hyphen's place.
 _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\xad\ufffe\uffff]")
+_LEADER = re.compile(r" ?(?:\. ?){5,}+")  # in a table of contents
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _PARAGRAPH_GAP = 1.25  # of the page's usual distance between lines
 _LINE_HEIGHT = 1.5  # of the type size, at most, within a paragraph of a page with few lines
@@ -46,7 +47,7 @@ def rows_of(page: Any) -> list[Row]:
 
 
 def _clean(text: str) -> str:
-    text = _UNSEEN.sub("", text).strip()
+    text = _LEADER.sub(" … ", _UNSEEN.sub("", text)).strip()
     return (
         text if text.isascii() else _LIGATURE.sub(lambda each: unicodedata.normalize("NFKC", each[0]), text)
     )
