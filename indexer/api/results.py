@@ -158,6 +158,7 @@ class Citation(TypedDict):
     id: NotRequired[str]
     title: NotRequired[str]
     url: NotRequired[str | None]
+    public: NotRequired[bool]  # only if it is false
     version: NotRequired[str]  # if it is not the current one
     lang: NotRequired[str]  # if it is not the site's own
 
@@ -198,6 +199,7 @@ class DocumentPage(TypedDict):
     id: str
     title: str
     url: str | None
+    public: NotRequired[bool]  # only if it is false
     content: str
     next_cursor: str | None
 

@@ -4,13 +4,14 @@ from indexer.analysis.documents.parts import part_in
 from indexer.api.results import Citation
 from indexer.api.sizes import clipped
 from indexer.search.ranking.docs.extracts import Extract
+from indexer.store.library import is_private, row_of
 from indexer.store.snapshot import File
 
 SEPARATOR = " > "
 
 
 def id_of(file: File) -> str | None:
-    return file.view.origin.prefix + file.row.id if file.row else None
+    return file.view.origin.prefix + row.id if (row := row_of(file)) else None
 
 
 def name_of(file: File) -> str:
@@ -28,7 +29,9 @@ def citation_of(extract: Extract) -> Citation:
     }
     if file.format in ("pdf", "notebook") and (part := part_in("".join(extract.headings[-1:]))):
         citation["page" if part.name == "page" else "cell"] = part.first
-    if row := file.row:
+    if row := row_of(file):
         citation["id"], citation["title"] = file.view.origin.prefix + row.id, clipped(row.title)
         citation["url"] = row.url
+    if is_private(file):
+        citation["public"] = False
     return citation

@@ -1,6 +1,6 @@
 """The compact forms of the docs tools."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from indexer.api.results import Citation, DocContext, DocResult, DocResults, DocumentList, DocumentRow
 from server.tools.compact.lines import Data, by_file, labelled, span, without
@@ -42,10 +42,15 @@ def _document(row: DocumentRow) -> str:
     return labelled(_titled(row["title"], row["url"]), ", ".join(marks))
 
 
-def _library(citations: Iterable[Citation]) -> Data:
-    """What to cite for those of them that are library documents, by id."""
-    cited = {each["id"]: _titled(each["title"], each["url"]) for each in citations if "id" in each}
-    return {"documents": cited} if cited else {}
+def _library(citations: Sequence[Citation]) -> Data:
+    """What to cite for library documents, by id, unless the path says it all; and which are private."""
+    cited = {
+        each["id"]: _titled(each["title"], each["url"])
+        for each in citations
+        if "id" in each and (each["url"] or each["id"] != each["file"])
+    }
+    private = dict.fromkeys(each["file"] or each["id"] for each in citations if "public" in each)
+    return {name: value for name, value in (("documents", cited), ("private", list(private))) if value}
 
 
 def _editions(citations: Sequence[Citation]) -> Data:
