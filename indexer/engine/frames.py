@@ -7,10 +7,17 @@ from urllib.parse import unquote
 MOST_FRAMES = 200
 _LINE_CHARS = 1000  # the rest of a longer line is a message or minified code
 _LINE = r"(?P<line>[1-9]\d{0,8})(?!\d)"
-# File "/app/shop/cart.py", line 12, in total
-_PYTHON = re.compile(
-    rf"""File \\?["'](?P<path>[^"\n]{{1,1000}}?)\\?["'], line {_LINE}(?:, in (?P<function>\w+))?"""
-)
+_PYTHON = [
+    re.compile(pattern, re.MULTILINE)
+    for pattern in (
+        # File "/app/shop/cart.py", line 12, in total
+        rf"""File \\?["'](?P<path>[^"\n]{{1,1000}}?)\\?["'], line {_LINE}(?:, in (?P<function>\w+))?""",
+        # IPython's File ~/shop/cart.py:12, in Cart.total(self), and pytest's shop/cart.py:12: in total
+        rf"^(?:File )?(?P<path>\S{{1,1000}}\.py):{_LINE}[,:] in (?:[\w<>]++\.)*+(?P<function>\w+)?",
+        # ~/shop/cart.py in total(self), and a few lines below it ---> 12
+        rf"^(?P<path>\S{{1,1000}}\.py) in (?P<function>\w+).*+\n(?:.*+\n){{0,9}}?-*+> *+{_LINE}",
+    )
+]
 # at java.base/com.shop.Cart$Item.total(Cart.java:12)
 _JAVA = re.compile(
     rf"(?<![\w$.])(?P<package>(?:[\w$]+\.)*?)[\w$]+\.(?P<function>[\w$<>-]+)\((?P<path>[\w$-]+\.\w+):{_LINE}\)"
@@ -20,6 +27,10 @@ _PLACE = re.compile(rf"(?<!\S)(?P<path>\S+?\.[A-Za-z]\w*)(?:\?[^\s:]*)?(?::(?:li
 # What may stand before the path in the same word: a bracket, a quote, or Firefox's function.
 _LEAD = re.compile(r"""^(?:[("'\[<]+|[\w$./<>*]*@(?=\w+://))""")
 _CALLED = re.compile(r"\bat (?:async |new )?(?:\S*\.)?([\w$]+) (?:\[as \w+\] )?\(")
+# Ruby's in 'Cart#total', PHP's Cart->total() and Elixir's Cart.total/1 follow the place.
+_FOLLOWING = re.compile(
+    r"""(?::in [`'](?:block in )?(?:[\w:]+[#.])?|\): (?:[\w\\]+(?:->|::))?|: [A-Z][\w.]*\.)(\w+)[?!]?['(/]"""
+)
 
 
 class Frame(NamedTuple):
@@ -30,7 +41,7 @@ class Frame(NamedTuple):
 
 def frames_of(text: str) -> list[Frame]:
     """The innermost first. Python alone prints it last."""
-    if python := list(_PYTHON.finditer(text)):
+    if python := sorted((each for form in _PYTHON for each in form.finditer(text)), key=re.Match.start):
         frames = [Frame(each["path"], int(each["line"]), each["function"]) for each in reversed(python)]
     else:
         frames = list(filter(None, (_frame(line[:_LINE_CHARS]) for line in text.splitlines())))
@@ -45,6 +56,6 @@ def _frame(line: str) -> Frame | None:
         return Frame(path, int(java["line"]), function if function.isidentifier() else None)
     if not (place := _PLACE.search(line)):
         return None
-    called = _CALLED.search(line[: place.start() + 1])
+    called = _CALLED.search(line[: place.start() + 1]) or _FOLLOWING.match(line, place.end())
     path = _LEAD.sub("", place["path"])
     return Frame(unquote(path) if "://" in path else path, int(place["line"]), called[1] if called else None)

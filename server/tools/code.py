@@ -18,7 +18,7 @@ _DEFAULT_FILES = 200
 _DEFAULT_USAGES = 50
 _DEEPEST_CHAIN = 5
 _DEFAULT_RESULTS = 10
-_LONGEST_QUESTION = 2000
+_LONGEST_REPORT = 50_000
 _LONGEST_TRACE = 100_000
 _OVERVIEW_CHARS = 3500
 
@@ -177,15 +177,16 @@ def get_file_outline(
 def search_code(
     call: Call,
     query: Annotated[
-        str, Field(min_length=1, max_length=_LONGEST_QUESTION, description="A question, keywords or a name")
+        str,
+        Field(min_length=1, max_length=_LONGEST_REPORT, description="A question, name, route or bug report"),
     ],
     path: Scope = None,
     file_glob: FileGlob = None,
     max_results: MaxResults = _DEFAULT_RESULTS,
 ) -> results.CodeResults:
-    """Find code by what it does when you don't know its name: "where are failed uploads retried". Returns
-    the best definitions with excerpts. It ranks by words, so use those the code is likely to, which are
-    mostly English. Raise max_results for more and weaker results."""
+    """Find code by what it does when you don't know its name: "where are failed uploads retried", or paste a
+    whole bug report with its trace. Returns the best definitions with excerpts. It ranks by words, so use
+    those the code is likely to, which are mostly English. Raise max_results for more."""
     chars = room(max_results, _DEFAULT_RESULTS)
     brief = call.compact and max_results <= _DEFAULT_RESULTS
     return call.ask(requests.SearchCode(query, file_glob, max_results, chars, brief, scope=path))

@@ -1,11 +1,12 @@
 """A few lines that show why a chunk was found."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from indexer.analysis.code.chunks import BETWEEN
-from indexer.search.ranking.code.scoring import forms_asked
-from indexer.search.ranking.question import Question
+from indexer.search.ranking.code.forms import forms_of
+from indexer.search.ranking.code.query import CodeQuery
 from indexer.store.corpus import StoredChunk
 from indexer.text.terms import STEM_MARK
 
@@ -46,25 +47,28 @@ class Excerpt(NamedTuple):
         return "\n".join(kept)
 
 
-def excerpt(chunk: StoredChunk, question: Question) -> Excerpt:
+def excerpt(chunk: StoredChunk, query: CodeQuery, marked: Sequence[int] = ()) -> Excerpt:
+    """The marked lines of the file come before those that only have the query's words."""
     file, files = chunk.file, chunk.file.view.files
     start = chunk.start if chunk.tag == BETWEEN else files.line_offset(file.number, chunk.line) - file.offset
-    text = file.between(start, min(chunk.end, start + _READ_BYTES)).removesuffix("\n")
+    reach = max([start + _READ_BYTES, *(files.line_offset(file.number, n + 1) - file.offset for n in marked)])
+    text = file.between(start, min(chunk.end, reach)).removesuffix("\n")
     lines = text.split("\n")
-    telling = _telling(text, question)
+    first = [line - chunk.line for line in marked if 0 <= line - chunk.line < len(lines)]
+    telling = list(dict.fromkeys([*first, *_telling(text[:_READ_BYTES], query)]))
     filled = [number for number, line in enumerate(lines[: 2 * _MOST_LINES]) if line.strip()]
     head = [] if chunk.tag == BETWEEN else filled[:_HEAD_LINES]
     shown = sorted(list(dict.fromkeys([*head, *telling, *([] if telling else filled)]))[:_MOST_LINES])
     return Excerpt(lines, shown, telling)
 
 
-def _telling(text: str, question: Question) -> list[int]:
+def _telling(text: str, query: CodeQuery) -> list[int]:
     """The lines with the question's words, best first. A stem is near enough to a word's beginning."""
-    terms = {form.rstrip(STEM_MARK) for forms in forms_asked(question).values() for form in forms}
+    terms = {form.rstrip(STEM_MARK) for term in query.leading_terms for form in forms_of(term)}
     stems = sorted({term.removesuffix("i") for term in terms if len(term) >= _SHORTEST_STEM})
     lines = text.lower().split("\n")
     worth: Counter[int] = Counter()
-    for stem in [*stems, *map(str.lower, question.identifiers)]:
+    for stem in [*stems, *map(str.lower, query.identifiers)]:
         holders = [number for number, line in enumerate(lines) if stem in line]
         # A word that is on few lines of the chunk says more about each.
         worth.update(dict.fromkeys(holders, 1 + _MOST_LINES // max(1, len(holders))))

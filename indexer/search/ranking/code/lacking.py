@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from indexer.analysis.code.vocabulary import FILLERS
+from indexer.search.ranking.code.forms import forms_of
 from indexer.search.ranking.question import MOST_TERMS, Question
-from indexer.search.ranking.synonyms import IN_CODE
 from indexer.store.corpus import Corpus, StoredChunk
 from indexer.store.snapshot import Snapshot
 from indexer.text.terms import terms, word_terms
@@ -25,7 +25,7 @@ def lacking_words(
         for term in (
             each for each in pieces or [whole] if each not in FILLERS and each[1:] and not each.isdigit()
         ):
-            own = {term, whole, *IN_CODE.get(term, ())}
+            own = {whole, *forms_of(term)}
             count = sum(len(corpus.postings(form).chunks) for form in own)
             if count < counts.get(word, count + 1):
                 counts[word], forms[word] = count, own

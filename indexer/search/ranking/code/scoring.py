@@ -1,18 +1,16 @@
 """The first stage of ranking: every chunk and every file against a question, in arrays."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.analysis.code.vocabulary import FILLERS
 from indexer.analysis.model import FIELDS
 from indexer.search.ranking.bm25 import PATH, field_scores, idf, length_norm, saturated
-from indexer.search.ranking.question import MOST_TERMS, Question
-from indexer.search.ranking.synonyms import IN_CODE, SYNONYM_WEIGHT
+from indexer.search.ranking.code.forms import forms_of
 from indexer.store.arrays import Array, run_starts
 from indexer.store.codec import Postings
 from indexer.store.corpus import Corpus
-from indexer.text.terms import word_terms
 
 # By field: name, context, path, body. A name is in the body too, so its weight comes on top of that.
 CHUNK_WEIGHTS = np.array([0.8, 0.3, 0.0, 1.0])
@@ -23,46 +21,51 @@ FILE_B = 0.6
 PATH_WEIGHT = 0.3  # a word in the path, against the most that the same word can earn in the text
 
 
+class TermScores(NamedTuple):
+    """What one term, in all its forms, gives the chunks and the files that have it."""
+
+    rarity: float
+    chunks: Array  # ascending; a chunk is here once for each of its fields that has the term
+    chunk_scores: Array
+    files: Array
+    file_scores: Array
+
+
 class Scores(NamedTuple):
     chunks: Array  # by chunk number
     files: Array  # by file number
-    holders: list[tuple[float, Array]]  # for each word asked for, its idf and the chunks that have it
-
-    def coverage(self, numbers: Array) -> Array:
-        """The share of the question that each of these chunks has, rare words counting for more."""
-        covered = np.zeros(len(numbers))
-        for weight, chunks in self.holders:
-            covered += weight * (chunks.take(chunks.searchsorted(numbers), mode="clip") == numbers)
-        return covered / (sum(weight for weight, _ in self.holders) or 1)
 
 
-def forms_asked(question: Question) -> dict[str, dict[str, float]]:
-    """For each term that is searched for, the weight of each of its forms. They count as one term."""
-    asked = question.terms[:MOST_TERMS]
-    return {
-        term: {term: 1.0} | dict.fromkeys(IN_CODE.get(term, ()), SYNONYM_WEIGHT)
-        for term in [term for term in asked if term not in FILLERS] or asked
-    }
-
-
-def score(corpus: Corpus, question: Question) -> Scores:
-    scores = Scores(np.zeros(corpus.size, np.float32), np.zeros(len(corpus.file_sizes)), [])
-    compounds = {word_terms(word)[0] for word in question.identifiers}
-    for term, forms in forms_asked(question).items():
-        found = [
-            (own, weight) for form, weight in forms.items() if len((own := corpus.postings(form)).chunks)
-        ]
-        if found:
+def score_terms(corpus: Corpus, terms: Iterable[str]) -> dict[str, TermScores]:
+    """Of those that some chunk has."""
+    scored = {}
+    for term in terms:
+        forms = forms_of(term).items()
+        if found := [(own, weight) for form, weight in forms if len((own := corpus.postings(form)).chunks)]:
             postings = _as_one(found)
-            added = field_scores(corpus, postings, CHUNK_WEIGHTS)
-            np.add.at(scores.chunks, postings.chunks, added.astype(np.float32))
+            added = field_scores(corpus, postings, CHUNK_WEIGHTS).astype(np.float32)
             files, strengths = _in_files(corpus, postings)
             # As if as many files again lacked it, so that a word that is in every file still counts.
-            weight = float(idf(len(files), corpus.file_statistics[0] + len(files)))
-            scores.files[files] += weight * strengths
-            if term not in compounds:  # their pieces are asked for too
-                scores.holders.append((weight, postings.chunks))
+            rarity = float(idf(len(files), corpus.file_statistics[0] + len(files)))
+            scored[term] = TermScores(rarity, postings.chunks, added, files, rarity * strengths)
+    return scored
+
+
+def summed(corpus: Corpus, scored: Mapping[str, TermScores], weights: Mapping[str, float]) -> Scores:
+    scores = Scores(np.zeros(corpus.size, np.float32), np.zeros(len(corpus.file_sizes)))
+    for term, weight in weights.items():
+        if own := scored.get(term):
+            np.add.at(scores.chunks, own.chunks, own.chunk_scores * np.float32(weight))
+            scores.files[own.files] += own.file_scores * weight
     return scores
+
+
+def coverage(terms: Sequence[TermScores], numbers: Array) -> Array:
+    """The share of these terms that each chunk has, rare ones counting for more."""
+    covered = np.zeros(len(numbers))
+    for each in terms:
+        covered += each.rarity * (each.chunks.take(each.chunks.searchsorted(numbers), mode="clip") == numbers)
+    return covered / (sum(each.rarity for each in terms) or 1)
 
 
 def _as_one(found: list[tuple[Postings, float]]) -> Postings:

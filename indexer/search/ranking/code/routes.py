@@ -1,0 +1,127 @@
+"""The code that serves a route such as `POST /api/send`: by its file's path, or by a string in it."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.search.ranking.code.clues import Clue
+from indexer.search.ranking.code.literals import LiteralSearch
+from indexer.search.symbols.outlines import outline_of
+from indexer.store.corpus import Corpus
+from indexer.store.snapshot import File, Snapshot
+
+_METHODS = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
+_ROUTE = re.compile(
+    rf"(?:\b((?i:{_METHODS}))[ \t]++[\"'`]?|(?<![^\s\"'`(=]))(?:https?://(?:localhost|[\d.]++)(?::\d++)?|"
+    rf"(?(1)https?://[^/\s]++|(?!)))?((?:/[\w:{{}}<>\[\]*$~%@-]++(?:\.\w++)*+){{1,12}}+)"
+)
+_FILE_NAME = re.compile(r"\.(?!json$|xml$|html$|txt$|\d)\w+$")
+_METHOD = re.compile(rf"(?<![a-z])(?i:{_METHODS})(?![a-z])|(?<=[a-z])(?:{_METHODS.title()})(?![a-z])")
+_STRING = re.compile(r"""["'`]((?:[A-Z]+ )?[^"'`\s]{1,200})["'`]""")
+_PARAMETER = re.compile(r"[:*$<{\[(]|\.\.\.")
+# The call of a client has the route too.
+_REQUEST = re.compile(
+    r"\b(?:fetch|axios|client|requests?|http|href|redirect|navigate|url)\b(?!\.Handle)", re.I
+)
+_ROUTING_FOLDERS = frozenset({"app", "pages", "routes", "server", "api", "functions"})
+_OWN_FILES = frozenset({"route", "page", "index", "server", "_index"})  # their folder names the route
+
+_MOST_ROUTES = 4
+_MOST_LINES = 200
+_MOST_CLUES = 6
+OTHER_METHOD_SHARE = 0.4
+NO_METHOD_SHARE = 0.8
+REQUEST_SHARE = 0.4
+
+
+class Route(NamedTuple):
+    method: str  # in capitals; empty if none is given
+    segments: tuple[str, ...]
+
+    @property
+    def fixed(self) -> list[str]:
+        return [
+            each for each in self.segments if not _PARAMETER.search(each) and not re.search(r"\d\d|^\d", each)
+        ]
+
+
+def routes_in(text: str) -> list[Route]:
+    found = (
+        Route(method.upper(), tuple(path.split("/")[1:]))
+        for method, path in _ROUTE.findall(text)
+        if method or not _FILE_NAME.search(path)
+    )
+    return sorted(dict.fromkeys(found), key=lambda route: not route.method)[:_MOST_ROUTES]
+
+
+def handlers(snapshot: Snapshot, route: Route) -> list[Clue]:
+    """Those that fit it best."""
+    clues = [*_by_path(snapshot, route), *_by_string(snapshot, route)]
+    clues.sort(key=lambda each: (-each.strength, each.file.key, each.line))
+    return clues[:_MOST_CLUES]
+
+
+def _fit(route: Route, pattern: list[str]) -> float:
+    """The share of a route's fixed segments that a pattern has at its end, as below a mounted prefix."""
+    matched = 0
+    for asked, own in zip(reversed(route.segments), reversed(pattern), strict=False):
+        if asked == own or (_PARAMETER.search(own) and asked not in route.fixed):
+            matched += asked in route.fixed
+        elif not _PARAMETER.search(own):
+            return 0
+    return matched / len(route.fixed) * min(1, len(route.segments) / len(pattern)) if matched else 0
+
+
+def _by_path(snapshot: Snapshot, route: Route) -> Iterator[Clue]:
+    corpus = snapshot.derived(Corpus, "code")
+    for file in _files_with(corpus, route):
+        *folders, name = file.path.split("/")
+        if first := next((n + 1 for n, each in enumerate(folders) if each in _ROUTING_FOLDERS), 0):
+            # A group such as (shop) is no part of the route; Nuxt writes send.post.ts and Remix api.send.ts.
+            *parts, _ = name.replace("[...", "[").lstrip("+").split(".")
+            methods = [each.upper() for each in parts[1:] if _METHOD.fullmatch(each)]
+            pattern = [
+                each for each in folders[first - (folders[first - 1] == "api") :] if each[0] not in "(@"
+            ]
+            pattern += [each for each in parts if each not in _OWN_FILES and each.upper() not in methods]
+            if fit := _fit(route, pattern):
+                exported = (
+                    next(outline_of(snapshot, file).named(route.method), None) if route.method else None
+                )
+                methods += [route.method] * bool(exported)
+                yield Clue(
+                    "route", file, exported.line if exported else 0, fit * _method_share(route, methods)
+                )
+
+
+def _files_with(corpus: Corpus, route: Route) -> Iterator[File]:
+    """Those whose path has the route's last fixed segment."""
+    for view in corpus.views if route.fixed else ():
+        numbers = [number for number, path in enumerate(view.paths) if route.fixed[-1] in path]
+        ranked = view.visible[numbers] & np.isin(numbers, view.segment.chunks["code"].files)
+        yield from (File(view, number) for number, kept in zip(numbers, ranked, strict=True) if kept)
+
+
+def _by_string(snapshot: Snapshot, route: Route) -> Iterator[Clue]:
+    for segment in route.fixed[-1:]:
+        # Django and Rails write no slash before the first segment.
+        texts = f"/{segment}", f'"{segment}/', f"'{segment}/", f"^{segment}/"
+        for text in texts:
+            for hit in islice(LiteralSearch(snapshot, text, tests=False).hits(), _MOST_LINES):
+                strings = (each.rpartition(" ")[2] for each in _STRING.findall(hit.text[:1000]))
+                patterns = (each.strip("^$?/").split("/") for each in strings if "/" in each)
+                if fit := max((_fit(route, pattern) for pattern in patterns), default=0):
+                    methods = [each.upper() for each in _METHOD.findall(hit.text[:1000])]
+                    fit *= _method_share(route, methods) * (
+                        REQUEST_SHARE if _REQUEST.search(hit.text[:1000]) else 1
+                    )
+                    yield Clue("route", hit.file, hit.line, fit)
+
+
+def _method_share(route: Route, methods: list[str]) -> float:
+    if not route.method or route.method in methods:
+        return 1
+    return OTHER_METHOD_SHARE if methods else NO_METHOD_SHARE
