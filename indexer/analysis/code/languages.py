@@ -110,6 +110,7 @@ LANGUAGES = (
         Language(name, TYPESCRIPT.grammar, TYPESCRIPT.queries, f".{name}", reader=f"components:{name}")
         for name in ("astro", "svelte", "vue")
     ),
+    Language("python", "tree_sitter_python:language", "python", ".ipynb", reader="notebooks:read"),
     Language("graphql", "", "", ".graphql .graphqls .gql", reader="schemas.graphql:read"),
     Language("prisma", "", "", ".prisma", reader="schemas.prisma:read"),
     Language("protobuf", "", "", ".proto", reader="schemas.protobuf:read"),
