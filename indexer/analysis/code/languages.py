@@ -146,12 +146,12 @@ _PLAIN_NAMES = (
 )
 _PLAIN_SOURCE = frozenset(_PLAIN_NAMES.split())
 _TEMPLATE_NAMES = (
-    ".cshtml .eex .ejs .erb .ftl .gohtml .gotmpl .haml .handlebars .hbs .heex .j2 .jade .jbuilder .jinja "
-    ".jinja2 .jsp .leex .liquid .mako .mjml .mustache .njk .pug .razor .slim .templ .tera .tmpl .tpl .twig .vm"
+    ".cshtml .eex .ejs .erb .ftl .gohtml .gotmpl .haml .handlebars .hbs .heex .htm .html .j2 .jade .jbuilder "
+    ".jinja .jinja2 .jsp .leex .liquid .mako .mjml .mustache .njk .pug .razor .slim .templ .tera .tmpl .tpl "
+    ".twig .vm .xhtml"
 )
 _TEMPLATES = frozenset(_TEMPLATE_NAMES.split())
-# HTML in these folders is a manual or a report that a tool wrote.
-_PUBLISHED = re.compile(r"(?:^|/)(?:docs?|documentation|apidocs?|javadoc|coverage|htmlcov|_site|_build)/")
+_COVERAGE_REPORT = re.compile(r"(?:^|/)(?:htmlcov|lcov-report)/")  # a copy of the source, as HTML
 _TEMPLATE_FOLDER = re.compile(r"(?:^|/)templates/")
 
 # Lines that tell a C++ header from a C one, which may well use `class` or `new` as a name.
@@ -169,15 +169,15 @@ _JSX_SCRIPT = re.compile(rb"""<script\b[^<>]{0,200}lang=["'][jt]sx""")
 def is_code(path: str, head: bytes = b"") -> bool:
     name = path.rpartition("/")[2].lower()
     is_plain = name in _PLAIN_SOURCE or name[name.rfind(".") :] in _PLAIN_SOURCE
-    return is_plain or bool(language_of(path) or _SHEBANG.match(head, 0, HEAD_BYTES)) or is_template(path)
+    return is_plain or bool(language_of(path) or _SHEBANG.match(head, 0, HEAD_BYTES))
 
 
 def is_template(path: str) -> bool:
-    """HTML may also be a document, which its text tells."""
+    """It is ranked as source without a grammar. HTML may yet be a document, which its text tells."""
     extension = path[path.rfind(".") :].lower()
-    if extension in (".html", ".htm", ".xhtml"):
-        return bool(_TEMPLATE_FOLDER.search(path) or not _PUBLISHED.search(path))
-    return extension in _TEMPLATES or (extension in (".txt", ".xml") and bool(_TEMPLATE_FOLDER.search(path)))
+    if extension in (".txt", ".xml"):
+        return bool(_TEMPLATE_FOLDER.search(path))
+    return extension in _TEMPLATES and not _COVERAGE_REPORT.search(path)
 
 
 def language_of(path: str, head: bytes = b"") -> Language | None:

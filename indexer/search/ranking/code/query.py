@@ -70,7 +70,7 @@ def _counted(text: str) -> Counter[str]:
 
 
 def _parts(text: str) -> tuple[str, str, str]:
-    """A trace's words are its framework's, so they are in no part. A bare trace has its message for a title."""
+    """A trace's words are its framework's, and in no part. A bare trace has its message for a title."""
     first, _, rest = text.partition("\n")
     if _TRACE_LINE.match(first) and not _is_sentence(first.removeprefix("Traceback (most recent call last)")):
         title, rest = "".join(messages_in(text)[:1]), text
