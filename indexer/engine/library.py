@@ -29,9 +29,8 @@ def list_documents(inquiry: Inquiry, request: ListDocuments) -> DocumentList:
     if not (every := snapshot.derived(_documents)):
         inquiry.note("empty_library")
         note_library_fault(inquiry, snapshot)
-    ids = [
-        id for id, file in every.items() if request.featured in (None, bool(file.row and file.row.featured))
-    ]
+    featured = {id for id, file in snapshot.documents.items() if file.row and file.row.featured}
+    ids = [id for id in every if request.featured in (None, id in featured)]
     # The manifest's order is not a sort, so a cursor names the rows on both sides of its place.
     first = min(
         (ids.index(id) + step for id, step in zip(pager.stored, (1, 0), strict=False) if id in ids), default=0

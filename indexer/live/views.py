@@ -129,7 +129,7 @@ class RoleViews:
             live = live & ~origin.private[files]
         if origin.external:
             # Outside the root a document is known by its id, so a file without one cannot be named.
-            return live & np.array([is_listed(origin, files, number) for number in range(len(files))])
+            live = live & np.array([is_listed(origin, files, number) for number in range(len(files))])
         return live
 
 

@@ -77,7 +77,7 @@ def _loader() -> Any:
         pass
 
     for kind in ("int", "float", "timestamp", "value"):
-        Loader.add_constructor(f"tag:yaml.org,2002:{kind}", Loader.construct_yaml_str)
+        Loader.add_constructor(f"tag:yaml.org,2002:{kind}", Loader.yaml_constructors["tag:yaml.org,2002:str"])
     return Loader
 
 

@@ -109,6 +109,8 @@ class Access:
             reasons = library.reasons([wholes[place][len(library.prefix) :] for place in inside])
             for place in compress(inside, reasons):
                 hidden[place] = True
+            if library.source in wholes:
+                hidden[wholes.index(library.source)] = True
         return hidden
 
     def _hidden_by_manifests(self, wholes: list[str]) -> list[bool]:

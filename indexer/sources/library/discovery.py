@@ -24,7 +24,10 @@ class Discovery:
         self._above = {os.path.join(folder, RULES): folder for folder in (root, *root.parents)}
         self._repositories: set[GitLayout] = set()
         self._incoming: dict[GitLayout, tuple[dict[Path, float], set[Path]]] = {}
-        self._consider(self._marked(map(str, self._above.values())))
+        linked = [
+            folder for file, folder in self._above.items() if os.path.islink(file)
+        ]  # perhaps to nothing
+        self._consider([*self._marked(map(str, self._above.values())), *linked])
 
     def add_named(self, folder: Path) -> InPlaceLibrary:
         self.libraries[folder] = InPlaceLibrary(folder, self._stores, named=True)
@@ -34,26 +37,22 @@ class Discovery:
         changed = [library.refresh() for library in self.libraries.values()]
         if any(changed):
             self.libraries = {folder: each for folder, each in self.libraries.items() if each.guarded}
-        above = (each for each in self._above.items() if each[1] not in self.libraries)
-        return self._consider([folder for file, folder in above if os.access(file, os.F_OK)]) or any(changed)
+        marked = [folder for file, folder in self._above.items() if os.access(file, os.F_OK)]
+        return (bool(marked) and self._consider(marked)) or any(changed)
 
     def survey(self, entered: Iterable[str], changed: Collection[str]) -> bool:
         """After a look at the disk: the folders that it entered, and the paths that it found changed.
 
         The disk is asked, not the walk, since `kartoteka.json` counts even if it is ignored or excluded.
         """
-        below = set(entered)
-        for folder in {path.rpartition("/")[0] for path in changed}:
-            while folder and folder not in below:
-                below.add(folder)
-                folder = folder.rpartition("/")[0]
-        folders = [str(self._root), *(os.path.normpath(self._base + folder) for folder in below if folder)]
-        nested = (layout_at(folder) for folder in folders if os.access(f"{folder}/.git", os.F_OK))
+        around = _folders_around(changed)
+        nested = (self._base + each for each in around if os.access(f"{self._base}{each}/.git", os.F_OK))
+        layouts = {layout_around(str(self._root)), *map(layout_at, nested)} if changed else set()
         # Git comes first: once its markers are gone, the file that it was bringing is there.
-        layouts = filter(None, {layout_around(str(self._root)), *nested})
-        news = [self._ask_git(layout, changed) for layout in layouts]
-        copied = [(self._root / path).parent for path in changed if is_rules_or_copy(path)]
-        return self._consider([*self._marked(folders), *copied]) or any(news)
+        news = [self._ask_git(layout, changed) for layout in layouts if layout]
+        named = [(self._root / path).parent for path in changed if is_rules_or_copy(path)]
+        folders = (self._base + each.replace("/", os.sep) for each in around.union(entered) if each)
+        return self._consider([*self._marked([str(self._root), *folders]), *named]) or any(news)
 
     def covers(self, path: str) -> bool:
         """For any path, also one in an ignored folder that the walk never saw."""
@@ -70,7 +69,7 @@ class Discovery:
         return [
             Path(folder)
             for folder in folders
-            if os.path.lexists(f"{folder}/{RULES}")
+            if os.access(f"{folder}/{RULES}", os.F_OK)
             or (recorded and record_name(folder, IN_PLACE) in recorded)
         ]
 
@@ -92,7 +91,7 @@ class Discovery:
         is_new = layout not in self._repositories
         self._repositories.add(layout)
         news = is_new and history.may_track(layout) and self._consider(self._near(history.tracked(layout)))
-        if not markers or not changed:
+        if not markers:
             return news
         if self._incoming.get(layout, (None,))[0] != markers:
             self._incoming[layout] = markers, self._near(history.incoming(layout))
@@ -110,3 +109,13 @@ class Discovery:
         return {
             each for each in folders if each.is_relative_to(self._root) or self._root.is_relative_to(each)
         }
+
+
+def _folders_around(paths: Iterable[str]) -> set[str]:
+    """All that lie between the root and any of these."""
+    folders: set[str] = set()
+    for folder in {path.rpartition("/")[0] for path in paths}:
+        while folder and folder not in folders:
+            folders.add(folder)
+            folder = folder.rpartition("/")[0]
+    return folders

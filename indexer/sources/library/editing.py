@@ -54,8 +54,8 @@ def with_folder(text: str, folder: str, public: bool) -> str:
     for place, old in reversed(list(enumerate(_rules(text).private))):
         if old == (glob if public else "!" + glob):
             text = remove(text, ("private",), place)
-    for number, file in reversed(_rules(text).named):
-        is_opened = _rows(text)[number - 1].get("public") and file_key(file).startswith(file_key(start))
+    for (number, file), row in reversed(list(zip(_rules(text).named, _rows(text), strict=True))):
+        is_opened = row.get("public") and file_key(file).startswith(file_key(start))
         if file_key(file) == file_key(folder or ".") if public else is_opened:
             text = _with_verdict(text, number - 1, None)
     rules, page = _rules(text), [start + ANY_PAGE]

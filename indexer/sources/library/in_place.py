@@ -65,12 +65,12 @@ class InPlaceLibrary:
 
     def refresh(self) -> bool:
         """Whether any answer changed. For an open library it costs one `stat`."""
-        before = self.manifest, self._markers
+        before = self.manifest, self._markers, self.source
         # The markers are read first: once they are gone, the rules that git was bringing are there.
         self._markers = [marker for marker in self._markers if os.path.lexists(marker)]
         if self._markers != before[1] or self.unsaved or any(map(Watched.changed, self._signs)):
             self._decide()
-        return (self.manifest, self._markers) != before
+        return (self.manifest, self._markers, self.source) != before
 
     def hold_for(self, markers: dict[Path, float], changed: Iterable[str | Path]) -> bool:
         """Closes it until git has finished, if git may have written any of these. True if that is news."""
@@ -94,7 +94,8 @@ class InPlaceLibrary:
         return list(map(_reason, paths, self.manifest.verdicts(paths)))
 
     def hides(self, path: str) -> bool:
-        return path.startswith(self.prefix) and bool(self.reasons([path.removeprefix(self.prefix)])[0])
+        inside = path.startswith(self.prefix)
+        return path == self.source or (inside and bool(self.reasons([path.removeprefix(self.prefix)])[0]))
 
     def forget(self) -> None:
         self._record.erase()
@@ -102,6 +103,7 @@ class InPlaceLibrary:
     def _decide(self) -> None:
         # Each file is watched before it is read, so that no change falls between the two.
         self._signs = [Watched(self.manifest_path)]
+        self.source = Path(os.path.realpath(self.manifest_path)).as_posix()  # it may be a link
         layout = layout_around(str(self.folder))
         markers = arrival.git_markers([layout.own] if layout else [])
         if os.path.lexists(self.manifest_path):

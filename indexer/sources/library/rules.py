@@ -8,7 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from operator import or_
 
 from indexer.errors import KartotekaError
@@ -70,6 +70,7 @@ def matches(glob: str, paths: Sequence[str]) -> list[bool]:
     return list(map(or_, hits, _with_folders(pattern.lower()).select([path.lower() for path in paths])))
 
 
+@lru_cache(maxsize=4096)
 def _with_folders(pattern: str) -> Globs:
     return Globs([pattern, pattern.rstrip("/") + "/"])
 

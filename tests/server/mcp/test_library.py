@@ -99,3 +99,13 @@ def test_the_prompt_quotes_its_sources_in_a_fence_that_they_cannot_close(ask):
     _, quoted, after = text.split("`````")
     assert "Redirect with 301." in quoted and "- corpus/urls.md:1-7, Links, /urls.php" in quoted and not after
     assert ask.prompt("quokka").startswith("The documentation has no source")
+
+
+def test_pages_of_a_library_in_place_are_resources_until_they_are_drafts(root, local):
+    write(root / "docs", {"kartoteka.json": '{"version": 1}', "уроки/a b.mdx": "# Lesson\n\nText.\n"})
+    ask = Asker(local(root))
+    (resource,) = ask("list_resources")
+    assert (resource.name, resource.title) == ("docs/уроки/a b.mdx", "Lesson")
+    assert "Text." in ask("read_resource", resource.uri)[0].text
+    write(root / "docs", {"уроки/a b.mdx": "---\npublish: false\n---\nText.\n"})
+    assert ask("list_resources") == [] and "not found" in ask("read_resource", resource.uri).lower()

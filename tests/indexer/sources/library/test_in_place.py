@@ -191,8 +191,9 @@ def test_named_rules_outside_the_root_serve_their_public_pages_by_id(root, local
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="links")
-def test_a_link_to_a_page_is_hidden_while_that_is_a_draft(root, local):
-    write(root, PAGES | {RULES: rules()})
+def test_links_show_neither_a_draft_nor_the_rules(root, local):
+    write(root, PAGES | {"settings.json": rules("otters")})
+    (root / RULES).symlink_to("../settings.json")
     (root / "soft.md").symlink_to("docs/guide.md")
     os.link(root / "docs/guide.md", root / "hard.md")
     reader = local(root)
