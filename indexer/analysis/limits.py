@@ -14,7 +14,7 @@ PARSED_LINES = 500_000  # of a document
 LONGEST_LINE = 8 * 2**20  # of a document, where a line is never split
 MOST_PAGES = 10_000  # of a PDF
 UNPACKED_BYTES = 64 * 2**20  # of the XML in a Word file
-MOST_TAGS = 2_000_000  # of an HTML page or a Word file
+MOST_TAGS = 1_000_000  # elements of an HTML page or a Word file
 MOST_DEFINITIONS = 500_000
 MOST_MENTIONS = 1_500_000  # calls, comments, strings and imports
 MOST_TERMS = 12_000_000
@@ -36,6 +36,10 @@ def is_data(path: str, settings_format: str, head: bytes, size: int) -> bool:
 def is_parsable_document(text: bytes) -> bool:
     is_short = len(text) <= PARSED_BYTES and text.count(b"\n") <= PARSED_LINES
     return is_short and max(map(len, text.split(b"\n"))) <= LONGEST_LINE
+
+
+def tags_in(markup: bytes) -> int:
+    return markup.count(b"<") - markup.count(b"</")
 
 
 def within_limits(chunks: Iterable[Chunk]) -> tuple[list[Chunk], bool]:

@@ -28,6 +28,7 @@ QUICK_WORK = 2 * 1024 * 1024  # done in about a second
 
 # A parser manages megabytes a second; one that needs this long has hung.
 _BASE_SECONDS = 20.0
+_UNPACKING_SECONDS = 120.0  # a small binary document may hold thousands of pages
 _SECONDS_PER_BYTE = 5e-6
 
 
@@ -86,7 +87,8 @@ class Analyst:
         self, job: Callable[..., bytes], urgent: bool, batch: list[FileText]
     ) -> list[tuple[list[FileText], bytes]]:
         """The job's result for each piece of the batch. A file that fails its worker is marked as failed."""
-        run = partial(self._workers.run, job, timeout=_BASE_SECONDS + _SECONDS_PER_BYTE * _work(batch))
+        base = _BASE_SECONDS if all(isinstance(each, bytes) for _, _, each in batch) else _UNPACKING_SECONDS
+        run = partial(self._workers.run, job, timeout=base + _SECONDS_PER_BYTE * _work(batch))
         try:
             return [(batch, run(batch, True, urgent=urgent))]
         except NoWorkerError as error:

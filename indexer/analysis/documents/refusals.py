@@ -11,8 +11,9 @@ REASONS = {
     "scanned": "It has no text layer: its pages are scans or drawings. Run OCR on it.",
     "damaged": "It is damaged, or not of the format that its name says. Save or export it again.",
     "not_downloaded": "It is a pointer of Git LFS, not the file. Run `git lfs pull`.",
-    "over_limits": f"It has over {limits.MOST_PAGES:,} pages, or unpacks to over "
-    f"{limits.UNPACKED_BYTES // 2**20} MB of markup or {limits.PARSED_BYTES // 2**20} MB of text. Split it.",
+    "over_limits": f"It is over a limit: {limits.MOST_PAGES:,} pages, {limits.PARSED_LINES:,} lines, "
+    f"{limits.MOST_TAGS:,} tags, or once unpacked {limits.UNPACKED_BYTES // 2**20} MB of XML or "
+    f"{limits.PARSED_BYTES // 2**20} MB of text. Split it.",
 }
 
 

@@ -59,7 +59,7 @@ def _markup_alone(content: bytes) -> io.BytesIO:
                     raise RefusedError("damaged")  # the others are unpacked without a bound
                 with source.open(name) as member:
                     markup = member.read(room + 1)
-            room, tags = room - len(markup), tags + markup.count(b"<")
+            room, tags = room - len(markup), tags + limits.tags_in(markup)
             if room < 0 or tags > limits.MOST_TAGS:
                 raise RefusedError("over_limits")
             target.writestr(name, _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", markup))
@@ -82,7 +82,8 @@ class _Writer:
 
     def written(self) -> Draft:
         for block in _inside(self._body, _P, _TABLE) if self._body is not None else ():
-            (self._paragraph if block.tag == _P else self._table)(block)
+            if len(block):
+                (self._paragraph if block.tag == _P else self._table)(block)
         self._end_code()
         return self._draft
 

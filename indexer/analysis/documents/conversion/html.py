@@ -22,7 +22,7 @@ _IN_LAYOUT_TABLE = ("table", "pre", *_LEVELS)
 
 
 def convert(path: str, content: bytes) -> Draft:
-    if len(content) > limits.PARSED_BYTES or content.count(b"<") > limits.MOST_TAGS:
+    if len(content) > limits.PARSED_BYTES or limits.tags_in(content) > limits.MOST_TAGS:
         raise RefusedError("over_limits")
     root = etree.fromstring(content, etree.HTMLParser(encoding="utf-8", huge_tree=True))
     writer = _Writer()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -19,7 +18,7 @@ _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace",
 _LOCATED_DEPTH = 3  # paths, a path, a method
 _MOST_STEPS = 4  # through references, arrays and unions, which may form a cycle
 _MOST_CHOICES = 30
-_MOST_FIELDS = 200
+_MOST_VALUES = 300  # of an enum
 
 
 def convert(path: str, content: bytes) -> Draft:
@@ -44,7 +43,7 @@ def convert(path: str, content: bytes) -> Draft:
 
 class _Api:
     def __init__(self, root: Map) -> None:
-        self._root = root
+        self._root, self._work_left = root, limits.PARSED_LINES
 
     def entries(self) -> Iterator[_Entry]:
         root, components = self._root, _map(self._root.get("components"))
@@ -130,20 +129,21 @@ class _Api:
                 "Scopes:", [f"- `{name}`: {_text(text)}" for name, text in _map(each.get("scopes")).items()]
             )
 
-    def _fields(self, written: Map, steps: int = _MOST_STEPS) -> list[str]:
+    def _fields(self, written: Map, steps: int = _MOST_STEPS) -> Iterator[str]:
         """Those of the schema itself. A field of another schema's type only names it."""
         schema = self._resolved(written)
+        self._work_left -= 1 + len(_map(schema.get("properties")))
+        if self._work_left < 0:  # aliases and references can make a small file stand for any number of fields
+            raise RefusedError("over_limits")
         parts = [*_maps(schema.get("allOf"))[:_MOST_CHOICES], *_maps([schema.get("items")])] if steps else []
-        lines = [line for part in parts for line in self._fields(part, steps - 2)][:_MOST_FIELDS]
+        yield from (line for part in parts for line in self._fields(part, steps - 2))
         required = schema["required"] if isinstance(schema.get("required"), list) else []
         for name, value in _map(schema.get("properties")).items():
             notes = self._type(field := _map(value)), "required" * (name in required), *_bounds(field)
             inline = [each for each in _variants(field) if "$ref" not in each]
             described = next((each for each in [field, *inline] if "description" in each), field)
-            lines.append(f"- {_described(_noted(f'`{name}`', *notes), described)}")
-            inner = (line for each in inline if steps for line in self._fields(each, steps - 2))
-            lines += (f"  {line}" for line in islice(inner, _MOST_FIELDS))
-        return lines
+            yield f"- {_described(_noted(f'`{name}`', *notes), described)}"
+            yield from (f"  {line}" for each in inline if steps for line in self._fields(each, steps - 2))
 
     def _type(self, schema: Map, steps: int = _MOST_STEPS) -> str:
         if reference := _text(schema.get("$ref")):
@@ -206,7 +206,7 @@ def _described(name: str, owner: Map) -> str:
 
 def _joined(value: Any, joint: str) -> str:
     return (
-        joint.join(filter(None, map(_text, value[:_MOST_FIELDS])))
+        joint.join(filter(None, map(_text, value[:_MOST_VALUES])))
         if isinstance(value, list)
         else _text(value)
     )
