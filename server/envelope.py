@@ -44,8 +44,9 @@ def invoke(tool: Tool, call: Call, arguments: Mapping[str, object]) -> Envelope:
     log.info("tool_call name=%s params=%s%s", tool.name, params_for_log(arguments, tool.logged), token)
     try:
         with unavailable_when_exhausted():
-            envelope = {"status": "success", "data": _run(tool, call, arguments), "error": None}
-        outcome = "success"
+            data = _run(tool, call, arguments)
+        envelope: Envelope = {"status": "success", "data": data, "error": None}
+        outcome = "success" + " found=false" * (tool.name == "get_doc_context" and not call.result["found"])
     except Exception as error:
         if not isinstance(error, KartotekaError):
             log.exception("tool_failure name=%s", tool.name)

@@ -108,18 +108,18 @@ def end_log() -> None:
 
 def params_for_log(arguments: Mapping[str, object], public: frozenset[str]) -> str:
     """Only the values of `public` arguments are shown, and secrets in those are masked."""
-    shown = {name: _masked(value) if name in public else _MASK for name, value in arguments.items()}
+    shown = {name: masked(value) if name in public else _MASK for name, value in arguments.items()}
     text = json.dumps(shown, ensure_ascii=False)
     return text if len(text) <= _LONGEST_PARAMS else text[:_LONGEST_PARAMS] + "…"
 
 
-def _masked(value: object) -> object:
+def masked(value: object) -> object:
     if isinstance(value, str):
         text = _KNOWN_FORMS.sub(_MASK, _ASSIGNED.sub(lambda m: m[1] + _MASK, value[: 2 * _LONGEST_VALUE]))
         return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
     if isinstance(value, list):
         return [
-            _MASK if isinstance(item, list) or _SECRET_OPTION.fullmatch(str(before)[:100]) else _masked(item)
+            _MASK if isinstance(item, list) or _SECRET_OPTION.fullmatch(str(before)[:100]) else masked(item)
             for before, item in zip(["", *value], value[:_LONGEST_VALUE], strict=False)
         ]
     return _MASK if isinstance(value, dict) else value

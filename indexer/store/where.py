@@ -41,13 +41,8 @@ class Where:
         return found
 
     def _compiled(self, parsed: Any, *, negated: bool) -> Any:
-        """Only as AND, OR and NOT: Whoosh's other matchers are for scoring, and some skip documents."""
         if isinstance(parsed, query.Not):
             return query.Not(self._compiled(parsed.query, negated=not negated))
-        if isinstance(parsed, query.AndNot):
-            return self._compiled(query.And([parsed.a, query.Not(parsed.b)]), negated=negated)
-        if isinstance(parsed, query.AndMaybe):
-            return self._compiled(parsed.a, negated=negated)
         if not parsed.is_leaf():
             parts = [self._compiled(part, negated=negated) for part in parsed.children()]
             return DefaultOr(parts) if isinstance(parsed, query.Or) else query.And(parts)

@@ -5,9 +5,10 @@ A filter that is not what its writer meant is worse than none, so the tokens are
 """
 
 import re
+from itertools import pairwise
 from typing import Any, NoReturn
 
-from whoosh import qparser
+from whoosh import qparser, query
 from whoosh.qparser import syntax
 
 from indexer.errors import KartotekaError
@@ -20,31 +21,64 @@ MOST_EDITS = 2
 _EXAMPLE = 'title:install AND (lang:ru OR tag:"getting started") NOT path:blog'
 _OPENER, _CLOSER = qparser.GroupPlugin.OpenBracket, qparser.GroupPlugin.CloseBracket
 _FUZZINESS = qparser.FuzzyTermPlugin.FuzzinessNode
-_OPERATORS = ("AND", "OR", "NOT", "ANDNOT", "ANDMAYBE", "REQUIRE")
+_RANGE = re.compile(r"[\[{](?:\S*\s+)?TO[\s\]}]|[<>]=?\d")
 _FOREIGN_OPERATOR = re.compile(r"&&?$|\|\|?$|!|[+-](?:[^\W\d]|$)")
 _SHOWN_CHARS = 40
 
 
+class _AndNot(syntax.AndNotGroup):  # type: ignore[misc]
+    """Whoosh's groups of two build each operand twice, which is exponential in a chain of them."""
+
+    def query(self, parser: Any) -> Any:
+        wanted, unwanted = (node.query(parser) for node in self.nodes)
+        return query.And([wanted, query.Not(unwanted)])
+
+
+class _AndMaybe(syntax.AndMaybeGroup):  # type: ignore[misc]
+    def query(self, parser: Any) -> Any:
+        return self.nodes[0].query(parser)
+
+
+# From the one that binds most tightly.
+_OPERATORS = {
+    "NOT": (syntax.NotGroup, syntax.PrefixOperator),
+    "AND": (syntax.AndGroup, syntax.InfixOperator),
+    "OR": (syntax.OrGroup, syntax.InfixOperator),
+    "ANDNOT": (_AndNot, syntax.InfixOperator),
+    "ANDMAYBE": (_AndMaybe, syntax.InfixOperator),
+    "REQUIRE": (syntax.AndGroup, syntax.InfixOperator),
+}
+
+
 def parse(text: str) -> Any:
-    """Whoosh's query, with the words as they were typed."""
-    parser = qparser.QueryParser(FIELDS[0], None)
-    parser.add_plugin(qparser.FuzzyTermPlugin())
-    # Whoosh's own forms want a space on both sides, even beside a bracket.
-    apart = {
-        name: rf"(?<![^\s()]){name.upper()}(?![^\s(])"
-        for name in ("And", "Or", "Not", "AndNot", "AndMaybe", "Require")
-    }
-    parser.replace_plugin(qparser.OperatorsPlugin(**apart))
-    parser.replace_plugin(qparser.FieldsPlugin(r"(?<![^\s(])(?P<text>\w+):(?!:|//)"))
-    parser.remove_plugin_class(qparser.EveryPlugin)
+    """Whoosh's query of And, Or and Not, with the words as they were typed."""
+    parser = _parser()
     tokens = parser.tag(text)
-    for place, token in enumerate(tokens):
-        _check_token(token, text, tokens[place + 1] if place + 1 < len(tokens) else None)
+    if sum(isinstance(token, syntax.TextNode) for token in tokens) > MOST_CLAUSES:
+        refuse(f"it has more than {MOST_CLAUSES} words, phrases and wildcards")
+    for token, following in pairwise([*tokens, None]):
+        _check_token(token, text, following)
     _check_order([token for token in tokens if not token.is_ws()])
-    query = parser.filterize(tokens).query(parser)
-    if sum(1 for _ in query.leaves()) > MOST_CLAUSES:
-        refuse(f"it has more than {MOST_CLAUSES} words and phrases")
-    return query
+    return parser.filterize(tokens).query(parser)
+
+
+def _parser() -> Any:
+    # Whoosh's own operators want a space on both sides, even beside a bracket.
+    operators = [
+        (qparser.OperatorsPlugin.OpTagger(rf"(?<![^\s()]){name}(?![^\s(])", *kinds), 0)
+        for name, kinds in _OPERATORS.items()
+    ]
+    plugins = [
+        qparser.SingleQuotePlugin(),
+        qparser.FieldsPlugin(r"(?<![^\s(])(?P<text>\w+):(?!:|//)"),
+        qparser.WildcardPlugin(r"(?P<text>[*?]+)"),  # as one token, or `a/**/b` falls apart
+        qparser.FuzzyTermPlugin(),
+        qparser.PhrasePlugin(),
+        qparser.GroupPlugin(),
+        qparser.OperatorsPlugin(operators, clean=True),
+        qparser.BoostPlugin(),
+    ]
+    return qparser.QueryParser(FIELDS[0], None, plugins)
 
 
 def refuse(cause: str) -> NoReturn:
@@ -62,10 +96,10 @@ def _check_token(token: Any, text: str, following: Any) -> None:
                 f"there is no field {shown(token.fieldname)}; the fields are {', '.join(FIELDS)}, "
                 "and text with a colon goes in quotes"
             )
-        if following is None or not (following.has_text or isinstance(following, _OPENER | syntax.RangeNode)):
+        if following is None or not (following.has_text or isinstance(following, _OPENER)):
             refuse(f"{token.fieldname}: needs a value right after its colon")
         token.fieldname = token.fieldname.lower()
-    elif isinstance(token, syntax.RangeNode):
+    elif isinstance(token, syntax.WordNode) and _RANGE.match(text, token.startchar):
         refuse("ranges are not supported, so join the values with OR")
     elif isinstance(token, _FUZZINESS) and token.maxdist > MOST_EDITS:
         refuse(f"a fuzzy word may be at most {MOST_EDITS} edits away")

@@ -39,9 +39,12 @@ def find(question: tuple[str, ...], max_results: int | None, **flags: Any) -> No
 @click.option(
     "--where", type=as_text, metavar="QUERY", help="Only the documents that match. Alone, it lists them."
 )
+@click.option("--unanswered", is_flag=True, help="List the questions that the server had no source for.")
 @json_option
 @colour_option
-def docs(topic: tuple[str, ...], max_chars: int | None, where: str | None, **flags: Any) -> None:
+def docs(
+    topic: tuple[str, ...], max_chars: int | None, where: str | None, unanswered: bool, **flags: Any
+) -> None:
     """Print the sections of the documents that answer a question.
 
     \b
@@ -50,8 +53,15 @@ def docs(topic: tuple[str, ...], max_chars: int | None, where: str | None, **fla
       kartoteka docs caching --max-chars 2000
       kartoteka docs install --where 'version:9 AND lang:ru'
       kartoteka docs --where 'tag:billing NOT "credit card"'
+      kartoteka docs --unanswered
     """
-    if topic:
+    if unanswered and (topic or where):
+        raise click.UsageError("--unanswered takes no TOPIC and no --where.")
+    if unanswered:
+        from server.cli.unanswered import list_unanswered
+
+        list_unanswered(flags)
+    elif topic:
         _ask(
             "get_doc_context",
             layouts.doc_context,

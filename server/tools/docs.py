@@ -11,6 +11,7 @@ from server.tools.arguments import Cursor, FileGlob, MaxResults, Scope
 from server.tools.compact import docs as compact
 from server.tools.compact.lines import without
 from server.tools.registry import tool
+from server.unanswered import log_unanswered
 
 DEFAULT_CHARS = 5000
 LEAST_CHARS = 100
@@ -43,7 +44,10 @@ def get_doc_context(
     If found is false, no section has enough of the words: try others before concluding that none says."""
     chars = room(max_chars, DEFAULT_CHARS)
     brief = call.compact and max_chars <= DEFAULT_CHARS
-    return call.ask(requests.GatherContext(topic, file_glob, max_chars, chars, brief, where, scope=path))
+    context = call.ask(requests.GatherContext(topic, file_glob, max_chars, chars, brief, where, scope=path))
+    if not context["found"] and not call.incomplete:
+        log_unanswered(call.settings.roots[0], topic)
+    return context
 
 
 @tool("docs", compact=compact.sections)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from indexer.analysis.documents.chunks import FRONT_PAGES, HISTORY
+from indexer.deadline import Deadline
 from indexer.search.ranking.docs.editions.copies import (
     Copy,
     above,
@@ -58,6 +59,7 @@ def find_versions(table: PageTable, copies: list[Copy], read: Read) -> None:
                 version = re.sub(r"^(?:version[-_]?|release-)", "", match[1].lower())
                 parents[copy.key[: match.start()]][version][copy] = copy.key[match.end() :]
     for parent, folders in sorted(parents.items()):
+        Deadline.current().check()
         if all(copy.series is None for own in folders.values() for copy in own):
             _folders(table, copies, parent, folders, _listed(read(f"{parent}versions.json")))
 
@@ -102,8 +104,10 @@ def _folders(
         steps = [follows(folders[newer], folders[older]) for newer, older in pairwise(order)]
         if 2 * sum(steps) < len(steps) or not order:
             return
-    homes = [parent, above(parent), f"{above(parent)}docs/"] if is_archive else [parent]
-    home = home_of(folders[order[0]].values(), homes, {copy.key for copy in copies})
+    home = parent
+    if is_archive:
+        homes = [parent, above(parent), f"{above(parent)}docs/"]
+        home = home_of(folders[order[0]].values(), homes, {copy.key for copy in copies})
     current = _unversioned(copies, home, folders)
     if CURRENT not in folders and follows(current, folders[order[0]]):
         folders[CURRENT], order = current, [CURRENT, *order]
