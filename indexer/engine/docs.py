@@ -13,6 +13,7 @@ from indexer.engine.inquiry import Inquiry
 from indexer.engine.leads import MOST_WORDS, WORD_CHARS, is_name, note_holder
 from indexer.engine.packing import LEAST_SCORE, Packer
 from indexer.engine.probes import note_library_fault, why_not_indexed
+from indexer.search.includes.expansion import expand
 from indexer.search.ranking.docs.extracts import Extract
 from indexer.search.ranking.docs.listing import listed_pages
 from indexer.search.ranking.docs.pages import PageTable
@@ -25,6 +26,7 @@ from indexer.store.snapshot import File, Snapshot
 from indexer.text.terms import word_terms
 
 _CHARS_A_HIT = 500
+_INCLUDED_CHARS = 3000  # that an excerpt is chosen from
 _FEWEST_HITS = 10
 _MOST_NAMED = 3
 _NAME_CHARS = 70
@@ -61,7 +63,7 @@ def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
     # A finding takes up to twice its size once it is worded.
     chars = request.chars - json_chars(context) - 2 * (json_chars(inquiry.findings) - 1)
     chars -= within.label_chars(ranking, count)
-    packer = Packer(ranking, request.content_chars, chars - _OTHERS_CHARS * request.brief)
+    packer = Packer(ranking, request.content_chars, chars - _OTHERS_CHARS * request.brief, snapshot)
     if ranking.named is None:
         packer.add_hits(brief=request.brief)
         if request.brief and (hits := packer.passed_over()[:_MOST_OTHERS]):
@@ -71,7 +73,7 @@ def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
         packer.add_page(ranking.named)
     context["content"] = packer.content
     context["sources"] = [within.labelled(citation_of(each), each.file) for each in packer.extracts]
-    inquiry.cited += [extract.file for extract in packer.extracts]
+    inquiry.cited += [file for extract in packer.extracts for file in (extract.file, *extract.included)]
     _note_left_out(inquiry, packer)
     _note_rarest(inquiry, within, ranking, [each.file for each in packer.extracts])
     return context
@@ -142,10 +144,12 @@ def _result(
 ) -> DocResult:
     chunk = within.table.corpus.chunk(hit.passage)
     headings = chunk.label.split("\n")
+    text, _, included = expand(within.snapshot, chunk.file, chunk.text(), _INCLUDED_CHARS if quoted else 0)
+    inquiry.cited += included
     return {
         **_citation(inquiry, within, hit),
         "within": clipped(SEPARATOR.join(headings[:-1])),
-        "excerpt": (excerpt(query.shares, chunk.text()) or clipped(headings[-1])) if quoted else "",
+        "excerpt": (excerpt(query.shares, text) or clipped(headings[-1])) if quoted else "",
         "score": round(hit.score, 3),
     }
 
