@@ -8,7 +8,6 @@ import sys
 
 import pytest
 
-from server.tools.registry import tools_of
 from tests.server.test_privacy import PRIVATE, SHARED, page
 from tests.support import write
 
@@ -24,6 +23,9 @@ def build(folder, seed, with_private):
     rng = random.Random(seed)
     write(folder, {name: page(rng, SHARED) for name in ("open.md", "guide.mdx", "more/a.md")})
     write(folder, {"app.py": "def cache(token):\n    pass\n", ".gitignore": "ignored.md\n"})
+    write(
+        folder, {"index.md": "# Index\n\ncache [a](wip.md#a) [[row]] [b](drafts/) [c](only)\n\n![[twin]]\n"}
+    )
     rules = {"version": 1, "documents": [{"file": "open.md", "id": "stable", "url": "/open"}]}
     if with_private:
         rules["private"] = ["drafts/**", "*.internal.md"]
@@ -57,7 +59,9 @@ def transcript(tools, prefix):
             (name, {"path": path}) for name in ("read_file_snippet", "get_file_outline", "index_status")
         ]
         calls += [("read_document", {"id": path}), ("search_docs", {"query": "cache", "file_glob": path})]
-    assert {name for name, _ in calls} <= tools_of(["code", "docs"]).keys()
+    calls += [("find_links", {"path": path, "kind": "incoming"}) for path in paths]
+    calls += [("find_links", {"kind": "broken"}), ("read_document", {"id": prefix + "index.md"})]
+    calls += [("search_docs", {"where": where}) for where in ("public:false", "zebra*", "NOT cache")]
     tools.data("search_docs", query="cache")
     tools.data("search_code", query="cache")
     tools.wait_ready()

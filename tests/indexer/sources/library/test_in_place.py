@@ -213,3 +213,18 @@ def test_a_save_judges_no_other_page(root, local, monkeypatch):
     write(root, {"docs/7.md": DRAFT})
     assert len(found(reader, "otters")) == 29
     assert set(judged) == {DRAFT.encode()}
+
+
+@needs_git
+def test_a_clone_into_the_root_shows_no_page_before_its_rules(root, local, tmp_path, monkeypatch):
+    monkeypatch.setattr("indexer.sources.library.access._AWAITED_SECONDS", 0.1)
+    git(tmp_path, "init", "-q", "origin")
+    commit(tmp_path / "origin", PAGES | {RULES: rules("drafts/")})
+    reader = local(root)
+    git(root, "clone", "-q", "--no-checkout", tmp_path / "origin", "site")
+    assert found(reader) == []
+    write(root / "site", {".git/index.lock": ""} | PAGES)
+    assert found(reader, BOTH) == []
+    write(root / "site", {RULES: rules("drafts/")})
+    (root / "site/.git/index.lock").unlink()
+    assert found(reader, BOTH) == ["site/docs/guide.md"]
