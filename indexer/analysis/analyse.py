@@ -1,7 +1,7 @@
 """One file to its chunks. Parsers are imported on first use, which is in a worker."""
 
 from indexer.analysis.code.chunks import analyse_code, analyse_settings
-from indexer.analysis.code.languages import is_code, settings_format_of
+from indexer.analysis.code.languages import is_code, is_template, settings_format_of
 from indexer.analysis.documents.chunks import analyse_document
 from indexer.analysis.limits import is_data
 from indexer.analysis.model import Analysis, ChunkKind
@@ -12,7 +12,7 @@ def has_chunks(kind: ChunkKind, path: str, head: bytes = b"") -> bool:
     """Without the start of its text, whether it may have some."""
     if kind == "docs":
         return is_document(path, head) if head else may_be_document(path)
-    return is_code(path, head) and format_of(path, head) in (None, "notebook")
+    return (is_code(path, head) or is_template(path)) and format_of(path, head) in (None, "notebook")
 
 
 def is_analysed(kind: ChunkKind, path: str, head: bytes, size: int) -> bool:
