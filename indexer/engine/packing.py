@@ -14,6 +14,7 @@ from indexer.search.ranking.docs.extracts import (
     with_includes,
 )
 from indexer.search.ranking.docs.ranking import Ranking, ScoredSection
+from indexer.store.library import is_private
 from indexer.store.snapshot import Snapshot
 
 LEAST_SCORE = 0.6  # of the best hit's: below it a section is padding
@@ -178,7 +179,6 @@ class Packer:
 def _rendered(extract: Extract) -> str:
     name = name_of(extract.file)
     heading = clipped(SEPARATOR.join(extract.headings) or name)
-    source = f"Source: {name}:{extract.line}-{extract.end_line}" + " (part of the section)" * (
-        not extract.whole
-    )
+    marks = " (private)" * is_private(extract.file) + " (part of the section)" * (not extract.whole)
+    source = f"Source: {name}:{extract.line}-{extract.end_line}{marks}"
     return f"## {heading}\n{source}{_JOINT}{extract.text.lstrip(chr(10))}".rstrip()
