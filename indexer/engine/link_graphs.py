@@ -15,7 +15,11 @@ def graphs_of(inquiry: Inquiry, snapshot: Snapshot) -> list[Graph]:
     if not graphs:
         trees: list[Tree] = snapshot.derived(_trees)
         files = [(kind, tree.files[path]) for tree in trees for path, kind in tree.sources]
-        pages = iter(cast(LocalEngine, inquiry.roots).link_reader.pages(inquiry.request.role, files))
+        # Reading is a wait for the index, and has that time.
+        with inquiry.wait.applied():
+            pages = iter(cast(LocalEngine, inquiry.roots).link_reader.pages(inquiry.request.role, files))
+        if inquiry.request.patience is not None:
+            inquiry.deadline.restart()
         for tree in trees:
             tree.pages = {path: next(pages) for path, _ in tree.sources}
         graphs[:] = list(map(Graph, trees))

@@ -78,6 +78,10 @@ def _located(inquiry: Inquiry, snapshot: Snapshot, graphs: list[Graph], given: s
             is_own = (graph.tree.origin.prefix, graph.tree.origin.external) == (workspace.prefix, False)
             if is_own and (path in graph.tree.files or path in graph.tree.folders):
                 return graph, path
+    for graph in graphs:
+        path = compose(given).removeprefix(graph.tree.origin.prefix)
+        if graph.tree.origin.external and path in graph.tree.files:
+            return graph, path
     file = snapshot.documents.get(compose(given)) or inquiry.resolver.target(snapshot, given).file
     graph = next(graph for graph in graphs if graph.tree.origin is file.view.origin)
     return graph, compose(shown(file.view.files.paths[file.number]))

@@ -161,7 +161,8 @@ class Locator:
                 paths.setdefault((self.sites.of(path).project, label), []).append(path)
         titled: dict[tuple[str, str], list[str]] = {}
         for path, page in self.tree.pages.items():
-            for title in page.titles if (site := self.sites.of(path)).titles_are_labels else ():
+            site = self.sites.of(path)
+            for title in page.titles if site.titles_are_labels and not site.titles_need_page else ():
                 titled.setdefault((site.project, title), []).append(path)
         return titled | paths
 

@@ -27,6 +27,7 @@ class Site(NamedTuple):
     base: str = ""  # with which each of its addresses may start
     ends_with_slash: bool = False  # whether a page is served as a folder
     titles_are_labels: bool = False  # Sphinx's autosectionlabel
+    titles_need_page: bool = False  # such a label is then `page:Title`
     inventories: tuple[str, ...] = ()  # the other projects whose labels it uses, by intersphinx
     names: tuple[str, ...] = ()  # the targets that Sphinx adds to every page
 
@@ -113,6 +114,7 @@ def _site(tree: Tree, generator: Generator, folder: str, text: str) -> Site:
             return site._replace(
                 rules=("sphinx", "github"),
                 titles_are_labels="autosectionlabel" in text,
+                titles_need_page=_value(text, "autosectionlabel_prefix_document") == "True",
                 inventories=tuple(_INVENTORY.findall(text)),
                 names=tuple(map(name_key, _TARGET.findall(text))),
             )

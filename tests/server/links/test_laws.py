@@ -58,6 +58,20 @@ def test_a_link_to_a_private_page_looks_like_one_to_a_missing_page(root, local, 
     assert "hush.md#part" in json.dumps(transcripts[0])
 
 
+def test_rules_and_front_matter_hide_links_too(root, local):
+    private = {"hush.md": HUSH.replace("slug", "draft: true\nslug", 1), "inner/plan.md": "[[open]]"}
+    private |= {"inner/map.png": b"\x89PNG\0\0\0", "inner/a.html": '<a href="../open.md">'}
+    transcripts = []
+    for files in (private, {}):
+        shutil.rmtree(root)
+        write(root / "notes", {"open.md": OPEN, "guide.md": "", **files})
+        write(root, {"kartoteka.json": json.dumps({"version": 1, "private": ["notes/inner/"]})})
+        paths = [path and path.replace("corpus", "notes") for path in PATHS]
+        transcripts.append(transcript(local(root, watch=False, rebuild=True), paths))
+    assert transcripts[0] == transcripts[1]
+    assert "hush.md#part" in json.dumps(transcripts[0])
+
+
 def test_an_editor_learns_of_every_way_into_a_private_page(root, local):
     build(root, with_private=True)
     rows = local(root, role="editor", watch=False).pages("find_links", "links", kind="private")

@@ -127,6 +127,7 @@ lines <set-up>`
 :ref:`First steps` => docs/topics/install.rst
 :ref:`gone` => no local label
 :ref:`python:tut` => elsewhere
+:py:ref:`set-up` => docs/topics/install.rst
 :ref:`genindex` => elsewhere
 :download:`it <../conf.py>` => docs/conf.py
 `text <install.html#first-steps>`_ => docs/topics/install.rst
@@ -144,6 +145,8 @@ unknown_ => no label
 
 .. A comment,
    :doc:`gone`
+
+.. method:: extend(list_)
 
 .. note::
 

@@ -35,13 +35,14 @@ def read(text: str) -> Markup:
 
 
 def add_tag(found: Markup, tag: str, source: str, offset: int, lines: LineNumbers) -> None:
+    if _NO_FILE.search(source):
+        return
     for name, (start, value) in _attributes(source):
         if name == "id" or (name == "name" and tag.lower() == "a"):
             found.ids.add(value)
         elif name in ("href", "src", "poster", "srcset") or (name, tag) == ("to", "Link"):
             targets = _CANDIDATE.findall(value) if name == "srcset" else [value]
-            if not _NO_FILE.search(source):
-                found.links += (Link(lines.at(offset + start), target, "href") for target in targets)
+            found.links += (Link(lines.at(offset + start), target, "href") for target in targets)
 
 
 def unescaped(text: str) -> str:

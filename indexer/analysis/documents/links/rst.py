@@ -15,11 +15,16 @@ _VERBATIM = re.compile(
     r"code(?:-block)?|sourcecode|console|raw|math|graphviz|(?:di)?graph|mermaid|uml|doctest|test\w+"
     r"|ipython|plot|productionlist|autosummary|index|highlight|literalinclude|include|image"
 )
+# The argument of any other may be a signature, where `list_` is no link.
+_STARTS_WITH_PROSE = re.compile(
+    r"note|warning|seealso|tip|hint|important|caution|danger|attention|error|admonition|todo|rubric|replace"
+    r"|version\w+|deprecated"
+)
 _WITH_FILE = frozenset({"image", "figure", "include", "literalinclude"})
 _ROLES: dict[str, Syntax] = {"doc": "doc", "ref": "ref", "numref": "ref", "download": "file"}
 _SPAN = r"(?:[^`\n\\]|\\.|\n(?![ \t]*+\n)){1,999}+"
 _INLINE = re.compile(
-    r"\\.|``(?:[^\n]|\n(?![ \t]*+\n)){1,2000}?``(?!`)|\*\*?[^\s*][^*`\n]{0,200}+\*"
+    r"\\.|(?<!`)``(?:[^\n]|\n(?![ \t]*+\n)){1,2000}?``(?!`)|\*\*?[^\s*][^*`\n]{0,200}+\*"
     rf"|(?<![\w`])(?::(?P<role>[\w.+:-]{{1,60}}):|(?P<inline>_))?`(?P<text>{_SPAN})`(?P<mark>__?(?!\w))?"
     r"|(?P<bare>\bhttps?://[^\s<>`]*[\w/=])"
     r"|(?<![^\s(\[<\"'])(?P<word>[^\W_]++(?:[-_.+][^\W_]++)*+)_(?![^\s.,;:!?)\]>\"'])"
@@ -78,7 +83,7 @@ def _read_directive(
     elif name.endswith(("module", "class", "function", "data", "exception")):
         found.generated.add(re.split(r"[.( ]", argument)[0] or "id")
     if name != "toctree" and not _VERBATIM.fullmatch(name):
-        prose[index] = argument
+        prose[index] = argument if _STARTS_WITH_PROSE.fullmatch(name) else ""
         return index + 1
     end, has_globs = _block_end(lines, index), False
     for number, line in enumerate(map(str.strip, lines[index + 1 : end]), index + 2):
@@ -117,7 +122,9 @@ def _read_inline(found: Markup, prose: str) -> None:
         line, text = lines.at(match.start()), " ".join((match["text"] or "").split())
         title, address = _split(text)
         if role := match["role"]:
-            if (syntax := _ROLES.get(role.removeprefix("std:"))) and not text.startswith("!"):
+            if (syntax := _ROLES.get(role.removeprefix("std:").removeprefix("py:"))) and not text.startswith(
+                "!"
+            ):
                 found.links.append(Link(line, address or text, syntax))
         elif match["inline"]:
             found.names.add(name_key(text))
