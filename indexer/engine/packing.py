@@ -35,9 +35,7 @@ _JOINT = "\n\n"
 class Packer:
     """Keeps two limits: the characters of the content, and those of the answer as JSON."""
 
-    def __init__(
-        self, ranking: Ranking, max_chars: int, answer_chars: int, snapshot: Snapshot | None = None
-    ) -> None:
+    def __init__(self, ranking: Ranking, max_chars: int, answer_chars: int, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._ranking, self._table = ranking, ranking.table
         self._most = max(FEWEST_SECTIONS, max_chars // CHARS_A_SECTION)
@@ -127,10 +125,9 @@ class Packer:
         spare = min(self._chars - chars, self._answer_chars - answer_chars)
         # JSON's escapes can make what is included longer than its characters.
         rooms = (spare, spare // 2, 0) if spare > 0 else (0,)
-        return any(self._add(self._with_includes(extract, room), section.start, distinct) for room in rooms)
-
-    def _with_includes(self, extract: Extract, room: int) -> Extract:
-        return with_includes(self._snapshot, extract, room) if self._snapshot else extract
+        return any(
+            self._add(with_includes(self._snapshot, extract, room), section.start, distinct) for room in rooms
+        )
 
     def _add_shortened(self, passage: int, focus: range, *, from_top: bool = False) -> bool:
         if self.extracts and self._room < LEAST_ROOM:
@@ -140,7 +137,7 @@ class Packer:
         frame = extract._replace(text=".", line=extract.end_line, whole=False)
         chars, answer_chars = self._cost(frame)
         room = min(self._chars - chars, self._answer_chars - answer_chars)
-        extract = self._with_includes(extract, 2 * room // 3)
+        extract = with_includes(self._snapshot, extract, 2 * room // 3)
         size = len if self._answer_chars - answer_chars >= 2 * room else json_chars
         weights = {} if from_top else self._ranking.query.shares
         count = len(self.extracts)

@@ -1,4 +1,4 @@
-"""YAML and TOML front matter: where it ends, and its title."""
+"""The title in a page's front matter."""
 
 import json
 import re
@@ -6,9 +6,9 @@ import tomllib
 from itertools import takewhile
 
 from indexer.analysis.documents.headings import LONGEST_HEADING, one_line
+from indexer.analysis.documents.lines import next_filled
+from indexer.text.front_matter import end_of
 
-_CLOSERS = {"---": ("---", "..."), "+++": ("+++",)}
-_FIRST_ENTRY = re.compile(r"""["']?[\w$][\w .$-]{0,80}["']?[ \t]*(?::(?:\s|$)|=)|\[[\w.\[\]-]+\]\s*$""")
 _YAML_TITLE = re.compile(r"""["']?title["']?[ \t]*:(.*)""", re.IGNORECASE)
 _DOUBLE_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*)'")
@@ -17,18 +17,11 @@ _BLOCK_SCALAR = re.compile(r"[>|][+\d-]{0,2}(?: |$)")
 
 def read_front_matter(lines: list[str]) -> tuple[int, str]:
     """Return the index of the first line after the front matter (0 if there is none), and the title."""
-    start = next((index for index, line in enumerate(lines) if line.strip()), 0)
-    opener = lines[start].rstrip()
-    if opener not in _CLOSERS:
+    if not (end := end_of(lines)):
         return 0, ""
-    end = next((i for i in range(start + 1, len(lines)) if lines[i].rstrip() in _CLOSERS[opener]), start)
-    body = lines[start + 1 : end]
-    # Without a key, the dashes are a rule and the underline of a heading.
-    first = next((line.strip() for line in body if line.strip() and not line.startswith("#")), "")
-    if not _FIRST_ENTRY.match(first):
-        return 0, ""
-    title = _toml_title(body) if opener == "+++" else _yaml_title(body)
-    return end + 1, one_line(title)[:LONGEST_HEADING]
+    opener, *body = lines[next_filled(lines, 0) : end - 1]
+    title = _toml_title(body) if opener.startswith("+") else _yaml_title(body)
+    return end, one_line(title)[:LONGEST_HEADING]
 
 
 def _toml_title(body: list[str]) -> str:

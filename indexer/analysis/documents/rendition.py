@@ -83,10 +83,12 @@ class Rendition:
     def part_at(self, line: int) -> int:
         return int(self._rows[line - 1, _PART])
 
-    def part_on_disk(self, line: int) -> int:
-        """The part of the last line that begins at or before a line on disk."""
-        before = np.flatnonzero(self._rows[:, _FIRST] <= line)
-        return int(self._rows[before[-1], _PART]) if len(before) else 0
+    def part_on_disk(self, line: int, start: str = "") -> int:
+        """The part at a line on disk. Where several share that line, `start` is how its own line starts."""
+        firsts = self._rows[:, _FIRST]
+        own = (np.flatnonzero(firsts == firsts[firsts <= line].max(initial=0)) + 1).tolist()
+        meant = (each for each in own if self.lines(each, each)[0].lstrip().startswith(start))
+        return self.part_at(next(meant, own[0])) if own else 0
 
     def lines_of_parts(self, first: int, last: int) -> tuple[int, int] | None:
         parts = self._rows[:, _PART]

@@ -145,18 +145,19 @@ class FileOutline:
         text = self.file.between(definition.signature_start, definition.signature_end)
         if not self._is_notebook:
             return " ".join(text.split())
-        cell = cell_at(self._snapshot, self.file, definition.line)
-        return " ".join(_IN_JSON.sub(lambda each: each[1] or " ", text).split()) + f"  # cell {cell}"
+        # A closing quote is parsed at the place of its backslash.
+        code = " ".join(_IN_JSON.sub(lambda each: each[1] or " ", text + '"' * text.endswith("\\")).split())
+        return f"{code}  # cell {cell_at(self._snapshot, self.file, definition.line, code.partition('(')[0])}"
 
     @property
     def _is_notebook(self) -> bool:
         return self.file.path.endswith(".ipynb")
 
 
-def cell_at(snapshot: Snapshot, file: File, line: int) -> int:
+def cell_at(snapshot: Snapshot, file: File, line: int, start: str = "") -> int:
     """Of a notebook's line on disk; 0 if it is in none."""
     readable = snapshot.readable(file)
-    return 0 if isinstance(readable, File) else readable.part_on_disk(line)
+    return 0 if isinstance(readable, File) else readable.part_on_disk(line, start)
 
 
 def outline_of(snapshot: Snapshot, file: File) -> FileOutline:

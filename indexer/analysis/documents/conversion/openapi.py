@@ -35,7 +35,7 @@ def convert(path: str, content: bytes) -> Draft:
 
     for own, heading, blocks in sorted(_Api(root).entries(), key=lambda entry: place(entry[0])):
         first, last = place(own)
-        draft.heading(2, heading, first)
+        draft.heading(2, heading, first, last)
         for block in blocks():
             draft.block(block, first, last)
     return draft
