@@ -23,6 +23,7 @@ SCRIPTS_FOLDER = "Scripts" if WINDOWS else "bin"
 PYTHON_NAMES = ("python", "python3") if WINDOWS else ("python3", "python")
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
+_NICENESS, _OWN_PROCESS, _BELOW_NORMAL = 15, -1, 0x4000
 _JUNCTION_TAG = 0xA0000003
 
 if sys.platform == "win32":
@@ -138,6 +139,15 @@ def cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def lower_priority() -> None:
+    """For work that nobody waits for. On Linux it holds for this thread and those that it starts."""
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetPriorityClass(ctypes.c_void_p(_OWN_PROCESS), _BELOW_NORMAL)
+    else:
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, 0, _NICENESS)
 
 
 def widen_pipe(descriptor: int) -> None:

@@ -50,6 +50,12 @@ OPTIONS = (
     Setting("--max-file-size", "SIZE", "Larger files are skipped", "32MB"),
     Setting("--encoding", "NAME", "For files that are not UTF-8 or UTF-16", "guessed"),
     Setting(
+        "--embeddings",
+        "MODEL",
+        "Also rank documents by meaning: default, a name on the Hugging Face hub, or a folder",
+        "none",
+    ),
+    Setting(
         "--memory-file",
         "FILE",
         "The store of the memory toolset",

@@ -17,7 +17,15 @@ from pathlib import Path
 import platformdirs
 
 from indexer.api import KartotekaError, Role
-from indexer.api.settings import ManifestSetting, Selection, check_encoding, check_globs, decode, resolve_root
+from indexer.api.settings import (
+    ManifestSetting,
+    Selection,
+    check_encoding,
+    check_globs,
+    decode,
+    find_model,
+    resolve_root,
+)
 from indexer.api.worktree import is_secret
 from kartoteka.system import read_regular_file
 from server.console import console
@@ -53,6 +61,7 @@ class Settings:
     index_dir: Path
     data_dir: Path
     selection: Selection
+    embeddings: str | None  # the model's folder
     memory_file: Path
     log_file: Path
     tokens: Path | None
@@ -95,6 +104,7 @@ def load_settings(flags: Flags, default_root: str = os.curdir) -> Settings:
             max_file_size=_size(given.text("max_file_size") or "32MB"),
             encoding=check_encoding(name) if (name := given.text("encoding")) else None,
         ),
+        embeddings=_model(given),
         memory_file=given.path("memory_file") or own_memory,
         log_file=given.path("log_file") or user_logs.resolve() / "mcp-server.log",
         tokens=given.path("tokens"),
@@ -266,6 +276,13 @@ def _manifest(path: Path | None) -> Path | None:
     if path is not None and path.is_dir():
         raise _invalid(f"{path} is a folder. Give --manifest the manifest.json in it or beside it.")
     return path
+
+
+def _model(given: Sources) -> str | None:
+    name, folder = given.text("embeddings"), given.path("embeddings")
+    if folder is None or name.lower() == "none":
+        return None
+    return str(find_model(name, folder, console().environment))
 
 
 def _seconds(text: str) -> float:

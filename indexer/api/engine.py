@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from indexer.api import Cancellation, Findings
+from indexer.api import Cancellation, Findings, Role
 from indexer.api.requests import Request, StreamLines
 from indexer.api.results import FileLines
 
@@ -32,6 +32,9 @@ class Engine(Protocol):
 
     def attach(self, own_files: Sequence[Path], *, parse_ahead: bool, rebuild: bool) -> None:
         """Takes on a further client. Its own files are hidden from now on, and it finds the index fresh."""
+
+    def embed_ahead(self, model: str, role: Role) -> None:
+        """From now on the role's documents are embedded before a call needs them."""
 
     def save(self) -> None:
         """Writes down what is only in memory."""

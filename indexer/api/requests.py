@@ -34,6 +34,7 @@ class Request(_Fields, Generic[R], kw_only=True):
     paths: list[str] = field(default_factory=list)  # the same, but one that is not indexed is an error
     scope: str | None = None  # a file or folder that narrows the request's globs
     compact: bool = False  # the result is measured in its compact form, and has the fields that only it shows
+    model: str | None = None  # the folder of one that ranks documents by meaning too
     seconds: float | None = None  # in all, waiting for the index included
     patience: float | None = None  # if set, the wait for the index has these seconds to itself
 
@@ -163,6 +164,7 @@ class ReportStatus(Request[results.IndexStatus]):
 
 class MeasureIndex(Request[results.IndexSize]):
     ranked: bool = False  # wait for documents and symbols too
+    embedded: bool = False  # and for the vectors of the request's model
 
 
 class RankTexts(Request[list[str]]):

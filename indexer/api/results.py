@@ -209,6 +209,12 @@ class PathStatus(TypedDict):
     reason: str | None
 
 
+class EmbeddingStatus(TypedDict):
+    model: str
+    embedded: int
+    passages: int
+
+
 class IndexStatus(TypedDict):
     state: Literal["building", "ready", "degraded"]
     files: int
@@ -218,6 +224,7 @@ class IndexStatus(TypedDict):
     roots: list[str]
     freshness: str
     unread: NotRequired[dict[str, str]]  # the first documents that could not be read, each with its reason
+    embeddings: NotRequired[EmbeddingStatus]
     path: NotRequired[PathStatus]
 
 

@@ -2,13 +2,22 @@
 
 from collections.abc import Iterable
 
+from indexer.analysis.embedding.model import find_model
 from indexer.sources.library.access import ManifestSetting
 from indexer.sources.worktree.admission import Selection
 from indexer.sources.worktree.sandbox import resolve_root
 from indexer.text.decoding import check_encoding, decode
 from indexer.text.globs import Globs, escape, split_globs
 
-__all__ = ["ManifestSetting", "Selection", "check_encoding", "check_globs", "decode", "resolve_root"]
+__all__ = [
+    "ManifestSetting",
+    "Selection",
+    "check_encoding",
+    "check_globs",
+    "decode",
+    "find_model",
+    "resolve_root",
+]
 
 
 def check_globs(typed: Iterable[str], folder: str = "") -> tuple[str, ...]:

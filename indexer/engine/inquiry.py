@@ -55,7 +55,7 @@ class Inquiry:
     def snapshot(self, *kinds: ChunkKind, reads: Reads = lambda path: False, whole: bool = False) -> Snapshot:
         """The index now, within the request's scope. Name the kinds of chunks that will be ranked."""
         role, within = self.request.role, self._scope_reads(reads)
-        snapshot, self.incomplete = self.roots.snapshot(role, kinds, self._waiting, within)
+        snapshot, self.incomplete = self.roots.snapshot(role, kinds, self.waiting, within)
         if self.request.patience is not None:
             self.deadline.restart()
         self.deadline.check()
@@ -69,7 +69,7 @@ class Inquiry:
 
         @cache
         def current() -> Snapshot:
-            snapshot, gap = self.roots.snapshot(self.request.role, (), self._waiting, lambda _: False)
+            snapshot, gap = self.roots.snapshot(self.request.role, (), self.waiting, lambda _: False)
             self.resolver.complete = gap is None
             return snapshot
 
@@ -104,7 +104,7 @@ class Inquiry:
             self.deadline.check()
         return taken
 
-    def _waiting(self, what: str, share: float) -> bool:
+    def waiting(self, what: str, share: float) -> bool:
         if self._progress and self.wait.remaining():
             self._progress(what, share)
         return self.wait.remaining() > 0

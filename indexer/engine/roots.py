@@ -4,8 +4,10 @@ import gc
 import threading
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from indexer.analysis.model import ChunkKind
 from indexer.errors import KartotekaError
@@ -19,6 +21,9 @@ from indexer.store.snapshot import File, SegmentView, Snapshot
 from kartoteka.stamps import stamp_of
 from kartoteka.system import file_status
 
+if TYPE_CHECKING:
+    from indexer.engine.embedder import Embedder
+
 
 class Roots:
     def __init__(self, roots: Sequence[Path], options: IndexOptions) -> None:
@@ -28,7 +33,8 @@ class Roots:
         self.workspaces: list[Workspace] = []
         self.outside_libraries: list[Workspace] = []
         self._snapshots: dict[Role, Snapshot] = {}
-        self._attaching = threading.Lock()
+        self._attaching, self._embedding = threading.Lock(), threading.Lock()
+        self._embedders: dict[str, Embedder] = {}
         try:
             for root in roots:
                 self._open(root, f"{shown(root.name)}/" if len(roots) > 1 else "", roots)
@@ -42,7 +48,7 @@ class Roots:
         if isinstance(manifest := options.manifest, Path):
             owner = next((other for other in roots if manifest.is_relative_to(other)), roots[0])
             options = options if root == owner else replace(options, manifest=None)
-        workspace = Workspace(root, options, self._workers, self._snapshots.clear, prefix)
+        workspace = Workspace(root, options, self._workers, self._saved, prefix)
         self.workspaces.append(workspace)
         self._open_library(workspace)
 
@@ -57,7 +63,7 @@ class Roots:
             )
             options = replace(options, selection=selection, manifest=workspace.access.served.manifest_path)
             self.outside_libraries.append(
-                Workspace(folder, options, self._workers, self._snapshots.clear, prefix, external=True)
+                Workspace(folder, options, self._workers, self._saved, prefix, external=True)
             )
 
     def attach(self, own_files: Sequence[Path], *, parse_ahead: bool, rebuild: bool) -> None:
@@ -66,6 +72,29 @@ class Roots:
                 self._open_library(workspace)
             for workspace in self.all_workspaces:
                 workspace.attach(own_files, parse_ahead=parse_ahead, rebuild=rebuild)
+
+    def embedder(self, model: str) -> "Embedder":
+        from indexer.engine.embedder import Embedder
+
+        def snapshot_of(role: Role) -> Snapshot:
+            return self.snapshot(role, ["docs"], lambda *_: True, lambda _: False)[0]
+
+        with self._embedding:
+            if model not in self._embedders:
+                self._embedders[model] = Embedder(Path(model), self.options.index_dir, snapshot_of)
+            return self._embedders[model]
+
+    def embed_ahead(self, model: str, role: Role) -> None:
+        def start() -> None:
+            with suppress(KartotekaError):  # a call meets the same fault, and tells it
+                self.embedder(model).follow(role)
+
+        threading.Thread(target=start, daemon=True).start()
+
+    def _saved(self) -> None:
+        self._snapshots.clear()
+        for embedder in list(self._embedders.values()):
+            embedder.wake()
 
     @property
     def all_workspaces(self) -> list[Workspace]:
@@ -116,6 +145,8 @@ class Roots:
             workspace.save()
 
     def close(self) -> None:
+        for embedder in list(self._embedders.values()):
+            embedder.close()
         for workspace in self.all_workspaces:
             workspace.close()
         self._workers.close()

@@ -8,6 +8,7 @@ from indexer.api.sizes import clipped, cut_line
 from indexer.engine.converted import tell_unread, unread_documents, why_unread
 from indexer.engine.flaws import note_flaw, places_of
 from indexer.engine.inquiry import Inquiry
+from indexer.engine.meaning import await_vectors, embedding_status
 from indexer.engine.probes import note_guess, note_guesses
 from indexer.search.symbols.flaws import flawed_files
 from indexer.sources.worktree.sandbox import shown
@@ -23,13 +24,17 @@ _PATIENCE_SECONDS = 1.0
 def report_status(inquiry: Inquiry, request: ReportStatus) -> IndexStatus:
     if inquiry.roots.options.watch and request.seconds is not None and request.path is None:
         inquiry.wait = inquiry.wait.sooner(_PATIENCE_SECONDS)
-    snapshot, workspaces = inquiry.snapshot(), inquiry.roots.all_workspaces
+    snapshot = inquiry.snapshot("docs") if request.model else inquiry.snapshot()
+    workspaces = inquiry.roots.all_workspaces
+    embeddings, faults = embedding_status(inquiry, snapshot) if request.model else (None, [])
     unread = unread_documents(inquiry, snapshot) if request.path is None else {}
     texts = (text for each in workspaces for text in each.problems(request.role))
-    problems = list(dict.fromkeys(cut_line(shown(text)) for text in texts))
+    problems = list(dict.fromkeys(cut_line(shown(text)) for text in [*faults, *texts]))
     if len(problems) > _MOST_PROBLEMS:
         problems[_MOST_PROBLEMS:] = [f"{len(problems) - _MOST_PROBLEMS} more; run `kartoteka check`."]
     building = inquiry.incomplete or any(workspace.building for workspace in workspaces)
+    if embeddings and not faults and inquiry.roots.options.watch:
+        building = building or embeddings["embedded"] < embeddings["passages"]
     status = IndexStatus(
         state="building" if building else "degraded" if problems else "ready",
         files=snapshot.count(),
@@ -39,6 +44,8 @@ def report_status(inquiry: Inquiry, request: ReportStatus) -> IndexStatus:
         roots=[shown(str(workspace.root)) for workspace in inquiry.roots.workspaces],
         freshness=", ".join(dict.fromkeys(workspace.freshness for workspace in workspaces)),
     )
+    if embeddings:
+        status["embeddings"] = embeddings
     if request.path is None:
         tell_unread(status, unread)
         note_guesses(inquiry, snapshot, None)
@@ -69,6 +76,8 @@ def _path_status(inquiry: Inquiry, snapshot: Snapshot, path: str) -> PathStatus:
 
 
 def measure_index(inquiry: Inquiry, request: MeasureIndex) -> IndexSize:
+    if request.embedded and request.model:
+        await_vectors(inquiry)
     snapshot = inquiry.snapshot(*CHUNK_KINDS if request.ranked else (), reads=lambda path: True)
     folders = {shown(str(each.folder.path)): each.folder.size() for each in inquiry.roots.all_workspaces}
     return IndexSize(files=snapshot.count(), folders=folders)

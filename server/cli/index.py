@@ -48,6 +48,9 @@ def _build(flags: dict[str, Any], rebuild: bool) -> None:
             raise KartotekaError("unavailable", "Indexing failed. Mend the cause above and run it again.")
         call.engine.save()
         printer.print([f"Documents and symbols are ready: {time.monotonic() - began:.1f} s"])
+        if call.settings.embeddings:
+            call.ask(MeasureIndex(embedded=True))
+            printer.print([f"Documents are embedded: {time.monotonic() - began:.1f} s"])
         print_report(call, printer, data_of(call.envelope("index_status")))
 
 
@@ -56,7 +59,7 @@ def _prune(flags: dict[str, Any]) -> None:
     from server.settings import load_settings
 
     # No root is served, so it may be run from the home folder.
-    index_dir = load_settings(flags | {"allow_broad_root": True}).index_dir
+    index_dir = load_settings(flags | {"allow_broad_root": True, "embeddings": "none"}).index_dir
     gone = prune_indexes(index_dir)
     Printer().print(harmless(f"Removed the index of {root}") for root in gone)
     if not gone:

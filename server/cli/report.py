@@ -27,6 +27,8 @@ def _rows(call: Call, status: Mapping[str, Any]) -> Iterator[Row]:
     yield "Files", f"{status['files']:,}"
     skipped = [f"{number:,} {reason.replace('_', ' ')}" for reason, number in status["skipped"].items()]
     yield "Skipped", ", ".join(skipped) or "none"
+    if own := status.get("embeddings"):
+        yield "Embedded", f"{own['embedded']:,} of {own['passages']:,} passages, by {own['model']}"
     yield from (("Unread", f"{name}: {reason}") for name, reason in status.get("unread", {}).items())
     yield from (("Problem", for_people(problem)) for problem in status["problems"])
     if "hint" in status:

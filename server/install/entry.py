@@ -11,6 +11,7 @@ from server.options import OPTIONS
 from server.settings import Flags, Settings, Sources
 
 _XDG = {"data_dir": "XDG_DATA_HOME", "index_dir": "XDG_CACHE_HOME", "log_file": "XDG_STATE_HOME"}
+_HUB_VARIABLES = ("HF_HUB_CACHE", "HF_HOME", "XDG_CACHE_HOME")
 
 
 def entry_command(client: ClientApp, flags: Flags, settings: Settings) -> list[str]:
@@ -22,6 +23,9 @@ def entry_command(client: ClientApp, flags: Flags, settings: Settings) -> list[s
         # Its server must find the memory and the record of libraries where all the others do.
         moved = [name for name, variable in _XDG.items() if os.environ.get(variable) and not given.text(name)]
         flags = {**flags, **{name: str(getattr(settings, name)) for name in moved}}
+    if flags.get("embeddings") and settings.embeddings and any(map(os.environ.get, _HUB_VARIABLES)):
+        # An editor seldom has the shell's variables, and would look for the model in another cache.
+        flags = {**flags, "embeddings": settings.embeddings}
     if client.root_variable is None:
         return serve_command({**flags, "follow": client.project_file}, settings)
     program, *words = serve_command(flags, settings)
@@ -39,7 +43,8 @@ def serve_command(flags: Flags, settings: Settings) -> list[str]:
         given = list(map(str, settings.roots)) if option.name == "root" else flags.get(option.name)
         if given and isinstance(given, str):
             is_word = option.name == "manifest" and settings.manifest == "none"
-            given = [str(sources.path(option.name)) if option.is_path and not is_word else given]
+            path = str(sources.path(option.name))
+            given = [path if (option.is_path and not is_word) or path == settings.embeddings else given]
         if given is True:
             command.append(option.flag)
         elif given:

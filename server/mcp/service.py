@@ -52,6 +52,8 @@ class Service:
         self._admitting = threading.Lock()
         # The threads of a lane that is forgotten end with its last call.
         self._threads = lru_cache(MAX_CALLS)(_threads_of)
+        if settings.embeddings and "docs" in settings.toolsets:
+            engine.embed_ahead(settings.embeddings, settings.role)
 
     def submit(self, job: Job[R], work: Callable[[Call], R], lane: Lane, report: Report | None) -> None:
         """Never waits. It raises if the call is refused; otherwise the outcome goes to `job`."""

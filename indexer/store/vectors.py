@@ -1,0 +1,108 @@
+"""The side table of vectors: a row for each passage of a segment, filled from the cache.
+
+Unlike the other tables it gains rows, so a call reads it once. A row never changes.
+"""
+
+import threading
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import xxhash
+
+from indexer.analysis.embedding.gist import READ_BYTES
+from indexer.deadline import Deadline
+from indexer.store.arrays import Array, Mask
+from indexer.store.chunks import Chunks
+from indexer.store.corpus import Corpus, joined
+from indexer.store.vector_cache import VectorCache
+
+_BATCH = 512
+
+
+class _Table:
+    def __init__(self, chunks: Chunks, _cache: VectorCache) -> None:
+        self.keys = np.zeros(len(chunks), np.int64)  # 0 until the cache has been asked
+        self.norms = np.zeros(len(chunks), np.float32)  # 0 for a passage that has no vector yet
+        self.rows: Array = np.zeros((len(chunks), 0), np.int8)
+
+    def fill(self, numbers: Array, keys: list[int], vectors: Mapping[int, bytes]) -> None:
+        """Readers take no lock, so what marks a row as there is written after it."""
+        if len(held := numbers[np.array([key in vectors for key in keys], np.bool_)]):
+            packed = b"".join(vectors[key] for key in keys if key in vectors)
+            rows = np.frombuffer(packed, np.int8).reshape(len(held), -1)
+            if not self.rows.size:
+                self.rows = np.zeros((len(self.keys), rows.shape[1]), np.int8)
+            self.rows[held] = rows
+            self.norms[held] = _norms(rows)
+        self.keys[numbers] = keys
+
+
+class Vectors:
+    """One model's, for any corpus of documents. Only visible passages are looked up or told of."""
+
+    def __init__(self, cache: VectorCache) -> None:
+        self.cache, self._lock = cache, threading.Lock()
+
+    def embedded(self, corpus: Corpus) -> Mask:
+        """Whether each passage is visible and has a vector."""
+        visible = corpus.visible_files[corpus.owners]
+        for table, base in self._tables(corpus):
+            unknown = np.flatnonzero(visible[base : base + len(table.keys)] & (table.keys == 0))
+            for start in range(0, len(unknown), _BATCH):
+                Deadline.current().check()
+                self._look_up(corpus, table, base, unknown[start : start + _BATCH])
+        mask: Mask = visible & (joined((table.norms for table, _ in self._tables(corpus)), np.float32) > 0)
+        return mask
+
+    def similarities(self, corpus: Corpus, vector: bytes) -> Array:
+        """Each passage's cosine with a vector; NaN unless it is embedded."""
+        embedded, other = self.embedded(corpus), np.frombuffer(vector, np.int8)
+        found = np.full(corpus.size, np.nan, np.float32)
+        for table, base in self._tables(corpus):
+            if (own := embedded[base : base + len(table.keys)]).any():
+                products = np.einsum("ij,j->i", table.rows, other, dtype=np.int32).astype(np.float32)
+                np.divide(products, table.norms, out=found[base : base + len(own)], where=own)
+        similarities: Array = found / _norms(other)
+        return similarities
+
+    def lacking(self, corpus: Corpus, numbers: Array) -> dict[int, tuple[str, str]]:
+        """The label and text of these passages by key, but for those that the cache has gained meanwhile."""
+        texts = {_key(text): text for text in (_text_of(corpus, number) for number in numbers.tolist())}
+        self._fill(corpus, numbers, known := self.cache.get(list(texts)))
+        return {key: text for key, text in texts.items() if key not in known}
+
+    def add(self, corpus: Corpus, numbers: Array, vectors: Mapping[int, bytes]) -> None:
+        self.cache.put(vectors)
+        self._fill(corpus, numbers, vectors)
+
+    def _fill(self, corpus: Corpus, numbers: Array, vectors: Mapping[int, bytes]) -> None:
+        with self._lock:
+            for table, base in self._tables(corpus):
+                own = numbers[(numbers >= base) & (numbers < base + len(table.keys))] - base
+                table.fill(own, table.keys[own].tolist(), vectors)
+
+    def _look_up(self, corpus: Corpus, table: _Table, base: int, numbers: Array) -> None:
+        with self._lock:
+            if len(numbers := numbers[table.keys[numbers] == 0]):
+                keys = [_key(_text_of(corpus, base + number)) for number in numbers.tolist()]
+                table.fill(numbers, keys, self.cache.get(keys))
+
+    def _tables(self, corpus: Corpus) -> Iterator[tuple[_Table, int]]:
+        return zip(
+            (chunks.derived(_Table, self.cache) for chunks in corpus.chunks), corpus.bases, strict=False
+        )
+
+
+def _text_of(corpus: Corpus, number: int) -> tuple[str, str]:
+    chunk = corpus.chunk(number)
+    return chunk.label, chunk.readable.between(chunk.start, min(chunk.end, chunk.start + READ_BYTES))
+
+
+def _key(text: tuple[str, str]) -> int:
+    """Never 0, and within SQLite's signed integers."""
+    return xxhash.xxh3_64_intdigest("\0".join(text).encode()) >> 1 or 1
+
+
+def _norms(rows: Array) -> Array:
+    norms: Array = np.sqrt(np.einsum("...j,...j", rows, rows, dtype=np.int32)).astype(np.float32)
+    return norms
