@@ -252,7 +252,8 @@ class Writer:
         self._publish()
         views, gap = demand.views, f"The {demand.missing} are still being indexed, {_UNCOVERED}"
         if views is None:
-            views, gap = self._views[demand.role].current(), f"The index is still being built, {_UNCOVERED}"
+            views = self._views[demand.role].despite(self._disk.backlog.changes)
+            gap = f"The index is still being built, {_UNCOVERED}"
         self._scheduler.demands.remove(demand)
         if isinstance(error, KartotekaError):
             demand.answer.set_exception(error)
