@@ -14,10 +14,8 @@ FRAMING_WEIGHT = 0.4  # such a word breaks ties and never outvotes the subject
 MOST_TERMS = 64  # bounds the time on a pasted page
 
 _NAME = re.compile(r"[@#~]?[\w$]+(?:(?:\.|::|#|->|\\)[~$]?\w+)*[?!]?(?:\(\))?")
-_MARKED = re.compile(r'`[^`]+`|"\w+"|\b\w++(?:-[^\W\d]++)*+[-.]\d')  # `with`, "for", us-east-1
+_MARKED = re.compile(r'`[^`]+`|"\w+"')  # `with`, "for"
 _CONTRACTION = re.compile(r"\b\w+n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b")
-# The answer to "how long" gives a time and need not say "long".
-_MEASURE = re.compile(r"(?i)(?<=\bhow )(?:long|often|far|soon|old|big)\b|(?<=\bкак )(?:долго|часто|скоро)\b")
 # "Tests for the parser" asks for tests; "create the test database" does not.
 _WANTS_TESTS = re.compile(r"(?i)\b(?:tests|tested|test (?:for|of|that|cases?)|unit test|test_\w+)\b")
 
@@ -32,7 +30,7 @@ class Question:
         self.asks = "?" in text or not INTERROGATIVES.isdisjoint(words(folded(text)))
         self.wants_tests = bool(_WANTS_TESTS.search(text))
         self.wants_history = bool(ASKS_FOR_HISTORY.search(text))
-        self._plain = CJK_FRAMING.sub(" ", _CONTRACTION.sub("", _MEASURE.sub("", text)))
+        self._plain = CJK_FRAMING.sub(" ", _CONTRACTION.sub("", text))
 
     @cached_property
     def symbol(self) -> Symbol | None:

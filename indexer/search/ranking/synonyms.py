@@ -6,14 +6,12 @@ from indexer.text.terms import terms
 
 SYNONYM_WEIGHT = 0.75  # the asker's own word comes first
 
-# Words joined by "=" stand for one another: people ask with one and manuals write another, or the stemmer
-# parts them. After ":" is what only code writes for the word before it.
-_TABLE = """maximum=max=limit=quota minimum=min delete=remove configure=config database=db directory=folder
-    repository=repo application=app authentication=auth environment=env parameter=argument error=exception
-    price=cost picture=image update=upgrade
-    максимум=максимальный=лимит=ограничение удалить=удаление создать=создание настроить=настройка=настроек
+# Words joined by "=" are one word: its short form, or forms that the stemmer parts. Words that only mean the
+# same are a model's work. After ":" is what only code writes for the word before it.
+_TABLE = """maximum=max minimum=min configure=config database=db repository=repo application=app
+    authentication=auth environment=env
+    максимум=максимальный удалить=удаление создать=создание настроить=настройка=настроек
     установить=установка запустить=запуск проверить=проверка ссылка=ссылок ошибка=ошибок
-    папка=каталог=директория цена=стоимость картинка=изображение
 
     address:addr allocate:alloc argument:arg asynchronous:async attribute:attr authorization:auth buffer:buf
     calculate:calc certificate:cert character:char command:cmd configuration:conf connection:conn context:ctx

@@ -7,7 +7,7 @@ from indexer.text.terms import CJK_RUN, folded, stem, word_terms, words
 
 # They often only frame a request ("find the lesson on ..."), and sometimes are its subject.
 _FRAMING = """find show tell explain describe give want need know way possible mean work use get make
-    instead own docs documentation document article lesson guide information
+    docs documentation document article lesson guide information
     найди найдите найти покажи покажите расскажи расскажите объясни объясните подскажи подскажите
     хочу нужен сделать делать работает использовать значит означает называется является
     урок уроки статья статью документ документация руководство информация"""

@@ -6,8 +6,9 @@ from indexer.search.ranking.spelling import correct, is_near_stop_word
 from indexer.search.ranking.synonyms import IN_PROSE, SYNONYM_WEIGHT
 from indexer.store.corpus import Corpus
 from indexer.store.snapshot import Snapshot
-from indexer.text.terms import CJK_RUN, folded, word_terms
+from indexer.text.terms import CJK_RUN, compound_terms, compounds, folded, word_terms
 
+WHOLE_WEIGHT = 0.5  # for a compound, on top of its pieces; a page need not join them as the asker does
 MOST_CORRECTIONS = 3  # with more unknown words the question is about something else
 
 
@@ -29,6 +30,8 @@ class WeightedQuery:
         for word, weight in question.keywords.items():
             if len(self.terms) < MOST_TERMS:
                 self._add(word, weight)
+        for compound in dict.fromkeys(compounds(question.text)[:MOST_TERMS]):
+            self._add_whole(compound)
         for term in self.terms.values():
             term.synonyms = [other for other in term.synonyms if other.text not in self.terms]
         alike = {other.text: other for term in self.terms.values() for other in term.synonyms}
@@ -44,6 +47,12 @@ class WeightedQuery:
         for term in _unspaced(found) if CJK_RUN.search(word) else self._settled(word, found):
             if term.text not in self.terms or self.terms[term.text].weight < term.weight:
                 self.terms[term.text] = term
+
+    def _add_whole(self, compound: str) -> None:
+        """Its pieces are terms already. The nearest form that the docs have: 3.11 for 3.11.9."""
+        forms = (self._term(text, WHOLE_WEIGHT) for text in compound_terms(compound))
+        if term := next((form for form in forms if form.known), None):
+            self.terms.setdefault(term.text, term)
 
     def _settled(self, word: str, found: list[QueryTerm]) -> list[QueryTerm]:
         """The word itself if the docs have it; else its pieces, or the word that it misspells."""
