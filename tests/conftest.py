@@ -25,7 +25,9 @@ def private_home(tmp_path_factory, monkeypatch):
         "WIN_PD_OVERRIDE_LOCAL_APPDATA",
     ):
         monkeypatch.setenv(name, str(home / name.lower()))
-    for name in filter(None, ["CLAUDE_PROJECT_DIR", *(option.variable for option in OPTIONS)]):
+    for name in filter(
+        None, ["CLAUDE_PROJECT_DIR", "HF_HOME", "HF_HUB_CACHE", *(option.variable for option in OPTIONS)]
+    ):
         monkeypatch.delenv(name, raising=False)
     yield home
     stop_engines(home)

@@ -45,7 +45,7 @@ def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
     within = _filter(inquiry, request)
     snapshot = within.snapshot
     count = max(_FEWEST_HITS, request.content_chars // _CHARS_A_HIT)
-    ranking = within.ranking(request.topic, count)
+    ranking = within.ranking(request.topic, count, inquiry)
     topic = clipped(request.topic, LINE_CHARS)
     context = DocContext(topic=topic, found=ranking.found, matched_file=None, content="", sources=[])
     if within.note_no_match(inquiry):
@@ -86,7 +86,7 @@ def search_docs(inquiry: Inquiry, request: SearchDocs) -> DocResults:
         return {"results": []}
     if not request.query.strip() and within.matching is not None:
         return _listing(inquiry, within, request)
-    ranking = within.ranking(request.query, request.limit)
+    ranking = within.ranking(request.query, request.limit, inquiry)
     hits = ranking.hits
     if request.brief:
         hits[_FEWEST_RESULTS:] = [
@@ -166,11 +166,15 @@ def _note_unknown(inquiry: Inquiry, snapshot: Snapshot, ranking: Ranking) -> Non
     unknown = list(
         dict.fromkeys([*query.unknown, *(name for name in names if name not in query.corrections)])
     )
+    if ranking.meaning and (ranking.found or ranking.is_translation):
+        # Other words than the docs' are what a model is for.
+        unknown = [word for word in unknown if word in question.names]
     if ranking.named is not None or not unknown:
         return
     inquiry.note("unknown_words", [clipped(word, WORD_CHARS) for word in unknown[:MOST_WORDS]])
     # The documents are sampled only if the question may be in another language.
-    if ranking.table.visible_pages and (len(unknown) * 2 > len(question.keywords) or not ranking.found):
+    is_lost = len(unknown) * 2 > len(question.keywords) or not ranking.found
+    if is_lost and ranking.table.visible_pages and not ranking.meaning:
         script, language = snapshot.derived(language_of_docs)
         is_other = script != script_of(question.text) or is_foreign(question.text, unknown, language)
         if is_other and not ranking.choice.is_translated:
@@ -183,6 +187,9 @@ def _note_rarest(inquiry: Inquiry, within: Filter, ranking: Ranking, shown: list
     """The rarest word of the subject, if other pages have it and these do not."""
     query, table = ranking.query, ranking.table
     known = [term for term in query.terms.values() if term.subject and term.known and not term.synonyms]
+    if ranking.meaning:
+        names = {term for word in query.question.names for term in word_terms(word)[:1]}
+        known = [term for term in known if term.text in names]
     if ranking.named is not None or not (
         rarest := max(known, key=lambda term: term.scores.idf, default=None)
     ):

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from indexer.api import Deadline, KartotekaError, Role
 from indexer.live.embedding import READY_SECONDS, ModelWorkers
 from indexer.live.workers import WorkerError
 from indexer.search.ranking.docs.editions.choice import Choice
+from indexer.search.ranking.docs.neutral import NEUTRAL_QUESTIONS
 from indexer.search.ranking.docs.pages import PageTable
 from indexer.store.arrays import Array
 from indexer.store.corpus import Corpus
@@ -47,15 +48,14 @@ class Embedder:
     def wake(self) -> None:
         self._due.set()
 
-    def similarities(self, corpus: Corpus, text: str, wait: Deadline) -> Array | None:
-        """Of each passage to a question. None while the model is loading, or if it fails."""
+    def questions(self, texts: Sequence[str], wait: Deadline) -> list[bytes] | None:
+        """None while the model is loading, or if it fails."""
         try:
-            vector = None if self.failure else self._workers.question(text, wait)
+            return None if self.failure else self._workers.questions(texts, wait)
         except WorkerError as error:
             self._fail(error)
             self.wake()
             return None
-        return None if vector is None else self.vectors.similarities(corpus, vector)
 
     def close(self) -> None:
         self._closed.set()
@@ -83,6 +83,7 @@ class Embedder:
         if self._roles and not self._closed.is_set():
             self._workers.get_ready()
             self.failure = None
+            self.questions([text for texts in NEUTRAL_QUESTIONS.values() for text in texts], Deadline())
             try:
                 while any(self._round(role) for role in _ROLES if role in self._roles):
                     pass

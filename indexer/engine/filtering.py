@@ -8,6 +8,7 @@ import numpy as np
 from indexer.api.results import Citation
 from indexer.api.sizes import clipped, json_chars
 from indexer.engine.inquiry import Inquiry
+from indexer.engine.meaning import meaning_of
 from indexer.errors import KartotekaError
 from indexer.search.ranking.docs.answering import best_ranking
 from indexer.search.ranking.docs.editions.choice import Choice
@@ -72,8 +73,11 @@ class Filter:
             allowed = selected if allowed is None else allowed & selected
         return Choice(self.snapshot, text, allowed, self.fields & {"version", "lang"})
 
-    def ranking(self, text: str, count: int) -> Ranking:
-        return best_ranking(self.snapshot, self.choice(text), count)
+    def ranking(self, text: str, count: int, inquiry: Inquiry | None = None) -> Ranking:
+        """By meaning too, given the inquiry, if it names a model."""
+        choice = self.choice(text)
+        meaning = meaning_of(inquiry, self.snapshot, choice.text) if inquiry else None
+        return best_ranking(self.snapshot, choice, count, meaning)
 
     def labelled(self, citation: Citation, file: File) -> Citation:
         editions = self.snapshot.derived(Editions)

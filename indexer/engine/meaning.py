@@ -1,37 +1,44 @@
-"""What a request that names a model gets of it: similarities, and how far embedding has come."""
+"""What a request that names a model gets of it: meaning, and how far embedding has come."""
 
 import time
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from indexer.api import KartotekaError
 from indexer.api.results import EmbeddingStatus
-from indexer.engine.embedder import Embedder
 from indexer.engine.inquiry import Inquiry
-from indexer.store.arrays import Array
+from indexer.search.ranking.docs.meaning import Meaning
+from indexer.search.ranking.docs.pages import PageTable
 from indexer.store.corpus import Corpus
 from indexer.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from indexer.engine.embedder import Embedder
 
 _WAITING_SHARE = 0.5  # of the time left, for a model that is loading
 _WORTH_TELLING = 0.98  # above it, only the pages that were just saved lack their vectors
 _POLL_SECONDS = 0.1
 
 
-def similarities(inquiry: Inquiry, snapshot: Snapshot, text: str) -> Array | None:
-    """Of each passage to a question, NaN where it has no vector yet. None if ranking is by words alone."""
+def meaning_of(inquiry: Inquiry, snapshot: Snapshot, text: str) -> Meaning | None:
+    """None if ranking is by words alone."""
     if not inquiry.request.model:
         return None
     embedder, status = _progress(inquiry, snapshot)
     found = None
     if status["embedded"]:
         wait = inquiry.deadline.sooner(_WAITING_SHARE * inquiry.deadline.remaining())
-        found = embedder.similarities(snapshot.derived(Corpus, "docs"), text, wait)
+        found = Meaning.of(
+            snapshot.derived(PageTable), embedder.vectors, partial(embedder.questions, wait=wait), text
+        )
     if embedder.failure:
         inquiry.note("model_failed")
     elif status["embedded"] < _WORTH_TELLING * status["passages"]:
         share = 100 * status["embedded"] // status["passages"]
         inquiry.note("embedding" if inquiry.roots.options.watch else "unembedded", share)
-    elif found is None and status["passages"]:
+    elif found is None and status["embedded"]:
         inquiry.note("model_loading")
     return found
 
@@ -62,7 +69,7 @@ def await_vectors(inquiry: Inquiry) -> None:
 
 def _progress(
     inquiry: Inquiry, snapshot: Snapshot, *, follow: bool = False
-) -> tuple[Embedder, EmbeddingStatus]:
+) -> tuple["Embedder", EmbeddingStatus]:
     """A command's own engine ends too soon to embed anything, unless it is told to."""
     assert inquiry.request.model
     embedder, corpus = inquiry.roots.embedder(inquiry.request.model), snapshot.derived(Corpus, "docs")

@@ -1,6 +1,7 @@
 """A model in worker processes: one that stays for questions, and one of low priority for many passages."""
 
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Sequence
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from functools import lru_cache
 from pathlib import Path
 
@@ -25,15 +26,16 @@ class ModelWorkers:
         self._turns = ThreadPoolExecutor(1, "questions")  # two calls at once would load the model twice
         self._asked = lru_cache(_CACHED_QUESTIONS)(self._ask)
 
-    def question(self, text: str, deadline: Deadline) -> bytes | None:
+    def questions(self, texts: Sequence[str], deadline: Deadline) -> list[bytes] | None:
         """None if the model is not there in time."""
-        future = self._asked(text)
-        while not wait([future], min(_CHECK_SECONDS, deadline.remaining())).done:
-            if not deadline.remaining():
-                return None
-        if future.exception():
+        futures = list(map(self._asked, texts))
+        while wait(futures, min(_CHECK_SECONDS, deadline.remaining()), FIRST_EXCEPTION).not_done:
+            if any(future.done() and future.exception() for future in futures) or not deadline.remaining():
+                break
+        if error := next((each.exception() for each in futures if each.done() and each.exception()), None):
             self._asked.cache_clear()
-        return future.result()[0]
+            raise error
+        return [future.result()[0] for future in futures] if all(map(Future.done, futures)) else None
 
     def passages(self, texts: list[tuple[str, str]], *, among_many: bool) -> list[bytes]:
         """A few are not worth another process. They take turns with the questions."""

@@ -4,23 +4,28 @@ Unlike the other tables it gains rows, so a call reads it once. A row never chan
 """
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import xxhash
 
 from indexer.analysis.embedding.gist import READ_BYTES
+from indexer.analysis.embedding.quantising import quantised
 from indexer.deadline import Deadline
 from indexer.store.arrays import Array, Mask
 from indexer.store.chunks import Chunks
 from indexer.store.corpus import Corpus, joined
-from indexer.store.vector_cache import VectorCache
+
+if TYPE_CHECKING:
+    from indexer.store.vector_cache import VectorCache
 
 _BATCH = 512
+_EXACT_DIMENSIONS = 1024
 
 
 class _Table:
-    def __init__(self, chunks: Chunks, _cache: VectorCache) -> None:
+    def __init__(self, chunks: Chunks, _cache: "VectorCache") -> None:
         self.keys = np.zeros(len(chunks), np.int64)  # 0 until the cache has been asked
         self.norms = np.zeros(len(chunks), np.float32)  # 0 for a passage that has no vector yet
         self.rows: Array = np.zeros((len(chunks), 0), np.int8)
@@ -28,8 +33,7 @@ class _Table:
     def fill(self, numbers: Array, keys: list[int], vectors: Mapping[int, bytes]) -> None:
         """Readers take no lock, so what marks a row as there is written after it."""
         if len(held := numbers[np.array([key in vectors for key in keys], np.bool_)]):
-            packed = b"".join(vectors[key] for key in keys if key in vectors)
-            rows = np.frombuffer(packed, np.int8).reshape(len(held), -1)
+            rows = _rows([vectors[key] for key in keys if key in vectors])
             if not self.rows.size:
                 self.rows = np.zeros((len(self.keys), rows.shape[1]), np.int8)
             self.rows[held] = rows
@@ -40,7 +44,7 @@ class _Table:
 class Vectors:
     """One model's, for any corpus of documents. Only visible passages are looked up or told of."""
 
-    def __init__(self, cache: VectorCache) -> None:
+    def __init__(self, cache: "VectorCache") -> None:
         self.cache, self._lock = cache, threading.Lock()
 
     def embedded(self, corpus: Corpus) -> Mask:
@@ -54,15 +58,16 @@ class Vectors:
         mask: Mask = visible & (joined((table.norms for table, _ in self._tables(corpus)), np.float32) > 0)
         return mask
 
-    def similarities(self, corpus: Corpus, vector: bytes) -> Array:
-        """Each passage's cosine with a vector; NaN unless it is embedded."""
-        embedded, other = self.embedded(corpus), np.frombuffer(vector, np.int8)
-        found = np.full(corpus.size, np.nan, np.float32)
+    def similarities(self, corpus: Corpus, vectors: Sequence[bytes]) -> Array:
+        """For each vector, its cosine with each passage; NaN unless that is embedded."""
+        embedded, others = self.embedded(corpus), _rows(vectors)
+        found = np.full((len(others), corpus.size), np.nan, np.float32)
         for table, base in self._tables(corpus):
             if (own := embedded[base : base + len(table.keys)]).any():
-                products = np.einsum("ij,j->i", table.rows, other, dtype=np.int32).astype(np.float32)
-                np.divide(products, table.norms, out=found[base : base + len(own)], where=own)
-        similarities: Array = found / _norms(other)
+                np.divide(
+                    _products(others, table.rows), table.norms, found[:, base : base + len(own)], where=own
+                )
+        similarities: Array = found / _norms(others)[:, None]
         return similarities
 
     def lacking(self, corpus: Corpus, numbers: Array) -> dict[int, tuple[str, str]]:
@@ -106,3 +111,21 @@ def _key(text: tuple[str, str]) -> int:
 def _norms(rows: Array) -> Array:
     norms: Array = np.sqrt(np.einsum("...j,...j", rows, rows, dtype=np.int32)).astype(np.float32)
     return norms
+
+
+def _rows(vectors: Sequence[bytes]) -> Array:
+    return np.frombuffer(b"".join(vectors), np.int8).reshape(len(vectors), -1)
+
+
+def _products(few: Array, many: Array) -> Array:
+    """Exact, since up to 1,024 dimensions no sum leaves the integers that 32-bit floats hold."""
+    kind = np.float32 if many.shape[1] <= _EXACT_DIMENSIONS else np.float64
+    blocks = (many[start : start + _BATCH].astype(kind) for start in range(0, len(many), _BATCH))
+    return np.concatenate([few.astype(kind) @ block.T for block in blocks], axis=1)
+
+
+def mean_direction(vectors: Sequence[bytes]) -> tuple[bytes, float]:
+    """The mean of their unit vectors, as a vector and its length."""
+    rows = _rows(vectors)
+    mean = (rows / _norms(rows)[:, None]).mean(axis=0)
+    return quantised(mean), float(np.linalg.norm(mean))

@@ -1,4 +1,4 @@
-"""The handbook of a made-up parcel service, and questions on it. Both are model-written and model-labelled."""
+"""The handbook of a made-up parcel service, and questions on it, model-written and model-labelled."""
 
 import random
 
@@ -23,10 +23,10 @@ Choose Reset on the login screen. The link in the message is valid for thirty mi
 Scan the QR code with an authenticator to set up a second factor for login.""",
     "tracking": """# Tracking a parcel
 
-Every parcel has a tracking number. The map shows the courier's position and the estimated time of delivery.""",
+Every parcel has a tracking number. The map shows the courier and the estimated time of delivery.""",
     "damage": """# Damaged goods
 
-Photograph the box and its contents, and file a claim within two days. Insurance covers the declared value.""",
+Photograph the box and its contents, and file a claim within two days. Insurance covers its value.""",
     "customs": """# International shipping
 
 A parcel that crosses a border needs a customs declaration. The recipient pays import duty and VAT.""",
@@ -59,10 +59,10 @@ Invite a colleague by email, and choose a role: viewer, dispatcher or owner. Onl
     "labels": """# Printing labels
 
 Labels are 10 by 15 cm. Thermal printers take ZPL; choose PDF for an office printer.""",
-    "sdk-2": "# Client library\n\nVersion 2.4 of the client library needs Python 3.9 and has no async calls.",
-    "sdk-4": "# Client library\n\nVersion 4.2 of the client library needs Python 3.12, and its calls are async.",
-    "cafe": "# Pick-up points\n\nA café or a kiosk keeps a parcel for seven days. Bring a photo ID to collect it.",
-    "CHANGELOG": "# Changelog\n\n## 1.2\n\nRefunds, webhooks, labels and invoices were added. Tracking is faster.",
+    "sdk-2": "# Client library\n\nVersion 2.4 of the client library needs Python 3.9 and has plain calls.",
+    "sdk-4": "# Client library\n\nVersion 4.2 of the client library needs Python 3.12 and has async calls.",
+    "cafe": "# Pick-up points\n\nA café or a kiosk keeps a parcel for a week. Bring an ID to collect it.",
+    "CHANGELOG": "# Changelog\n\n## 1.2\n\nRefunds, webhooks, labels and invoices were added.",
     "ru/vozvrat": "# Возврат денег\n\nДеньги возвращаются на карту в течение пяти рабочих дней.",
     "ru/vhod": """# Вход в кабинет
 
@@ -128,6 +128,7 @@ def filler(seed, pages):
     draw, words = random.Random(seed), sorted({word for page in PAGES.values() for word in page.split()})
     words = [word for word in words if word.isalpha() and word.isascii()]
     return {
-        f"misc-{number}": f"# Note {number}\n\n" + ". ".join(" ".join(draw.sample(words, 8)) for _ in range(3))
+        f"misc-{number}": f"# Note {number}\n\n"
+        + ". ".join(" ".join(draw.sample(words, 8)) for _ in range(3))
         for number in range(pages)
     }

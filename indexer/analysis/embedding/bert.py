@@ -14,12 +14,13 @@ from numpy.typing import ArrayLike, NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
+from indexer.analysis.embedding.quantising import LARGEST
+
 _OPSET, _IR_VERSION = 17, 8
 _RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's fused operators
 _FUSED = ("Gelu", "MultiHeadAttention")
 _TOKENS = "input_ids"
 _WORDS = "embeddings.word_embeddings.weight"
-_LARGEST = 127
 
 
 def build(checkpoint: Path, config: Mapping[str, Any], target: Path) -> None:
@@ -74,7 +75,7 @@ class _Graph:
 
 def _embeddings(graph: _Graph, first_position: int) -> str:
     table = graph.weights(_WORDS)
-    scales = np.maximum(np.abs(table).max(axis=1, keepdims=True) / _LARGEST, np.finfo(np.float32).tiny)
+    scales = np.maximum(np.abs(table).max(axis=1, keepdims=True) / LARGEST, np.finfo(np.float32).tiny)
     table /= scales
     rows = graph.op("Gather", graph.constant(np.rint(table, out=table).astype(np.int8)), _TOKENS)
     words = graph.op("Cast", rows, to=TensorProto.FLOAT)

@@ -14,8 +14,8 @@ from tokenizers import Tokenizer, Truncation
 
 from indexer.analysis.embedding import model
 from indexer.analysis.embedding.model import MOST_TOKENS, setting
+from indexer.analysis.embedding.quantising import quantised
 
-_LARGEST = 127
 _ONLY_FATAL = 4
 _BUILT = "graph/model.onnx"
 
@@ -34,7 +34,6 @@ class Encoder:
         self._prompts = {True: prompts.get("query"), False: prompts.get("document") or prompts.get("passage")}
 
     def vector(self, text: str, *, is_question: bool) -> bytes:
-        """Its direction in signed bytes, whose products are exact whatever the order of adding."""
         text = (self._prompts[is_question] or "") + text.encode(errors="replace").decode()
         tokens = np.array(
             [self._tokenizer.encode(text, padding=None, truncation=Truncation(MOST_TOKENS)).ids]
@@ -45,8 +44,7 @@ class Encoder:
             "token_type_ids": np.zeros_like(tokens),
         }
         [[states]] = self._session.run([self._output], {name: given[name] for name in self._inputs})
-        pooled = states if states.ndim == 1 else self._pooled(states)
-        return bytes(np.rint(pooled * (_LARGEST / np.abs(pooled).max())).astype(np.int8))
+        return quantised(states if states.ndim == 1 else self._pooled(states))
 
     def _pooled(self, states: Any) -> Any:
         return states[0] if self._pooling.get("pooling_mode_cls_token") else states.mean(axis=0)

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from itertools import pairwise
 
+from indexer.search.ranking.language import LATIN, script_of
 from indexer.search.ranking.wordlists import ASKS_FOR_HISTORY, CJK_FRAMING, FRAMING_TERMS
 from indexer.search.symbols.symbol import Symbol
 from indexer.text.decoding import compose
@@ -13,6 +14,8 @@ from indexer.text.terms import STOP_TERMS, folded, terms, word_terms, words
 FRAMING_WEIGHT = 0.4  # such a word breaks ties and never outvotes the subject
 MOST_TERMS = 64  # bounds the time on a pasted page
 
+_HEADLINE_WORDS, _HEADLINE_SHARE = 3, 0.6  # In A Headline, Capitals Tell Nothing
+_SENTENCE_END = re.compile(r"[.!?:]\s|\n")
 _NAME = re.compile(r"[@#~]?[\w$]+(?:(?:\.|::|#|->|\\)[~$]?\w+)*[?!]?(?:\(\))?")
 _MARKED = re.compile(r'`[^`]+`|"\w+"')  # `with`, "for"
 _CONTRACTION = re.compile(r"\b\w+n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b")
@@ -43,6 +46,20 @@ class Question:
         chosen = _content_words(self._plain) or _content_words(self.text)
         subject = [word for word in chosen if word_terms(word)[0] not in FRAMING_TERMS] or chosen
         return dict.fromkeys(chosen, FRAMING_WEIGHT) | dict.fromkeys(subject, 1.0)
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The words written as names: LDAP, max_age, with a capital inside a sentence, in another script."""
+        inside = [word for sentence in _SENTENCE_END.split(self.text) for word in words(sentence)[1:]]
+        capitalised = [word for word in inside if word[0].isupper()]
+        is_headline = len(inside) >= _HEADLINE_WORDS and len(capitalised) > _HEADLINE_SHARE * len(inside)
+        every = [word for word in words(self.text) if not word.isdigit()]
+        is_latin = script_of(self.text) == LATIN
+        return {
+            *(() if is_headline else capitalised),
+            *(word for word in every if "_" in word or (word.isascii() and not is_latin)),
+            *(word for word in every if word[1:] != word[1:].lower() and not self.text.isupper()),
+        }
 
     @cached_property
     def pairs(self) -> list[tuple[str, str]]:

@@ -1,23 +1,20 @@
 """Ranking the right version and language first, and the others only if those have no answer."""
 
 from indexer.search.ranking.docs.editions.choice import Choice
-from indexer.search.ranking.docs.ranking import JUDGED, Ranking
+from indexer.search.ranking.docs.meaning import Meaning
+from indexer.search.ranking.docs.ranking import Ranking
 from indexer.store.snapshot import Snapshot
 
 LEAST_GAIN = 0.3  # of the question's subject: what an old page must cover beyond the current ones
 
 
-def best_ranking(snapshot: Snapshot, choice: Choice, count: int) -> Ranking:
-    first = Ranking(snapshot, choice.text, count, choice)
+def best_ranking(snapshot: Snapshot, choice: Choice, count: int, meaning: Meaning | None) -> Ranking:
+    first = Ranking(snapshot, choice.text, count, choice, meaning)
     if choice.editions.is_plain or first.named is not None or not choice.set_aside.any():
         return first
-    if first.found and _coverage(first) + LEAST_GAIN > 1:
+    if first.found and first.coverage + LEAST_GAIN > 1:
         return first
-    second = Ranking(snapshot, choice.text, count, choice.second())
+    second = Ranking(snapshot, choice.text, count, choice.second(), meaning)
     if first.found:
-        return second if second.found and _coverage(second) >= _coverage(first) + LEAST_GAIN else first
+        return second if second.found and second.coverage >= first.coverage + LEAST_GAIN else first
     return second if second.found or (second.hits and not first.hits) else first
-
-
-def _coverage(ranking: Ranking) -> float:
-    return max(map(ranking.coverage, ranking.hits[:JUDGED]), default=0)

@@ -1,6 +1,7 @@
 """A question as weighted terms of the documents."""
 
 from indexer.search.ranking.docs.scoring import TermScores, term_scorer
+from indexer.search.ranking.everyday import EVERYDAY_TERMS
 from indexer.search.ranking.question import FRAMING_WEIGHT, MOST_TERMS, Question
 from indexer.search.ranking.spelling import correct, is_near_stop_word
 from indexer.search.ranking.synonyms import IN_PROSE, SYNONYM_WEIGHT
@@ -18,6 +19,10 @@ class QueryTerm:
         self.subject = weight == 1  # the docs must have it to cover the question
         self.corrected = False  # it stands for a misspelt word
         self.synonyms: list[QueryTerm] = []
+
+    @property
+    def lacking(self) -> bool:
+        return not (self.known or self.synonyms)
 
 
 class WeightedQuery:
@@ -65,7 +70,7 @@ class WeightedQuery:
             return found
         if not whole.subject or (pieces and all(piece.known for piece in pieces)):
             return pieces or found
-        if len(self.unknown) + len(self.corrections) < MOST_CORRECTIONS:
+        if len(self.unknown) + len(self.corrections) < MOST_CORRECTIONS and not _is_well_spelt(word):
             if is_near_stop_word(folded(word)):
                 # "shuold" or "witch": it finds nothing, and the docs need not have it.
                 pieces = [self._term(whole.text, FRAMING_WEIGHT)]
@@ -75,6 +80,11 @@ class WeightedQuery:
                 return [term]
         self.unknown.append(word)
         return pieces or found
+
+
+def _is_well_spelt(word: str) -> bool:
+    """An acronym that is one letter from another is another thing."""
+    return word.isupper() or word_terms(word)[0] in EVERYDAY_TERMS
 
 
 def _unspaced(pairs: list[QueryTerm]) -> list[QueryTerm]:

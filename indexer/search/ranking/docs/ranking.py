@@ -7,14 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from indexer.deadline import Deadline
+from indexer.search.ranking.docs.coverage import Coverage
 from indexer.search.ranking.docs.editions.choice import Choice
+from indexer.search.ranking.docs.meaning import Meaning
 from indexer.search.ranking.docs.naming import named_page
 from indexer.search.ranking.docs.pages import PageTable
 from indexer.search.ranking.docs.proximity import Proximity
-from indexer.search.ranking.docs.query import QueryTerm, WeightedQuery
+from indexer.search.ranking.docs.query import WeightedQuery
 from indexer.search.ranking.docs.scoring import score
 from indexer.search.ranking.question import Question
-from indexer.search.ranking.synonyms import SYNONYM_WEIGHT
 from indexer.search.ranking.top import top_matches
 from indexer.store.arrays import Array
 from indexer.store.corpus import StoredChunk
@@ -24,9 +25,6 @@ POOL = 60  # passages taken from the postings' scores, or more if more results a
 READ_CLOSELY = 8  # of them, those whose text is read for proximity
 READ_IN_ONE_PAGE = 3  # so that one long page leaves room for its rivals
 
-LEAST_COVERAGE = 0.45  # nearly half of the subject: askers seldom use all of a page's own words
-ELSEWHERE_CREDIT = 0.5  # for a word that the page has, but not this passage
-CORRECTED_CREDIT = 0.7  # a word that the docs lack is as often foreign to them as misspelt
 JUDGED = 3  # the best hits, one of which must cover the question
 
 
@@ -40,16 +38,32 @@ class ScoredSection:
 
 
 class Ranking:
-    def __init__(self, snapshot: Snapshot, text: str, count: int, choice: Choice | None = None) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        text: str,
+        count: int,
+        choice: Choice | None = None,
+        meaning: Meaning | None = None,
+    ) -> None:
         self.choice = choice = choice or Choice(snapshot, text)
         self.table = table = snapshot.derived(PageTable)
         self.query = query = WeightedQuery(snapshot, Question(text))
-        weighted = [(term.weight, term.scores) for term in query.searched]
-        scores = score(table, weighted, choice.priors(query.question.wants_history))
+        self.meaning, self._coverage = meaning, Coverage(snapshot, query)
+        priors, pool = choice.priors(query.question.wants_history), max(POOL, 3 * count)
+        scores = score(table, [(term.weight, term.scores) for term in query.searched], priors)
         self.named = named_page(table, query, scores, choice)
-        hits = list(choice.collapsed(self._sections(scores, max(POOL, 3 * count))))
+        hits = list(choice.collapsed(self._sections(scores, pool)))
         self._read_closely(hits, Proximity(snapshot, query))
         hits.sort(key=lambda hit: -hit.score)
+        # The largest share of the question's subject that one of the best hits by words has.
+        self.coverage = max(map(self._coverage.of, hits[:JUDGED]), default=0.0)
+        if meaning:
+            read = scores.copy()
+            read[[hit.passage for hit in hits]] = [hit.score for hit in hits]
+            scores = meaning.fused(scores, read, self.coverage, priors)
+            hits = list(choice.collapsed(self._sections(scores, pool)))
+        self._judged = hits[:JUDGED]
         self.hits = self._named_first(hits)[:count]
 
     def chunk(self, hit: ScoredSection) -> StoredChunk:
@@ -57,22 +71,11 @@ class Ranking:
 
     @cached_property
     def found(self) -> bool:
-        return self.named is not None or any(
-            self.coverage(hit) >= LEAST_COVERAGE for hit in self.hits[:JUDGED]
-        )
+        return self.named is not None or self._coverage.is_enough(self._judged, self.meaning, self.coverage)
 
-    def coverage(self, hit: ScoredSection) -> float:
-        """The share of the question's subject, by idf, that a hit has. Unknown words are the rarest."""
-        subject = [term for term in self.query.terms.values() if term.subject]
-        total = sum(self.query.shares[term.text] for term in subject)
-        return sum(self.query.shares[term.text] * self._credit(term, hit) for term in subject) / (total or 1)
-
-    def _credit(self, term: QueryTerm, hit: ScoredSection) -> float:
-        found = term.scores
-        here = found.given[hit.page] or found.holds(hit.passage)
-        credit = 1.0 if here else ELSEWHERE_CREDIT * bool(found.in_text[hit.page])
-        alike = [SYNONYM_WEIGHT * self._credit(other, hit) for other in term.synonyms]
-        return max([credit * CORRECTED_CREDIT if term.corrected else credit, *alike])
+    @property
+    def is_translation(self) -> bool:
+        return self._coverage.is_translation
 
     def _sections(self, scores: Array, pool: int) -> list[ScoredSection]:
         best = top_matches(self.table.corpus, scores, pool)
