@@ -19,8 +19,8 @@ import sys
 import tarfile
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,7 +38,7 @@ DEPTH = 10
 SECTIONS_FOR_PAGES = 80  # enough sections to hold ten pages
 AWS_MARGIN = 0.05
 LEAST_FOUND = 0.95
-LEAST_REFUSED = 0.8
+LEAST_REFUSED = 0.9
 LEAST_DJANGO = 24
 COMMAND_QUESTION = "how do I write a custom management command"
 COMMAND_PAGE = "docs/howto/custom-management-commands.txt"
@@ -52,8 +52,8 @@ class Case(NamedTuple):
 class Docs:
     """The docs tools on one folder, as a reader calls them."""
 
-    def __init__(self, root: Path, index: Path) -> None:
-        self._settings = load_settings({"root": [str(root)], "index_dir": str(index)})
+    def __init__(self, root: Path, index: Path, model: str = "none") -> None:
+        self._settings = load_settings({"root": [str(root)], "index_dir": str(index), "embeddings": model})
         self.project = open_project(self._settings, watch=True)
         self._tools = tools_of(["docs"])
 
@@ -64,6 +64,13 @@ class Docs:
         )
         assert envelope["status"] == "success" and "incomplete" not in envelope["data"], envelope
         return envelope["data"]
+
+    def await_vectors(self) -> None:
+        while self.ask("index_status")["state"] == "building":
+            time.sleep(1)
+
+    def close(self) -> None:
+        self.project.close()
 
     def sections(self, query: str) -> list[str]:
         results = self.ask("search_docs", query=query, max_results=DEPTH)["results"]
@@ -85,13 +92,8 @@ class Docs:
         return 1000 * statistics.median(times)
 
 
-@contextmanager
-def served(root: Path, scratch: Path) -> Iterator[Docs]:
-    docs = Docs(root, scratch / "index")
-    try:
-        yield docs
-    finally:
-        docs.project.close()
+def served(root: Path, scratch: Path) -> closing[Docs]:
+    return closing(Docs(root, scratch / "index"))
 
 
 def rank(case: Case, answers: Sequence[str]) -> int | None:

@@ -3,7 +3,18 @@
 import os
 import sys
 
-_SHARED_COMMANDS = ("search", "find", "docs", "symbol", "outline", "show", "status", "index", "serve")
+_SHARED_COMMANDS = (
+    "search",
+    "find",
+    "docs",
+    "symbol",
+    "outline",
+    "links",
+    "show",
+    "status",
+    "index",
+    "serve",
+)
 # The engine declines these too; knowing them here saves asking it.
 _OWN_WORK = frozenset(("--no-daemon", "--http", "--sse", "--prune", "--help", "-h"))
 _OWN_FILES = ("/dev/std", "/dev/fd/", "/proc/self/")  # they would be other files in the engine

@@ -19,6 +19,7 @@ from indexer.search.ranking.docs.listing import listed_pages
 from indexer.search.ranking.docs.pages import PageTable
 from indexer.search.ranking.docs.query import WeightedQuery
 from indexer.search.ranking.docs.ranking import Ranking, ScoredSection
+from indexer.search.ranking.everyday import is_everyday
 from indexer.search.ranking.excerpts import excerpt
 from indexer.search.ranking.language import is_foreign, language_of_docs, script_of
 from indexer.search.ranking.question import Question
@@ -171,7 +172,8 @@ def _note_unknown(inquiry: Inquiry, snapshot: Snapshot, ranking: Ranking) -> Non
         unknown = [word for word in unknown if word in question.names]
     if ranking.named is not None or not unknown:
         return
-    inquiry.note("unknown_words", [clipped(word, WORD_CHARS) for word in unknown[:MOST_WORDS]])
+    telling = [word for word in unknown if not is_everyday(word)] or unknown
+    inquiry.note("unknown_words", [clipped(word, WORD_CHARS) for word in telling[:MOST_WORDS]])
     # The documents are sampled only if the question may be in another language.
     is_lost = len(unknown) * 2 > len(question.keywords) or not ranking.found
     if is_lost and ranking.table.visible_pages and not ranking.meaning:

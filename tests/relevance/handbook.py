@@ -71,10 +71,10 @@ Labels are 10 by 15 cm. Thermal printers take ZPL; choose PDF for an office prin
 }
 
 IN_ITS_WORDS = {
-    "how long does a refund take": "refunds",
+    "how long until a refund is paid": "refunds",
     "is the delivery fee refunded when I return one item": "refunds",
     "reset my password": "login",
-    "why is my account locked": "login",
+    "account locked after failed attempts": "login",
     "where is the courier with my parcel": "tracking",
     "file an insurance claim": "damage",
     "who pays import duty": "customs",

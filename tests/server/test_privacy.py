@@ -55,7 +55,7 @@ VALUES = {
     "file_glob": ["corpus/**", "*hush*", "*.py", "*.bin", "!corpus/open.md"],
     "extension": ["md", "json"],
     "output": ["files", "count"],
-    "kind": ["call", "text", "callee", "implementation"],
+    "kind": ["call", "text", "callee", "implementation", "incoming", "outgoing", "broken", "private"],
     "depth": [2],
     "max_results": [1, 2],
     "max_chars": [600],

@@ -35,9 +35,8 @@ class Encoder:
 
     def vector(self, text: str, *, is_question: bool) -> bytes:
         text = (self._prompts[is_question] or "") + text.encode(errors="replace").decode()
-        tokens = np.array(
-            [self._tokenizer.encode(text, padding=None, truncation=Truncation(MOST_TOKENS)).ids]
-        )
+        encoded = self._tokenizer.encode(text, padding=None, truncation=Truncation(MOST_TOKENS))
+        tokens = np.array([encoded.ids or [0]], np.int64)  # a model takes no empty text
         given = {
             "input_ids": tokens,
             "attention_mask": np.ones_like(tokens),

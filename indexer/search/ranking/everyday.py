@@ -3,7 +3,9 @@
 Small docs lack most words, so that they lack one of these says little of what they cover.
 """
 
-from indexer.text.terms import terms
+import re
+
+from indexer.text.terms import folded, terms, word_terms
 
 _ENGLISH = """able above across actually add after again against ago all allow almost alone along already
     although always among amount another anybody anyone anything anywhere appear apply around arrive ask avoid
@@ -43,3 +45,13 @@ _RUSSIAN = """без близко более больше большой бра�
     узнать уметь хорошо хороший хотеть хотя хочет цель часто часть через читать"""
 
 EVERYDAY_TERMS = frozenset(terms(f"{_ENGLISH} {_RUSSIAN}"))
+
+_VERB_OR_ADVERB = re.compile(r"[a-z]{3,}(?:ed|ly)|[а-я]{3,}(?:[аеиуыя](?:ть|л[аио])|[ую]т|ешь|[еи]те|ся|сь)")
+
+
+def is_everyday(word: str) -> bool:
+    return EVERYDAY_TERMS.issuperset(word_terms(word))
+
+
+def may_name_a_subject(word: str) -> bool:
+    return not (word.isdigit() or is_everyday(word) or _VERB_OR_ADVERB.fullmatch(folded(word)))

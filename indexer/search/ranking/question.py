@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from indexer.search.ranking.language import LATIN, script_of
 from indexer.search.ranking.wordlists import ASKS_FOR_HISTORY, CJK_FRAMING, FRAMING_TERMS
-from indexer.search.symbols.symbol import Symbol
 from indexer.text.decoding import compose
 from indexer.text.stop_words import INTERROGATIVES, STOP_WORDS
 from indexer.text.terms import STOP_TERMS, folded, terms, word_terms, words
@@ -16,11 +15,8 @@ MOST_TERMS = 64  # bounds the time on a pasted page
 
 _HEADLINE_WORDS, _HEADLINE_SHARE = 3, 0.6  # In A Headline, Capitals Tell Nothing
 _SENTENCE_END = re.compile(r"[.!?:]\s|\n")
-_NAME = re.compile(r"[@#~]?[\w$]+(?:(?:\.|::|#|->|\\)[~$]?\w+)*[?!]?(?:\(\))?")
 _MARKED = re.compile(r'`[^`]+`|"\w+"')  # `with`, "for"
 _CONTRACTION = re.compile(r"\b\w+n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b")
-# "Tests for the parser" asks for tests; "create the test database" does not.
-_WANTS_TESTS = re.compile(r"(?i)\b(?:tests|tested|test (?:for|of|that|cases?)|unit test|test_\w+)\b")
 
 
 class Question:
@@ -31,14 +27,8 @@ class Question:
         self.identifiers = [w for w in dict.fromkeys(words(text)) if w.isascii() and len(word_terms(w)) > 1]
         # Whether it is put as a question, and so is not the name of a page.
         self.asks = "?" in text or not INTERROGATIVES.isdisjoint(words(folded(text)))
-        self.wants_tests = bool(_WANTS_TESTS.search(text))
         self.wants_history = bool(ASKS_FOR_HISTORY.search(text))
         self._plain = CJK_FRAMING.sub(" ", _CONTRACTION.sub("", text))
-
-    @cached_property
-    def symbol(self) -> Symbol | None:
-        """If the question is just a name."""
-        return Symbol.parse(self.text) if _NAME.fullmatch(self.text) else None
 
     @cached_property
     def keywords(self) -> dict[str, float]:

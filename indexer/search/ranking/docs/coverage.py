@@ -7,7 +7,7 @@ from typing import Protocol
 
 from indexer.search.ranking.docs.meaning import Meaning
 from indexer.search.ranking.docs.query import QueryTerm, WeightedQuery
-from indexer.search.ranking.everyday import EVERYDAY_TERMS
+from indexer.search.ranking.everyday import EVERYDAY_TERMS, may_name_a_subject
 from indexer.search.ranking.language import language_of_docs, script_of
 from indexer.search.ranking.synonyms import SYNONYM_WEIGHT
 from indexer.store.corpus import Corpus
@@ -15,7 +15,7 @@ from indexer.store.snapshot import Snapshot
 from indexer.text.terms import word_terms
 
 # Askers seldom use all of a page's own words. Among many passages, some have more of any question by chance.
-LEAST_COVERAGE, COVERAGE_A_DECADE, FEW_PASSAGES = 0.38, 0.07, 300
+LEAST_COVERAGE, COVERAGE_A_DECADE, FEW_PASSAGES = 0.38, 0.08, 300
 ELSEWHERE_CREDIT = 0.5  # for a word that the page has, but not this passage
 CORRECTED_CREDIT = 0.7  # a word that the docs lack is as often foreign to them as misspelt
 EVERYDAY_WEIGHT = 0.4  # for such a word that the docs lack
@@ -47,9 +47,9 @@ class Coverage:
         self._lacking_share = sum(lacking.values())
         # The words that no document has and that could name a subject, with their shares of it.
         self._unknown = {
-            word: sum(lacking.get(term, 0) for term in set(word_terms(word)) - EVERYDAY_TERMS)
+            word: sum(lacking.get(term, 0) for term in dict.fromkeys(word_terms(word)))
             for word in query.unknown
-            if not word.isdigit()
+            if may_name_a_subject(word)
         }
 
     def of(self, hit: Hit) -> float:
@@ -77,7 +77,7 @@ class Coverage:
         coverage = max(best, self.of(hit)) + USUAL_COVERAGE * self._lacking_share
         if meaning.nearness[hit.passage] + COVERAGE_WEIGHT * (coverage - USUAL_COVERAGE) < meaning.chance:
             return False
-        doubtful = [word for word, share in self._unknown.items() if share >= WORD_SHARE]
+        doubtful = [word for word, share in self._unknown.items() if share >= NAMES_SHARE]
         text = self._query.question.text
         return self.is_translation or all(
             meaning.gain_without(text, word, hit.passage) < LEAST_GAIN for word in doubtful

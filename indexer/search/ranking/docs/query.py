@@ -1,10 +1,10 @@
 """A question as weighted terms of the documents."""
 
 from indexer.search.ranking.docs.scoring import TermScores, term_scorer
-from indexer.search.ranking.everyday import EVERYDAY_TERMS
+from indexer.search.ranking.everyday import is_everyday
 from indexer.search.ranking.question import FRAMING_WEIGHT, MOST_TERMS, Question
 from indexer.search.ranking.spelling import correct, is_near_stop_word
-from indexer.search.ranking.synonyms import IN_PROSE, SYNONYM_WEIGHT
+from indexer.search.ranking.synonyms import SYNONYM_WEIGHT, other_forms
 from indexer.store.corpus import Corpus
 from indexer.store.snapshot import Snapshot
 from indexer.text.terms import CJK_RUN, compound_terms, compounds, folded, word_terms
@@ -62,7 +62,8 @@ class WeightedQuery:
     def _settled(self, word: str, found: list[QueryTerm]) -> list[QueryTerm]:
         """The word itself if the docs have it; else its pieces, or the word that it misspells."""
         whole, *pieces = found
-        alike = (self._term(text, whole.weight * SYNONYM_WEIGHT) for text in IN_PROSE.get(whole.text, ()))
+        forms = sorted(self._corpus.terms_among(set(other_forms(whole.text))))
+        alike = (self._term(text, whole.weight * SYNONYM_WEIGHT) for text in forms)
         whole.synonyms = [term for term in alike if term.known]
         if whole.known or whole.synonyms:
             for piece in pieces:
@@ -84,7 +85,7 @@ class WeightedQuery:
 
 def _is_well_spelt(word: str) -> bool:
     """An acronym that is one letter from another is another thing."""
-    return word.isupper() or word_terms(word)[0] in EVERYDAY_TERMS
+    return word.isupper() or is_everyday(word)
 
 
 def _unspaced(pairs: list[QueryTerm]) -> list[QueryTerm]:
