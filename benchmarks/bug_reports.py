@@ -16,6 +16,8 @@ from statistics import mean, median
 
 from benchmarks.code_search import HELD_OUT, Row, parser_of, part_of, searching
 
+_SHORT_LINES = 300  # a class holds every change to its members, and tells little of where that is
+
 
 def root_of(archive: str, trees: Path) -> Path:
     return trees / re.split(r"\.tar\.gz|\.zip|-(?:cp|py)\d", archive)[0]
@@ -29,6 +31,10 @@ def judge(case: Row, results: list[Row] | None) -> dict[str, bool]:
         "in five results": any(result["file"] in case["files"] for result in (results or [])[:5]),
         "in five files": any(file in case["files"] for file in files[:5]),
         "definition in ten": any(_is_changed(case, result) for result in results or ()),
+        f"one of under {_SHORT_LINES} lines": any(
+            _is_changed(case, each) and each["end_line"] - each["line"] < _SHORT_LINES
+            for each in results or ()
+        ),
     }
 
 

@@ -57,9 +57,7 @@ def search_code(inquiry: Inquiry, request: SearchCode) -> CodeResults:
         inquiry.note("weaker_dropped")
     shown = [each.chunk for each in ranked[: len(results)]]
     if ranked and (query.is_report or any(each.marked for each in ranked[:1])):
-        _note_places(
-            inquiry, query, [each for each in clues if not globs or globs.matches(each.file.path)], shown
-        )
+        _note_places(inquiry, query, clues, shown)
     elif ranked:
         _note_lacking(inquiry, snapshot, query, globs, shown)
     elif not why_no_file(inquiry, snapshot, globs):

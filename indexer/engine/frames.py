@@ -27,10 +27,8 @@ _PLACE = re.compile(rf"(?<!\S)(?P<path>\S+?\.[A-Za-z]\w*)(?:\?[^\s:]*)?(?::(?:li
 # What may stand before the path in the same word: a bracket, a quote, or Firefox's function.
 _LEAD = re.compile(r"""^(?:[("'\[<]+|[\w$./<>*]*@(?=\w+://))""")
 _CALLED = re.compile(r"\bat (?:async |new )?(?:\S*\.)?([\w$]+) (?:\[as \w+\] )?\(")
-# Ruby's in 'Cart#total', PHP's Cart->total() and Elixir's Cart.total/1 follow the place.
-_FOLLOWING = re.compile(
-    r"""(?::in [`'](?:block in )?(?:[\w:]+[#.])?|\): (?:[\w\\]+(?:->|::))?|: [A-Z][\w.]*\.)(\w+)[?!]?['(/]"""
-)
+# Ruby's in 'Cart#total' and Elixir's Cart.total/1 follow the place.
+_FOLLOWING = re.compile(r"(?::in [`'](?:block in )?(?:[\w:]+[#.])?|: [A-Z][\w.]*\.)(\w+[?!]?)['/]")
 
 
 class Frame(NamedTuple):

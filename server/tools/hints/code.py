@@ -9,7 +9,7 @@ HINTS = {
     "not_in_results": 'No result has "{}", the rarest word. It is at {}.',
     "frame_elsewhere": "The innermost frame in the project is {}.",
     "message_elsewhere": "The quoted message is at {}.",
-    "foreign_frames": "No frame of the trace is in the files searched, so these results go by the rest.",
+    "foreign_frames": "No frame of the trace is in this project, so the results go by the other words.",
     "code_language": "Ranking goes by words, and code is mostly named in English: ask in English.",
     "word_elsewhere": '"{}" is at {}.',
     "try_exact": "Try others, or search_project_files, which also covers data and documents.",

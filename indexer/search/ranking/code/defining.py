@@ -6,7 +6,7 @@ from itertools import islice
 
 from indexer.analysis.code.chunks import FUNCTION, TYPE, VALUE, tag_of
 from indexer.deadline import Deadline
-from indexer.search.ranking.code.finalists import names_of
+from indexer.search.ranking.code.paths import names_of
 from indexer.search.symbols.definitions import code_definitions_of
 from indexer.search.symbols.symbol import Symbol
 from indexer.search.symbols.words import word_search

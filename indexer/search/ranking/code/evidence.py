@@ -1,5 +1,6 @@
 """Gathering a query's clues, and laying them on the chunks that they point to."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from indexer.search.ranking.code.clues import Clue, Kind
 from indexer.search.ranking.code.messages import code_lines_in, messages_in, quoted, uses, windows_of
-from indexer.search.ranking.code.names import named
+from indexer.search.ranking.code.names import modules, named
 from indexer.search.ranking.code.query import CodeQuery
 from indexer.search.ranking.code.routes import handlers, routes_in
 from indexer.search.ranking.code.weights import Weights
@@ -17,6 +18,8 @@ from indexer.store.snapshot import File, Snapshot
 
 _SHORTEST_IDENTIFIER = 6
 _FEWEST_MESSAGE_WORDS = 5
+_MESSAGE_MARK = re.compile(r"""^[A-Z][a-z]+ [a-z]|["':]|\.$""")
+_UNMARKED_SHARE = 0.3
 _SHOWN: tuple[Kind, ...] = ("frame", "path", "route", "message", "line")  # their lines are worth quoting
 _MOST_MARKED = 3
 
@@ -27,12 +30,16 @@ def clues_of(snapshot: Snapshot, query: CodeQuery) -> Iterator[Clue]:
     text, tests = query.text, query.wants_tests
     for route in routes_in(text) if "/" in text else ():
         yield from handlers(snapshot, route)
-    # A message is often pasted alone, and is no question.
-    is_bare = query.title.count(" ") + 1 >= _FEWEST_MESSAGE_WORDS and not query.asks
-    messages = messages_in(text) or [query.title] * is_bare
-    yield from quoted(snapshot, "message", windows_of(messages), tests=tests)
+    if messages := messages_in(text):
+        yield from quoted(snapshot, "message", windows_of(messages), tests=tests)
+    elif query.title.count(" ") + 1 >= _FEWEST_MESSAGE_WORDS and not query.asks:
+        # A message is often pasted alone. Without its marks, it may as well be a list of keywords.
+        share = 1 if _MESSAGE_MARK.search(query.title) else _UNMARKED_SHARE
+        for clue in quoted(snapshot, "message", windows_of([query.title]), tests=tests):
+            yield clue._replace(strength=clue.strength * share)
     yield from named(snapshot, f"{query.title}\n{query.prose}", tests=tests, callees=query.is_report)
     if query.is_report:
+        yield from modules(snapshot, f"{query.title}\n{query.prose}")
         yield from quoted(snapshot, "line", code_lines_in(f"{query.prose}\n{query.code}"), tests=tests)
         for identifier in (each for each in query.identifiers if len(each) >= _SHORTEST_IDENTIFIER):
             yield from uses(snapshot, identifier, tests=tests)

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from indexer.analysis.code.languages import is_template
 from indexer.analysis.code.vocabulary import FILLERS
 from indexer.search.ranking.code.forms import forms_of
+from indexer.search.ranking.code.paths import names_of, templates
 from indexer.search.ranking.code.query import CodeQuery
-from indexer.search.ranking.code.scoring import coverage, score_terms, summed
-from indexer.search.ranking.code.weights import Signals, Weights
+from indexer.search.ranking.code.scoring import coverage, rare_word, score_terms, summed
+from indexer.search.ranking.code.weights import TEMPLATE_SHARE, Signals, Weights
 from indexer.search.ranking.top import contenders, top
 from indexer.store.arrays import Array
 from indexer.store.corpus import Corpus, StoredChunk
@@ -19,10 +21,10 @@ from indexer.store.snapshot import File
 from indexer.text.globs import Globs
 from indexer.text.terms import terms
 
-_NAMELESS = frozenset({"__init__", "index", "mod", "main", "lib", "route", "page"})  # their folder names them
 _CONTENDERS = 10_000  # by their own score; below them, a chunk's file seldom lifts it into the answer
 _CANDIDATES_PER_FINALIST = 6
 _EXPECTED_REPEAT_SHARE = 0.9  # mild, since a name may yet make a file's later chunk its best
+_LEAST_SCALE_SHARE = 0.7
 _LOG_SCALE = 5  # brings the logarithm of a size to about 1
 _SIZE_RANGE = 20  # a file counts as at most this many times smaller or larger than the mean
 
@@ -63,7 +65,11 @@ class Field:
         self._numbers = numbers = np.union1d(numbers, clued) if len(clued) else numbers
         self._owners = corpus.owners.take(numbers)
         self._shares = np.take(tier_shares, corpus.file_tiers.take(self._owners))
-        self._scales = [1 / ((each * self._shares).max(initial=0) or 1) for each in self._raw(numbers)]
+        # The best is that of source, unless hardly any source has the words.
+        floored = np.maximum(self._shares, _LEAST_SCALE_SHARE)
+        self._scales = [1 / ((each * floored).max(initial=0) or 1) for each in self._raw(numbers)]
+        if query.wants_template:
+            self._shares *= np.where(templates(corpus).take(self._owners), TEMPLATE_SHARE, 1)
         self._gains = _looked_up(gains[0], numbers) + _looked_up(gains[1], self._owners)
 
     def _raw(self, numbers: Array) -> Iterator[Array]:
@@ -81,6 +87,7 @@ class Field:
         kept = np.sort(top(corpus, numbers, values * shares, count * _CANDIDATES_PER_FINALIST))
         numbers = numbers[kept]
         values = values[kept] + weights.signals.coverage * coverage(self._covering, numbers)
+        values += weights.signals.rare_word * rare_word(self._covering, numbers)
         repeats = _EXPECTED_REPEAT_SHARE ** _places_in_file(self._owners[kept], values)
         best: list[int] = numbers[top(corpus, numbers, values * shares[kept] * repeats, count)].tolist()
         return best
@@ -88,7 +95,8 @@ class Field:
     def finalists(self, chosen: list[int]) -> Iterator[Finalist]:
         numbers = np.array(chosen, np.intp)
         columns = [*self._of_words(numbers), *[np.zeros(len(numbers))] * (4 - len(self._scales))]
-        rows = np.column_stack([*columns, coverage(self._covering, numbers)]).tolist()
+        columns += [coverage(self._covering, numbers), rare_word(self._covering, numbers)]
+        rows = np.column_stack(columns).tolist()
         for number, row in zip(chosen, rows, strict=True):
             chunk = self._corpus.chunk(number)
             if chunk.file not in self._files:
@@ -101,6 +109,7 @@ class Field:
         whole, pieces = _name_terms(name)
         spelt, rarity = self._spelt_out(name), max(self._rarities.get(each, 0) for each in (whole, *pieces))
         size = min(max(file.size / self._corpus.file_statistics[1] * _SIZE_RANGE, 1), _SIZE_RANGE**2)
+        size = max(size, _SIZE_RANGE) if is_template(file.path) else size  # they are small by nature
         return spelt, spelt * rarity, self._spelt_out(folder), math.log(size) / _LOG_SCALE
 
     def _spelt_out(self, name: str) -> float:
@@ -108,13 +117,6 @@ class Field:
         whole, pieces = _name_terms(name)
         known = self._rarities
         return 1.0 if whole in known else sum(map(known.__contains__, pieces)) / max(1, len(pieces))
-
-
-def names_of(file: File) -> tuple[str, str]:
-    """Of its folder and of itself, without an extension."""
-    *folders, name = ["", "", *file.view.files.paths[file.number].split("/")]
-    stem = name.rpartition(".")[0] or name
-    return (folders[-2], folders[-1]) if folders[-1] and stem in _NAMELESS else (folders[-1], stem)
 
 
 @lru_cache(maxsize=20_000)

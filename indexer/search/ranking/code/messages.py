@@ -18,12 +18,13 @@ _QUOTED = re.compile(
     r"""(?<!\w)(?:"([^"\n]{10,300})"|'([^'\n]{10,300})'|`([^`\n]{10,300})`|[“«]([^”»\n]{10,300}))"""
 )
 # A value that took a placeholder's place: in quotes or brackets, or with a digit or a slash.
-_VALUE = re.compile(r"""(?<!\w)(?:'[^']*+'|"[^"]*+"|<[^>]*+>)|(?<!\S)(?=[^\s\d/]*+[\d/])\S++""")
+# Messages are also joined, and strings wrapped, where a sentence ends.
+_VALUE = re.compile(r"""(?<!\w)(?:'[^']*+'|"[^"]*+"|<[^>]*+>)|(?<!\S)(?=[^\s\d/]*+[\d/])\S++|[.:;] """)
 _CODE_LINE = re.compile(r"[\w.]\(|\w\[| = |\w\.\w.*[:;{]$")
 
 _WINDOW_WORDS = 4  # short enough to fit between two placeholders, or on one line of a wrapped string
 _STEP_WORDS = 2
-_FEWEST_CHARS = 12
+_FEWEST_CHARS = 10
 _FEWEST_CODE_CHARS = 24
 _LONGEST_LINE = 200
 _TELLING_CHARS = 50  # as much of a message as leaves no doubt
@@ -62,7 +63,7 @@ def quoted(snapshot: Snapshot, kind: Kind, texts: list[str], *, tests: bool) -> 
     for text in texts:
         hits = list(islice(LiteralSearch(snapshot, text, tests=tests).hits(), _MOST_HITS + 1))
         for hit in hits if len(hits) <= _MOST_HITS else ():
-            shares[hit.file, hit.line] += len(text) / _TELLING_CHARS / len(hits)
+            shares[hit.file, hit.line] += len(text) / _TELLING_CHARS / len(hits) ** 0.5
     return (Clue(kind, file, line, min(1.0, share)) for (file, line), share in shares.items())
 
 

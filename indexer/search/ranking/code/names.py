@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from operator import attrgetter
 
 import numpy as np
 
 from indexer.analysis.code.chunks import FUNCTION, VALUE, tag_of
 from indexer.search.ranking.code.clues import Clue
+from indexer.search.ranking.code.paths import names_of
 from indexer.search.references.relations import Chain
 from indexer.search.references.subtypes import Subtypes
 from indexer.search.references.target import target_named, target_of
@@ -16,7 +18,7 @@ from indexer.search.symbols.definitions import Defined
 from indexer.search.symbols.outlines import outline_of
 from indexer.search.symbols.symbol import Symbol
 from indexer.sources.worktree.tiers import SOURCE
-from indexer.store.snapshot import File, Snapshot
+from indexer.store.snapshot import File, SegmentView, Snapshot
 from indexer.text.terms import word_terms
 
 _DOTTED = re.compile(r"(?<![\w/\\])[^\W\d]\w{0,100}+(?:(?:\.|::|#|->)[^\W\d]\w{0,100}+){0,12}+")
@@ -25,6 +27,7 @@ _MOST_FILES = 6  # a name that more files define points to none of them
 _MOST_IN_FILE = 8
 _MOST_NAMES = 60
 _MOST_CALLERS = 6
+_KEY = attrgetter("key")
 _SENTENCE_ENDS = ("", ".", "!", "?", ":", "#", "-", "*")
 
 
@@ -49,6 +52,28 @@ def named(snapshot: Snapshot, text: str, *, tests: bool, callees: bool) -> Itera
         callers += [(each, strength) for each in found if tag_of(each.definition.kind) == FUNCTION]
     for caller, strength in sorted(callers, key=lambda each: -each[1])[: _MOST_CALLERS * callees]:
         yield from _called_by(snapshot, caller, strength)
+
+
+def modules(snapshot: Snapshot, text: str) -> Iterator[Clue]:
+    """The files that dotted names start with: shop.cart.total means shop/cart.py."""
+    for parts in islice(dict.fromkeys(each for each in names_in(text) if len(each) > 1), _MOST_NAMES):
+        for end in range(len(parts), 1, -1):
+            key = parts[end - 2].lower(), parts[end - 1].lower()
+            files = [File(view, n) for view in snapshot.views for n in view.derived(_modules).get(key, ())]
+            if files:
+                fits = [Symbol(parts[:end], "").fit(file.path, "") for file in files]
+                files = sorted((f for f, fit in zip(files, fits, strict=True) if fit == max(fits)), key=_KEY)
+                yield from (Clue("path", file, 0, 1 / len(files)) for file in files[:_MOST_FILES])
+                break
+
+
+def _modules(view: SegmentView) -> dict[tuple[str, str], list[int]]:
+    """The visible source files by their last two names."""
+    found: dict[tuple[str, str], list[int]] = {}
+    for number in np.flatnonzero(view.visible & (view.files.arrays["tiers"] == SOURCE)).tolist():
+        folder, name = names_of(File(view, number))
+        found.setdefault((folder.lower(), name.lower()), []).append(number)
+    return found
 
 
 def _called_by(snapshot: Snapshot, caller: Defined, strength: float) -> Iterator[Clue]:
@@ -87,7 +112,7 @@ def _files_defining(snapshot: Snapshot, key: str, tests: bool) -> list[File]:
 
 def _defined(snapshot: Snapshot, files: list[File], symbol: Symbol) -> list[Defined]:
     found = []
-    for file in sorted(files, key=lambda file: file.key) if len(files) <= _MOST_FILES else ():
+    for file in sorted(files, key=_KEY) if len(files) <= _MOST_FILES else ():
         outline = outline_of(snapshot, file)
         named = (each for each in outline.named(symbol.name) if symbol.names(each.name))
         found += [Defined(outline, each) for each in islice(named, _MOST_IN_FILE)]

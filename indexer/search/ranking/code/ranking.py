@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter, mul
 from typing import NamedTuple
 
+from indexer.analysis.code.chunks import TYPE
+from indexer.analysis.code.languages import is_template
 from indexer.search.ranking.code import defining
 from indexer.search.ranking.code.clues import Clue
 from indexer.search.ranking.code.evidence import Evidence
 from indexer.search.ranking.code.finalists import Field
 from indexer.search.ranking.code.query import CodeQuery
-from indexer.search.ranking.code.weights import ASIDE_SHARE, QUESTION, REPORT, TIER_SHARES
+from indexer.search.ranking.code.weights import ASIDE_SHARE, QUESTION, REPORT, TEMPLATE_SHARE, TIER_SHARES
 from indexer.search.symbols.symbol import Symbol
 from indexer.store.corpus import Corpus, StoredChunk
 from indexer.store.snapshot import File, Snapshot
@@ -20,6 +22,7 @@ from indexer.text.globs import Globs
 ASIDE = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|docs?|benchmarks?)/|\.d\.ts$|\.pyi$")
 _SCORE = attrgetter("score")
 _FINALISTS_PER_RESULT = 3
+_TYPE_LINES = 20  # the rest of a type's lines are its members'
 
 
 class ScoredChunk(NamedTuple):
@@ -64,7 +67,8 @@ class _Scorer:
             yield ScoredChunk(value, chunk, marked=self._evidence.marked(number))
 
     def share_of(self, file: File) -> float:
-        return self._tier_shares[file.tier] * (ASIDE_SHARE if ASIDE.search(file.path) else 1)
+        asked = TEMPLATE_SHARE if self._query.wants_template and is_template(file.path) else 1
+        return asked * self._tier_shares[file.tier] * (ASIDE_SHARE if ASIDE.search(file.path) else 1)
 
     def for_name(
         self, symbol: Symbol, finalists: list[ScoredChunk], definitions: Iterable[StoredChunk]
@@ -93,7 +97,7 @@ class _Scorer:
 
 def _favouring_long(found: list[ScoredChunk], weight: float) -> list[ScoredChunk]:
     """Length chooses among the chunks of a file, and not among files: each keeps its best score."""
-    lifted = [each.score + weight * math.log1p(each.chunk.end_line - each.chunk.line) for each in found]
+    lifted = [each.score + weight * math.log1p(_own_lines(each.chunk)) for each in found]
     before, after = dict[File, float](), dict[File, float]()
     for (score, chunk, *_), value in zip(found, lifted, strict=True):
         before[chunk.file] = max(score, before.get(chunk.file, 0))
@@ -102,6 +106,11 @@ def _favouring_long(found: list[ScoredChunk], weight: float) -> list[ScoredChunk
         each._replace(score=max(0, value - after[each.chunk.file] + before[each.chunk.file]))
         for each, value in zip(found, lifted, strict=True)
     ]
+
+
+def _own_lines(chunk: StoredChunk) -> int:
+    lines = chunk.end_line - chunk.line
+    return min(lines, _TYPE_LINES) if chunk.tag == TYPE else lines
 
 
 def _in_order(found: Iterable[ScoredChunk]) -> list[ScoredChunk]:

@@ -72,7 +72,11 @@ def _fit(route: Route, pattern: list[str]) -> float:
             matched += asked in route.fixed
         elif not _PARAMETER.search(own):
             return 0
-    return matched / len(route.fixed) * min(1, len(route.segments) / len(pattern)) if matched else 0
+    if not matched:
+        return 0
+    # Without a method it may be a folder's path, whose end says little.
+    share = (matched / len(route.fixed)) ** (0.5 if route.method else 2)
+    return float(share * min(1, len(route.segments) / len(pattern)))
 
 
 def _by_path(snapshot: Snapshot, route: Route) -> Iterator[Clue]:

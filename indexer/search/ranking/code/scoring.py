@@ -19,6 +19,9 @@ FILE_COUNTS = np.array([3.0, 0.0, 0.0, 1.0])
 FILE_K1 = 3.0  # a file repeats its subject often, so its counts saturate later than a chunk's
 FILE_B = 0.6
 PATH_WEIGHT = 0.3  # a word in the path, against the most that the same word can earn in the text
+# The share of its rarity by which a word must lead. A smaller lead is often only the asker's wording.
+RARE_LEAD = 0.55
+_FEWEST_BESIDE_RARE = 2
 
 
 class TermScores(NamedTuple):
@@ -66,6 +69,15 @@ def coverage(terms: Sequence[TermScores], numbers: Array) -> Array:
     for each in terms:
         covered += each.rarity * (each.chunks.take(each.chunks.searchsorted(numbers), mode="clip") == numbers)
     return covered / (sum(each.rarity for each in terms) or 1)
+
+
+def rare_word(terms: Sequence[TermScores], numbers: Array) -> Array:
+    """For the chunks that have the rarest term, how far it stands out. Mostly none does."""
+    if len(terms) < _FEWEST_BESIDE_RARE + 1:
+        return np.zeros(len(numbers))
+    *_, second, rarest = sorted(terms, key=lambda each: each.rarity)
+    lead = max(0, 1 - second.rarity / rarest.rarity - RARE_LEAD) / (1 - RARE_LEAD)
+    return lead * coverage([rarest], numbers)
 
 
 def _as_one(found: list[tuple[Postings, float]]) -> Postings:

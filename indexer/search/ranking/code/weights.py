@@ -5,6 +5,7 @@ from typing import NamedTuple
 from indexer.search.ranking.code.clues import Kind
 
 TIER_SHARES = (1.0, 0.4, 0.3)  # of the score, for source, tests, and generated or vendored code
+TEMPLATE_SHARE = 1.6  # if one is asked for: the code that names a template has more of its words
 ASIDE_SHARE = 0.6  # examples and declarations repeat the words of the code that they serve
 
 
@@ -14,6 +15,7 @@ class Signals(NamedTuple):
     title: float  # the same two for a report's title, which is its author's summary
     file_title: float
     coverage: float  # BM25 favours a short chunk with one word over a long one with all of them
+    rare_word: float  # the chunk has the one word that is far rarer than the others, if only in a comment
     name: float  # the query spells out the definition's name
     file_name: float  # or the file's
     rare_file_name: float  # which says more if the word is rare
@@ -41,6 +43,7 @@ QUESTION = Weights(
         title=0,
         file_title=0,
         coverage=0.5,
+        rare_word=4.0,
         name=0.35,
         file_name=0.35,
         rare_file_name=0.55,
@@ -50,8 +53,8 @@ QUESTION = Weights(
     {
         "frame": ClueWeight(2.0, 1.0),
         "path": ClueWeight(2.0, 1.0),
-        "route": ClueWeight(2.5, 0.5),
-        "message": ClueWeight(1.5, 0),
+        "route": ClueWeight(3.5, 0.5),
+        "message": ClueWeight(2.5, 0),
         "name": ClueWeight(0.6, 0),
     },
     length=0,
@@ -65,6 +68,7 @@ REPORT = Weights(
         title=0.3,
         file_title=1.0,
         coverage=0,
+        rare_word=0,
         name=0.2,
         file_name=0,
         rare_file_name=1.0,
@@ -73,15 +77,15 @@ REPORT = Weights(
     ),
     {
         "frame": ClueWeight(1.6, 0.6),
-        "path": ClueWeight(0.6, 0.5),
+        "path": ClueWeight(1.0, 0.5),
         "route": ClueWeight(1.5, 0.5),
         "message": ClueWeight(0.5, 0.5),
         "line": ClueWeight(0.5, 0.5),
         "name": ClueWeight(0.6, 0),
         "use": ClueWeight(0.3, 0.4),
-        "callee": ClueWeight(0.2, 0),
+        "callee": ClueWeight(0.5, 0.1),
     },
     length=0.18,
-    repeat_share=0.85,
-    finalists=120,
+    repeat_share=0.75,
+    finalists=60,
 )
