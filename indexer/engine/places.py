@@ -13,6 +13,7 @@ from indexer.store.snapshot import File, Snapshot
 _PATH = re.compile(
     r"(?<![\w./\\-])((?:[\w./\\-]{0,300}[/\\])?[\w-][\w.-]{0,100}\.[A-Za-z]\w{0,7}+)(?:#L(\d{1,9}))?"
 )
+_BUILT = re.compile(r"(.+)\.[cm]?js")  # perhaps from TypeScript, whose lines are others
 _SEPARATOR = re.compile(r"[/\\]+")
 _MOST_PATHS = 400
 _MOST_NAMESAKES = 3
@@ -29,6 +30,9 @@ def frames_in(snapshot: Snapshot, frames: list[Frame]) -> Iterator[Clue]:
 def _places_of(snapshot: Snapshot, frame: Frame) -> list[tuple[File, int]]:
     """The trace may be of another version, so its function counts for more than its line."""
     files, is_sure = _files_ending(snapshot, frame.path)
+    if not files and (built := _BUILT.fullmatch(frame.path)):
+        sources = (frame._replace(path=built[1] + each, line=0) for each in (".ts", ".tsx"))
+        return [place for source in sources for place in _places_of(snapshot, source)]
     places = []
     for file in files[:_MOST_NAMESAKES] if is_sure or frame.function else ():
         named = list(outline_of(snapshot, file).named(frame.function)) if frame.function else []

@@ -93,6 +93,7 @@ FRAMES = {
         "\tat com.a.Till.b(Till.java:3)",
     ),
     "web/till.js": ("function a() {}\n\nfunction b() {\n}", "    at b (/srv/web/till.js:3:9)"),
+    "api/pay.ts": ("function a() {}\n\nfunction b() {\n}", "    at b (/srv/dist/api/pay.js:1:900)"),
     "pay/till.go": ("package pay\nfunc a() {}\nfunc b() {\n}", "x/pay.b()\n\t/go/x/pay/till.go:3 +0x1d"),
     "src/till.rs": ("fn a() {}\n\nfn b() {\n}", "thread 'main' panicked at src/till.rs:3:5:"),
     "lib/till.rb": ("def a; end\n\ndef b\nend", "/srv/lib/till.rb:90:in 'Till#b'"),
@@ -158,6 +159,7 @@ ROUTES = {
     '@app.post("/users/<int:id>/cards")\ndef b(): pass\n',
     "cards.py": "def post_user_cards(users): pass\n",
     "mux.go": 'package m\nfunc z() {}\nfunc wire() {\n  m.HandleFunc("DELETE /feeds/{id}", drop)\n}\n',
+    "links.ts": "const ORDERS = '/orders/:id'\n",
     "feeds.py": "def delete_feeds(): pass\n",
 }
 

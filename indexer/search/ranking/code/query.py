@@ -20,7 +20,8 @@ _LONGEST_TITLE = 300  # a longer line is a report whose line ends were lost
 _NAME = re.compile(r"[@#~]?[\w$]+(?:(?:\.|::|#|->|\\)[~$]?\w+)*[?!]?(?:\(\))?")
 # "Tests for the parser" asks for tests; "create the test database" does not.
 _WANTS_TESTS = re.compile(r"(?i)\b(?:tests|tested|test (?:for|of|that|cases?)|unit test|test_\w+)\b")
-_WANTS_TEMPLATE = re.compile(r"(?i)\b(?:template|шаблон\w?)\b")
+# "How is a template rendered" asks for code.
+_WANTS_TEMPLATE = re.compile(r"(?i)(?!how |why |как ).*?\b(?:template|шаблон\w?)\b")
 _LINK = re.compile(r"https?://\S+")
 _TRACE_LINE = re.compile(
     r"\s*+(?:File |at |from \S+:\d|Traceback|goroutine |#\d+ |-*+>? *+\d++:? |\S+\.\w+:\d|\S+\.py\b)"
@@ -37,7 +38,7 @@ class CodeQuery:
         self.title, self.prose, self.code = _parts(text) if self.is_report else (text, "", "")
         # A report that speaks of tests is still about the code that they test.
         self.wants_tests = not self.is_report and bool(_WANTS_TESTS.search(text))
-        self.wants_template = not self.is_report and bool(_WANTS_TEMPLATE.search(text))
+        self.wants_template = not self.is_report and bool(_WANTS_TEMPLATE.match(text))
         self.asks = "?" in self.title or not INTERROGATIVES.isdisjoint(folded(self.title).split()[:1])
         title = _counted(self.title)
         every = title + _counted(self.prose) + _counted(self.code) or _counted(text) or Counter(terms(text))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -24,17 +24,19 @@ _STRING = re.compile(r"""["'`]((?:[A-Z]+ )?[^"'`\s]{1,200})["'`]""")
 _PARAMETER = re.compile(r"[:*$<{\[(]|\.\.\.")
 # The call of a client has the route too.
 _REQUEST = re.compile(
-    r"\b(?:fetch|axios|client|requests?|http|href|redirect|navigate|url)\b(?!\.Handle)", re.I
+    r"\b(?:fetch|axios|client|requests|http|href|redirect|navigate|router\.push)\b(?!\.Handle)", re.I
 )
+_REGISTERING = re.compile(r"(?i)route|handle|mapping|mount|path\(|\.(?:use|all|any)\(")
 _ROUTING_FOLDERS = frozenset({"app", "pages", "routes", "server", "api", "functions"})
 _OWN_FILES = frozenset({"route", "page", "index", "server", "_index"})  # their folder names the route
 
 _MOST_ROUTES = 4
 _MOST_LINES = 200
+_LINE_CHARS = 1000
 _MOST_CLUES = 6
 OTHER_METHOD_SHARE = 0.4
 NO_METHOD_SHARE = 0.8
-REQUEST_SHARE = 0.4
+MENTION_SHARE = 0.4  # a link, a constant or a client's call
 
 
 class Route(NamedTuple):
@@ -111,18 +113,20 @@ def _files_with(corpus: Corpus, route: Route) -> Iterator[File]:
 
 def _by_string(snapshot: Snapshot, route: Route) -> Iterator[Clue]:
     for segment in route.fixed[-1:]:
-        # Django and Rails write no slash before the first segment.
+        # Django writes no slash before the first segment.
         texts = f"/{segment}", f'"{segment}/', f"'{segment}/", f"^{segment}/"
-        for text in texts:
-            for hit in islice(LiteralSearch(snapshot, text, tests=False).hits(), _MOST_LINES):
-                strings = (each.rpartition(" ")[2] for each in _STRING.findall(hit.text[:1000]))
-                patterns = (each.strip("^$?/").split("/") for each in strings if "/" in each)
-                if fit := max((_fit(route, pattern) for pattern in patterns), default=0):
-                    methods = [each.upper() for each in _METHOD.findall(hit.text[:1000])]
-                    fit *= _method_share(route, methods) * (
-                        REQUEST_SHARE if _REQUEST.search(hit.text[:1000]) else 1
-                    )
-                    yield Clue("route", hit.file, hit.line, fit)
+        searches = (islice(LiteralSearch(snapshot, text, tests=False).hits(), _MOST_LINES) for text in texts)
+        for hit in dict.fromkeys(chain.from_iterable(searches)):
+            if fit := _fit_of_line(route, hit.text[:_LINE_CHARS]):
+                yield Clue("route", hit.file, hit.line, fit)
+
+
+def _fit_of_line(route: Route, line: str) -> float:
+    strings = (each.rpartition(" ")[2] for each in _STRING.findall(line))
+    fit = max((_fit(route, each.strip("^$?/").split("/")) for each in strings if "/" in each), default=0)
+    methods = [each.upper() for each in _METHOD.findall(line)]
+    is_mention = _REQUEST.search(line) or not (methods or _REGISTERING.search(line))
+    return fit * _method_share(route, methods) * (MENTION_SHARE if is_mention else 1)
 
 
 def _method_share(route: Route, methods: list[str]) -> float:

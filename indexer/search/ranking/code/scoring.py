@@ -19,8 +19,8 @@ FILE_COUNTS = np.array([3.0, 0.0, 0.0, 1.0])
 FILE_K1 = 3.0  # a file repeats its subject often, so its counts saturate later than a chunk's
 FILE_B = 0.6
 PATH_WEIGHT = 0.3  # a word in the path, against the most that the same word can earn in the text
-# The share of its rarity by which a word must lead. A smaller lead is often only the asker's wording.
-RARE_LEAD = 0.55
+# The share of its rarity by which a word must lead the mean. A smaller lead is often just wording.
+RARE_LEAD = 0.6
 _FEWEST_BESIDE_RARE = 2
 
 
@@ -75,9 +75,11 @@ def rare_word(terms: Sequence[TermScores], numbers: Array) -> Array:
     """For the chunks that have the rarest term, how far it stands out. Mostly none does."""
     if len(terms) < _FEWEST_BESIDE_RARE + 1:
         return np.zeros(len(numbers))
-    *_, second, rarest = sorted(terms, key=lambda each: each.rarity)
-    lead = max(0, 1 - second.rarity / rarest.rarity - RARE_LEAD) / (1 - RARE_LEAD)
-    return lead * coverage([rarest], numbers)
+    *others, rarest = sorted(terms, key=lambda each: each.rarity)
+    usual = sum(each.rarity for each in others) / len(others)
+    lead = max(0, 1 - usual / rarest.rarity - RARE_LEAD) / (1 - RARE_LEAD)
+    tied = [each for each in terms if each.rarity == rarest.rarity]
+    return lead * coverage(tied, numbers)
 
 
 def _as_one(found: list[tuple[Postings, float]]) -> Postings:
