@@ -77,7 +77,7 @@ def list_documents(
     max_results: MaxResults = _DEFAULT_DOCUMENTS,
     cursor: Cursor = None,
 ) -> results.DocumentList:
-    """List the documents of the library (corpus/ and its manifest) with their ids, titles and urls."""
+    """List the library's documents with their ids, titles and urls."""
     chars = room(max_results, _DEFAULT_DOCUMENTS)
     return call.ask(requests.ListDocuments(featured, limit=max_results, chars=chars, cursor=cursor))
 
@@ -86,7 +86,7 @@ def list_documents(
 def read_document(
     call: Call,
     id: Annotated[
-        str, Field(min_length=1, max_length=_LONGEST_NAME, description="From list_documents or a source")
+        str, Field(min_length=1, max_length=_LONGEST_NAME, description="An id from list_documents, or a path")
     ],
     section: Annotated[
         str | None,
@@ -94,5 +94,5 @@ def read_document(
     ] = None,
     cursor: Cursor = None,
 ) -> results.DocumentPage:
-    """Read a library document, or one section of it, by id."""
+    """Read a document of any format as text, whole or one section."""
     return call.ask(requests.ReadDocument(id, section, chars=ROOM, cursor=cursor))

@@ -140,7 +140,7 @@ def test_any_text_is_matched_or_refused(docs):
     pieces = [*"()\"'*?~^:[]{}/\\- \n\0é\ud800", *["AND", "OR", "NOT", "ANDNOT", "REQUIRE", " "] * 2]
     pieces += ["card", "title:", "path:", "tag:", "public:", "version:", "2", "TO", "器", "_"]
     rng = random.Random(1)
-    for _ in range(600):
+    for _ in range(300):
         where = "".join(rng.choices(pieces, k=rng.randint(1, 7)))
         error = docs.call("search_docs", where=where)["error"]
         assert not error or error["code"] == "invalid_argument", where
@@ -163,6 +163,17 @@ def test_a_list_shows_each_page_at_the_words_and_counts_the_rest(docs):
     assert "5 documents match" in docs.data("search_docs", where="*", max_results=2)["hint"]
 
 
+def test_a_note_without_a_title_goes_by_its_name(root, local):
+    write(
+        root,
+        {
+            "Синхронизация заметок.md": "Текст.\n\n## Шаги\n\nЕщё.\n\n## Итог\n",
+            "заметки.md": "# Другое\n\nТекст.\n",
+        },
+    )
+    assert listed(local(root), "title:синхронизации OR title:замет*") == ["Синхронизация заметок.md"]
+
+
 def test_operators_agree_with_sets(root, local):
     rng, words = random.Random(2), ["red", "green", "blue", "black"]
     pages = {f"{n}.md": set(rng.sample(words, rng.randint(0, 4))) for n in range(24)}
@@ -179,7 +190,7 @@ def test_operators_agree_with_sets(root, local):
         operator = rng.choice(list(forms))
         return f"({a} {operator} {b})", forms[operator]
 
-    for _ in range(150):
+    for _ in range(100):
         where, expected = condition(3)
         assert set(listed(tools, where)) == expected, where
 

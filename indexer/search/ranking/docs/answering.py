@@ -12,6 +12,9 @@ def best_ranking(snapshot: Snapshot, choice: Choice, count: int, meaning: Meanin
     first = Ranking(snapshot, choice.text, count, choice, meaning)
     if choice.editions.is_plain or first.named is not None or not choice.set_aside.any():
         return first
+    named = choice.by_lost_name()
+    if named and (second := Ranking(snapshot, choice.text, count, named, meaning)).found:
+        return second
     if first.found and first.coverage + LEAST_GAIN > 1:
         return first
     second = Ranking(snapshot, choice.text, count, choice.second(), meaning)

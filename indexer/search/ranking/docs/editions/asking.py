@@ -1,6 +1,7 @@
 """The version and the language that a question asks for."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -17,8 +18,9 @@ from indexer.search.ranking.docs.editions.versions import numbers_of
 from indexer.search.ranking.docs.pages import PageTable
 from indexer.search.ranking.docs.scoring import term_scorer
 from indexer.search.ranking.question import MOST_TERMS, Question
+from indexer.store.arrays import Mask
 from indexer.store.snapshot import Snapshot
-from indexer.text.terms import STOP_TERMS, terms
+from indexer.text.terms import STOP_TERMS, terms, whole_terms, word_terms
 
 LEAST_LEAD = 0.25  # of a question's words: by that many more a translation must have them than the original
 PRODUCT_SHARE = 0.5  # of a manual's pages name its product
@@ -78,6 +80,12 @@ def _is_product(snapshot: Snapshot, word: str | None, series: int) -> bool:
         return False
     holders = snapshot.derived(term_scorer)(own[0]).in_text
     return bool(holders[snapshot.derived(Editions).series == series].mean() >= PRODUCT_SHARE)
+
+
+def holders_of_names(snapshot: Snapshot, text: str) -> Iterator[Mask]:
+    """For each name in the question, such as `keepAlive` or `keep-alive`, the pages that have it whole."""
+    names = [word_terms(word)[0] for word in Question(text).identifiers] + whole_terms(text)
+    return (snapshot.derived(term_scorer)(name).in_text for name in names[:MOST_TERMS] if name[0].isalpha())
 
 
 def asked_language(snapshot: Snapshot, text: str) -> str:

@@ -1,19 +1,23 @@
 """The pages that one question is answered from: a prior for each passage, and the collapsing of copies."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from copy import copy
 from functools import lru_cache, partial
 from typing import Protocol, Self, TypeVar
+from zlib import crc32
 
 import numpy as np
 
-from indexer.search.ranking.docs.editions.asking import asked_language, asked_versions
+from indexer.analysis.documents.chunks import OPENS_PAGE
+from indexer.search.ranking.docs.editions.asking import asked_language, asked_versions, holders_of_names
 from indexer.search.ranking.docs.editions.copies import NEAR_COPY, likeness, wording_of
 from indexer.search.ranking.docs.editions.languages import script_in, uses_script
 from indexer.search.ranking.docs.editions.table import Editions
 from indexer.search.ranking.docs.pages import PageTable
 from indexer.store.arrays import Array, Mask
+from indexer.store.corpus import joined
+from indexer.store.segment import Segment
 from indexer.store.snapshot import Snapshot
 
 UNVERSIONED_PRIOR = 0.7  # beside an old version that was asked for: a blog or a README speaks of the present
@@ -44,6 +48,7 @@ class Choice:
         allowed: Mask | None = None,
         open_fields: frozenset[str] = frozenset(),
     ) -> None:
+        self._snapshot = snapshot
         self._table = table = snapshot.derived(PageTable)
         self.editions = editions = snapshot.derived(Editions)
         self._wording, self._open_fields = snapshot.derived(_wording_reader), open_fields
@@ -69,21 +74,28 @@ class Choice:
         mask: Mask = self.allowed & (self.pages == 0)
         return mask
 
-    def second(self) -> Self:
+    def second(self, among: Mask | bool = True) -> Self:
         """The pages that were set aside, for when the others have no answer."""
         other = copy(self)
-        other.pages, other.is_second = self.set_aside, True
+        other.pages, other.is_second = self.set_aside & among, True
         return other
+
+    def by_lost_name(self) -> Self | None:
+        """A removed option is in old pages alone, though the current ones may have each of its words."""
+        for holders in holders_of_names(self._snapshot, self.text):
+            if (holders & self.allowed).any() and not self.pages[holders].any():
+                return self.second(holders)
+        return None
 
     def priors(self, wants_history: bool) -> Array:
         """What any score of each passage is multiplied by; 0 for those that are left out."""
         priors = self._table.priors(wants_history)
         return priors if self._is_all else priors * self.pages.take(self._table.page_of)
 
-    def collapsed(self, hits: list[H]) -> Iterator[H]:
+    def collapsed(self, hits: list[H]) -> list[H]:
         """Given hits from the best on, those of one page from each family and each set of near copies."""
         hits = self._newest(hits) if self.is_second else hits
-        return iter(hits) if self._open_fields else self._distinct(hits)
+        return hits if self._open_fields else self._distinct(hits)
 
     def _in_version(self) -> Mask:
         series, ages = self.editions.series, self.editions.age
@@ -127,25 +139,40 @@ class Choice:
         }
         return [hit for hit in hits if hit.page in kept]
 
-    def _distinct(self, hits: Iterable[H]) -> Iterator[H]:
+    def _distinct(self, hits: list[H]) -> list[H]:
         """Near copies have one file name and one title, whatever their folders are called."""
-        namesakes: defaultdict[str, list[int]] = defaultdict(list)
-        is_kept: dict[int, bool] = {}
-        for hit in hits:
-            if hit.page not in is_kept:
-                others = namesakes[self._table.file(hit.page).path.rpartition("/")[2]]
-                is_kept[hit.page] = not any(self._is_near_copy(hit.page, other) for other in others)
-                others += [hit.page] * is_kept[hit.page]
-            if is_kept[hit.page]:
-                yield hit
+        pages = list(dict.fromkeys(hit.page for hit in hits))
+        names, lengths = (
+            self._snapshot.derived(_names)[pages].tolist(),
+            self._table.page_lengths[pages].tolist(),
+        )
+        namesakes: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
+        dropped = set()
+        for page, name, length in zip(pages, names, lengths, strict=True):
+            for other, size in namesakes[name]:
+                if min(length, size) >= NEAR_COPY * max(length, size) and self._is_near_copy(page, other):
+                    dropped.add(page)
+                    break
+            else:
+                namesakes[name].append((page, length))
+        return [hit for hit in hits if hit.page not in dropped]
 
     def _is_near_copy(self, page: int, other: int) -> bool:
-        shorter, longer = sorted(self._table.page_lengths[[page, other]])
-        return bool(
-            shorter >= NEAR_COPY * longer
-            and self._table.title(page) == self._table.title(other)
-            and likeness(self._wording(page), self._wording(other)) >= NEAR_COPY
-        )
+        is_namesake = self._table.title(page) == self._table.title(other)
+        return is_namesake and likeness(self._wording(page), self._wording(other)) >= NEAR_COPY
+
+
+def _names(snapshot: Snapshot) -> Array:
+    """Each page's file name, hashed."""
+    return joined(
+        (view.segment.derived(_names_in) for view in snapshot.derived(PageTable).corpus.views), np.uint32
+    )
+
+
+def _names_in(segment: Segment) -> Array:
+    chunks = segment.chunks["docs"]
+    paths = (segment.files.paths[number] for number in chunks.files[chunks.tags & OPENS_PAGE > 0].tolist())
+    return np.array([crc32(ascii(path.rpartition("/")[2]).encode()) for path in paths], np.uint32)
 
 
 def _least(groups: Array, values: Array, among: Mask) -> Array:

@@ -18,9 +18,10 @@ from indexer.store.segment import Segment
 from indexer.store.snapshot import File, Snapshot
 from indexer.text.front_matter import fields_of
 
+_OPENER_BYTES = 16
 _HEAD_BYTES = 8000
 _LANGUAGE_KEYS = ("lang", "language", "locale")
-_LANGUAGE_ENTRY = re.compile(rf"""\n["']?(?:{"|".join(_LANGUAGE_KEYS)})["']?[ \t]*[:=]""".encode())
+_LANGUAGE_ENTRY = re.compile(rf"""(?i)\n["']?(?:{"|".join(_LANGUAGE_KEYS)})["']?[ \t]*[:=]""".encode())
 
 
 class Editions:
@@ -135,7 +136,7 @@ def _declared_languages(segment: Segment) -> dict[int, str]:
     files, found = segment.files, {}
     for number in _pages_in(segment):
         start, end = files.offsets[number : number + 2]
-        if files.text[start : start + 3] in (b"---", b"+++"):
+        if files.text[start : start + _OPENER_BYTES].lstrip().startswith((b"---", b"+++")):
             head = files.text[start : min(end, start + _HEAD_BYTES)]
             if _LANGUAGE_ENTRY.search(head) and (code := _declared(head.decode(errors="ignore"))):
                 found[number] = code
@@ -144,6 +145,6 @@ def _declared_languages(segment: Segment) -> dict[int, str]:
 
 def _declared(head: str) -> str:
     """`language: go` is about the page's examples."""
-    fields = fields_of(head) or {}
+    fields = {key.lower(): value for key, value in (fields_of(head) or {}).items()}
     values = (fields.get(key) for key in _LANGUAGE_KEYS)
     return next(filter(None, (code_of(value) for value in values if isinstance(value, str))), "")

@@ -49,7 +49,7 @@ _SUFFIX = re.compile(rf"(?<=[^/])([._-])({_CODE})$")
 
 
 def may_be_translated(key: str) -> bool:
-    return "i18n/" in key or any(map(code_of, _FOLDER.findall(key))) or _suffix(key) is not None
+    return any(map(code_of, _FOLDER.findall(key))) or bool(_suffix(key)) or "/docusaurus-plugin-" in key
 
 
 def find_translations(table: PageTable, copies: list[Copy]) -> None:

@@ -13,11 +13,12 @@ from string import ascii_lowercase, digits
 
 import numpy as np
 
-from indexer.analysis.documents.chunks import readable
+from indexer.analysis.documents.chunks import readable, unpack_document, without_extension
 from indexer.deadline import Deadline
-from indexer.search.ranking.bm25 import CONTEXT, NAME, PATH
+from indexer.search.ranking.bm25 import BODY, CONTEXT, NAME, PATH
 from indexer.search.ranking.docs.pages import PageTable
 from indexer.store.arrays import Array, Mask
+from indexer.store.snapshot import File
 from indexer.store.where import Clause, is_within
 from indexer.store.where_syntax import refuse, shown
 from indexer.text.terms import CJK_RUN, STEM_MARK, folded, stem, word_terms, words
@@ -111,10 +112,13 @@ class Prose:
         return found
 
     def _in_field(self, chunks: Array, fields: Array) -> Mask:
-        is_title: Mask = (fields == CONTEXT) & self._table.opens_page[chunks]
+        is_title = (fields == CONTEXT) & self._table.opens_page[chunks]
+        own: Mask = fields == NAME
         if self._field == "text":
-            return is_title | ((fields != CONTEXT) & (fields != PATH))
-        return is_title if self._field == "title" else fields == NAME
+            own |= is_title | (fields == BODY)
+        elif self._field == "title":
+            own = is_title | (fields == PATH)
+        return own
 
     def _held(self, passages: Mask, terms: Iterable[str]) -> Mask:
         """The index has a page's other names beside its title, so a title is read."""
@@ -133,13 +137,21 @@ class Prose:
         return found
 
     def _texts(self, passage: int, page: int) -> Iterator[str]:
-        if self._field != "heading" and self._table.opens_page[passage]:
-            yield self._table.title(page)
-        if self._field != "title":
-            chunk = self._corpus.chunk(passage)
-            yield chunk.label.rpartition("\n")[2]
-            if self._field == "text":
-                yield readable(chunk.text())
+        if self._field == "title":
+            yield _title(self._table.file(page))
+            return
+        chunk = self._corpus.chunk(passage)
+        yield chunk.label.rpartition("\n")[2]
+        if self._field == "text":
+            yield readable(chunk.text())
+            if self._table.opens_page[passage]:
+                yield self._table.title(page)
+
+
+def _title(file: File) -> str:
+    """A note without one goes by its file's name."""
+    own = unpack_document(file.view.segment.chunks["docs"].structures[file.number]).title
+    return (file.row and file.row.title) or own or without_extension(file.path).rpartition("/")[2]
 
 
 def _sequence(text: str) -> list[str]:
