@@ -18,7 +18,7 @@ _JSON_ESCAPES = ('"', "\\", "\t")
 
 
 def unread_documents(inquiry: Inquiry, snapshot: Snapshot) -> dict[str, str]:
-    """By name, the cause for each. Only a project with binary documents or notebooks waits to find out."""
+    """By name, the cause for each. Only a project that may have some waits to find out."""
     views = [*snapshot.views, *snapshot.library_views]
     if any("docs" not in view.segment.chunks and view.derived(_may_be_refused) for view in views):
         snapshot = inquiry.snapshot("docs", reads=is_binary_document)
@@ -41,7 +41,9 @@ def tell_unread(status: IndexStatus, causes: dict[str, str]) -> None:
 
 
 def _may_be_refused(view: SegmentView) -> bool:
-    return any(File(view, number).format in CONVERTED for number in view.visible.nonzero()[0].tolist())
+    """HTML and manual pages are read however faulty, and are not worth the wait."""
+    formats = (File(view, number).format for number in view.visible.nonzero()[0].tolist())
+    return any(each in ("pdf", "docx", "notebook", "openapi") for each in formats)
 
 
 def why_unread(snapshot: Snapshot, file: File) -> str | None:

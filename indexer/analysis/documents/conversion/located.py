@@ -4,6 +4,7 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from indexer.analysis.documents.refusals import RefusedError
@@ -14,18 +15,18 @@ Lines = dict[Path, tuple[int, int]]
 _DEEPEST = 200
 _BETWEEN = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder(strict=False)
+_NOT_JSON = [
+    re.compile(rf'("(?:[^"\\]++|\\.)*+"?)|{extra}', re.DOTALL)
+    for extra in (r"//[^\n]*|/\*.*?(?:\*/|\Z)", r",(?=\s*+[}\]])")
+]
 _NOT_YAML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")  # refused, or counted as line ends
 
 
 class Json:
     def __init__(self, text: str) -> None:
-        self._text = text
         self._line_ends = [match.start() for match in re.finditer("\n", text)]
-        try:
-            self.value: Any = _DECODER.decode(text)
-        except ValueError:
-            raise RefusedError("damaged") from None
-        self.start = len(text) - len(text.lstrip())
+        self._text, self.value = _decoded(text)
+        self.start = len(text) - len(self._text.lstrip())
 
     def line(self, offset: int) -> int:
         return bisect_left(self._line_ends, offset) + 1
@@ -61,9 +62,20 @@ class Json:
         return between.end() if between else at
 
 
+def _decoded(text: str) -> tuple[str, Any]:
+    """The text too, with blanks for the comments and trailing commas that editors allow."""
+    with suppress(ValueError):
+        return text, _DECODER.decode(text)
+    for extra in _NOT_JSON:
+        text = extra.sub(lambda match: match[1] or " " * len(match[0]), text)
+    with suppress(ValueError):
+        return text, _DECODER.decode(text)
+    raise RefusedError("damaged")
+
+
 def load(text: str, depth: int) -> tuple[Any, Lines]:
     """The first and last line of each value down to this depth. YAML's scalars all stay text."""
-    if text.lstrip().startswith("{"):
+    if text.lstrip().startswith(("{", "//", "/*")):
         source = Json(text)
         return source.value, source.lines(source.start, depth)
     import yaml

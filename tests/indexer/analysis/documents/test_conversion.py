@@ -169,6 +169,7 @@ def test_an_operation_has_its_references_resolved_and_its_own_lines():
 def test_json_that_yaml_would_refuse_is_read():
     api = json.dumps({"swagger": "2.0", "paths": {"/a": {"get": {"summary": "Go 🚀"}}}}, indent="\t")
     assert places("api.json", api)[-1] == ("GET /a — Go 🚀", 5, 7)
+    assert places("api.json", "/* ours */ " + api.replace("}", "},", 1)) == places("api.json", api)
 
 
 MAN = r""".de XX
