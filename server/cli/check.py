@@ -75,7 +75,7 @@ def _verdicts(checks: "list[LibraryCheck]", links: bool) -> list[str]:
 
     if not (checks or links):
         return [
-            "There is no library to check. Write corpus/manifest.json, or name a manifest with --manifest."
+            "There is no library to check. Make one with `kartoteka library init DIR`, or name a --manifest."
         ]
     return [
         f"{each['manifest']} is sound: {counted(each['documents'], 'document')}, {each['public']} public."
