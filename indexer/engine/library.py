@@ -56,14 +56,14 @@ def fetch_document(inquiry: Inquiry, request: FetchDocument) -> DocumentPage | N
         return None
     inquiry.cite(file)
     page = _page(snapshot, file)
-    page["content"] = _text(snapshot, file, None)
+    page["content"] = _text(inquiry, snapshot, file, None)
     return page
 
 
 def read_document(inquiry: Inquiry, request: ReadDocument) -> DocumentPage:
     pager, snapshot = Pager(inquiry, request), inquiry.snapshot(reads=may_be_document)
     file = _by_id(snapshot, request.id.strip()) or _by_path(inquiry, snapshot, request.id.strip())
-    text = _text(snapshot, file, request.section).encode()
+    text = _text(inquiry, snapshot, file, request.section).encode()
     start = pager.offset(text, Bookmark(*pager.stored)) if pager.stored else 0
     page = _page(snapshot, file)
     page["title"] = clipped(page["title"])
@@ -159,8 +159,8 @@ def _ends_with(path: str, ending: str) -> bool:
     return any(f"/{compose(each)}".endswith(f"/{ending}") for each in (path, without_extension(path)))
 
 
-def _text(snapshot: Snapshot, file: File, section: str | None) -> str:
-    if (text := read_text(snapshot, file, section)) is not None:
+def _text(inquiry: Inquiry, snapshot: Snapshot, file: File, section: str | None) -> str:
+    if (text := read_text(snapshot, file, section, inquiry.cited)) is not None:
         return text
     sections = document_of(snapshot, file).sections
     headings = list(dict.fromkeys(clipped(each.headings[-1], 80) for each in sections if each.headings))
