@@ -1,18 +1,21 @@
 """What answers say of the documents that are converted before they are read, and of those that cannot be."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 
 from indexer.analysis.documents.refusals import REASONS, REFUSED, refusal_in
 from indexer.api.results import IndexStatus
-from indexer.api.sizes import cut_line
+from indexer.api.sizes import clipped, cut_line
 from indexer.engine.citations import name_of
 from indexer.engine.inquiry import Inquiry
 from indexer.search.symbols.outlines import cell_at
+from indexer.store.corpus import StoredChunk
 from indexer.store.snapshot import File, SegmentView, Snapshot
 from indexer.text.formats import CONVERTED, is_binary_document
 from indexer.text.globs import Globs
 
+_MOST_NAMED = 3
 _MOST_LISTED = 20
 _JSON_ESCAPES = ('"', "\\", "\t")
 
@@ -57,6 +60,14 @@ def note_markup(inquiry: Inquiry, snapshot: Snapshot, file: File, line: int) -> 
         inquiry.note("in_cell", cell)
     elif file.format in ("html", "man") and not is_binary_document(file.path):
         inquiry.note("markup_shown")
+
+
+def note_cells(inquiry: Inquiry, snapshot: Snapshot, chunks: Sequence[StoredChunk]) -> None:
+    """Of the first results of a search in code."""
+    own = [each for each in chunks[:_MOST_NAMED] if each.file.format == "notebook"]
+    cells = ((each, cell_at(snapshot, each.file, each.line)) for each in own if each.label)
+    if places := [f"{clipped(each.label)} is in cell {cell}" for each, cell in cells]:
+        inquiry.note("cells", places)
 
 
 def note_unsearched(inquiry: Inquiry, snapshot: Snapshot, globs: Globs | None, query: str) -> None:

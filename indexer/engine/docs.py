@@ -229,6 +229,6 @@ def _note_left_out(inquiry: Inquiry, packer: Packer) -> None:
         inquiry.note("section_shortened")
     else:
         return
-    inquiry.note("rest_by_id" if id_of(first.file) else "rest_by_path")
+    inquiry.note("rest_by_id" if id_of(first.file) or first.file.rendition else "rest_by_path")
     if first.lost and packer.left_at is None:
         inquiry.note("match_left_out", first.lost)

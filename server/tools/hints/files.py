@@ -18,6 +18,7 @@ HINTS = {
     "snippet_goes_on": "Continue with start_line={}.",
     "markup_shown": "This is the markup on disk; read_document gives the text.",
     "in_cell": "It starts in cell {}, as JSON on disk; read_document gives cells as text.",
+    "cells": "{}; read_document gives a notebook's cells as text.",
     "part_of": "It is in {}, lines {}-{}, which is long and starts: {}",
     "members_only": "It is long, so its methods are only named, with their lines. "
     "Read one by its name, or go on with start_line={}.",
