@@ -1,4 +1,4 @@
-"""Other forms of a word, which the stemmer parts from it. Words that only mean the same are a model's work."""
+"""A word's forms that the stemmer parts from it. Words that only mean the same are a model's work."""
 
 import re
 
