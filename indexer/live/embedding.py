@@ -1,6 +1,6 @@
 """A model in worker processes: one that stays for questions, and one of low priority for many passages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from functools import lru_cache
 from pathlib import Path
@@ -41,8 +41,7 @@ class ModelWorkers:
         """A few are not worth another process. They take turns with the questions."""
         if among_many:
             return self._bulk.run(_encode_passages, *self._model, texts, min(cores(), _MOST_THREADS), True)
-        job = self._standing.run, _encode_passages, *self._model
-        return [self._turns.submit(*job, [text], 1, False).result()[0] for text in texts]
+        return [self._in_turn(_encode_passages, [text], 1, False).result()[0] for text in texts]
 
     def get_ready(self) -> None:
         self._ask("?").result()
@@ -58,7 +57,10 @@ class ModelWorkers:
         self._turns.shutdown(wait=False)
 
     def _ask(self, text: str) -> Future[list[bytes]]:
-        return self._turns.submit(self._standing.run, _encode_question, *self._model, text)
+        return self._in_turn(_encode_question, text)
+
+    def _in_turn(self, job: Callable[..., list[bytes]], *args: object) -> Future[list[bytes]]:
+        return self._turns.submit(lambda: self._standing.run(job, *self._model, *args))
 
 
 def _encode_question(folder: Path, cache_folder: Path, text: str) -> list[bytes]:

@@ -5,7 +5,7 @@ Unlike the other tables it gains rows, so a call reads it once. A row never chan
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import xxhash
@@ -119,7 +119,7 @@ def _rows(vectors: Sequence[bytes]) -> Array:
 
 def _products(few: Array, many: Array) -> Array:
     """Exact, since up to 1,024 dimensions no sum leaves the integers that 32-bit floats hold."""
-    kind = np.float32 if many.shape[1] <= _EXACT_DIMENSIONS else np.float64
+    kind: Any = np.float32 if many.shape[1] <= _EXACT_DIMENSIONS else np.float64
     blocks = (many[start : start + _BATCH].astype(kind) for start in range(0, len(many), _BATCH))
     return np.concatenate([few.astype(kind) @ block.T for block in blocks], axis=1)
 

@@ -40,8 +40,8 @@ def get_doc_context(
     where: Annotated[str | None, Field(max_length=LONGEST_QUESTION, description="As in search_docs")] = None,
 ) -> results.DocContext:
     """Get the sections of the project's documentation that answer a question, as Markdown with their
-    sources. Use it first for how and why questions. It ranks by words, so ask in the language of the docs.
-    If found is false, no section has enough of the words: try others before concluding that none says."""
+    sources. Use it first for how and why questions. The docs' own language and words work best.
+    If found is false, try other words before concluding that no section says."""
     chars = room(max_chars, DEFAULT_CHARS)
     brief = call.compact and max_chars <= DEFAULT_CHARS
     context = call.ask(requests.GatherContext(topic, file_glob, max_chars, chars, brief, where, scope=path))

@@ -58,6 +58,18 @@ VALUES = {
     "kind": ["call", "text", "callee", "implementation", "incoming", "outgoing", "broken", "private"],
     "depth": [2],
     "max_results": [1, 2],
+    "where": [
+        *[
+            "zebrafish",
+            "NOT zebrafish",
+            "zebra*",
+            "zebrafihs~2",
+            '"cache token"',
+            "path:hush",
+            "public:false",
+        ],
+        *["lang:ru", "lang:de", "version:9", "title:hush OR tag:hush"],
+    ],
     "max_chars": [600],
     "context": [1],
     "before": [1],

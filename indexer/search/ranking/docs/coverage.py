@@ -74,7 +74,8 @@ class Coverage:
 
     def _by_meaning(self, hit: Hit, meaning: Meaning, best: float) -> bool:
         """A word that no document has may be a paraphrase, so it counts neither for nor against."""
-        coverage = max(best, self.of(hit)) + USUAL_COVERAGE * self._lacking_share
+        own = self.of(hit)
+        coverage = own + ELSEWHERE_CREDIT * max(0, best - own) + USUAL_COVERAGE * self._lacking_share
         if meaning.nearness[hit.passage] + COVERAGE_WEIGHT * (coverage - USUAL_COVERAGE) < meaning.chance:
             return False
         doubtful = [word for word, share in self._unknown.items() if share >= NAMES_SHARE]

@@ -17,17 +17,15 @@ Embed = Callable[[Sequence[str]], list[bytes] | None]
 
 NEUTRAL_SHARE = 0.6  # of the neutral questions' mean, taken off: FAQs are near every question by their form
 
-# A passage's own likeness is in standard deviations, and the rest are on that scale.
-OPENING_WEIGHT = 0.9  # a page's first passage says what all of it is about
-PAGE_WEIGHT = 0.2  # all its passages, as independent evidence: their sum by the root of their number
-WORDS_WEIGHT = 6.0  # for the best passage by words, if it has all of the question
-LEAD_WEIGHT = 45.0  # and if no other page comes near: such words are surer than any model
-RIVAL_PAGES = 5  # the lead is measured to the page after these
+# Against a passage's own likeness.
+OPENING_WEIGHT = 1.1  # a page's first passage says what all of it is about
+PAGE_WEIGHT = 0.15  # all its passages, as independent evidence: their sum by the root of their number
 
 # By chance the nearest of many passages is nearer than the nearest of a few.
-CHANCE, CHANCE_A_DECADE = 0.17, 0.075
+CHANCE, CHANCE_A_DECADE = 0.19, 0.07
 LEAST_OF_CHANCE = 0.5  # below this share of it, a passage with no word of the question is no result
 
+_SURE_COVERAGE = 0.5
 _STEPS = 2**14  # sums are of integers, so that they do not depend on the segments' layout
 
 
@@ -47,18 +45,15 @@ class Meaning:
         found = embed([text, *NEUTRAL_QUESTIONS.get(script_of(text), NEUTRAL_QUESTIONS[LATIN])])
         return None if found is None else cls(table, vectors, embed, found)
 
-    def fused(self, by_words: Array, read: Array, coverage: float, priors: Array) -> Array:
-        """`read` is `by_words` after proximity, and `coverage` that of its best passages."""
-        words, read = (each / (each.max() or 1) for each in (by_words, read))
-        likeness = np.maximum(0, self._likeness()) * priors
+    def fused(self, by_words: Array, trust: float, coverage: float, priors: Array) -> Array:
+        """Out of 1, of which words have the share `trust`."""
+        words, likeness = by_words, np.maximum(0, self._likeness()) * priors
+        words, likeness = words / (words.max() or 1), likeness / (likeness.max() or 1)
         # A passage that has no vector yet is taken to be as near as its words promise.
-        lacks = np.isnan(self.nearness)
-        likeness[lacks] = likeness.max() * coverage * words[lacks]
-        pages = np.sort(np.maximum.reduceat(words, self._table.page_starts[:-1]))
-        lead = coverage * (1 - pages[: max(0, len(pages) - RIVAL_PAGES)].max(initial=0))
-        scores: Array = likeness + WORDS_WEIGHT * coverage * words + LEAD_WEIGHT * lead**2 * read
+        likeness = np.where(np.isnan(self.nearness), words * min(1, coverage / _SURE_COVERAGE), likeness)
         is_near = (self.nearness >= LEAST_OF_CHANCE * self.chance) & (priors > 0)
-        return np.where((words > 0) | is_near, np.maximum(scores, 1 / _STEPS), 0)
+        scores = np.maximum(trust * words + (1 - trust) * likeness, 1 / _STEPS)
+        return np.where((words > 0) | is_near, scores, 0)
 
     def gain_without(self, text: str, word: str, passage: int) -> float:
         """How much nearer a passage comes when the question lacks one of its words."""
@@ -75,5 +70,5 @@ class Meaning:
         starts = table.page_starts[:-1]
         sizes = np.maximum(1, np.add.reduceat(known, starts, dtype=np.int64))
         pages = OPENING_WEIGHT * steps[starts] + PAGE_WEIGHT * np.add.reduceat(steps, starts) / np.sqrt(sizes)
-        likeness: Array = (steps + pages.take(table.page_of)) / max(1, np.sqrt((steps**2).sum() / count))
-        return likeness * known
+        likeness: Array = (steps + pages.take(table.page_of)) * known
+        return likeness

@@ -15,6 +15,7 @@ from indexer.search.ranking.docs.pages import PageTable
 from indexer.search.ranking.docs.proximity import Proximity
 from indexer.search.ranking.docs.query import WeightedQuery
 from indexer.search.ranking.docs.scoring import score
+from indexer.search.ranking.docs.trust import trust_in_words
 from indexer.search.ranking.question import Question
 from indexer.search.ranking.top import top_matches
 from indexer.store.arrays import Array
@@ -59,9 +60,10 @@ class Ranking:
         # The largest share of the question's subject that one of the best hits by words has.
         self.coverage = max(map(self._coverage.of, hits[:JUDGED]), default=0.0)
         if meaning:
-            read = scores.copy()
-            read[[hit.passage for hit in hits]] = [hit.score for hit in hits]
-            scores = meaning.fused(scores, read, self.coverage, priors)
+            proximity = hits[0].score / scores[hits[0].passage] - 1 if hits else 0
+            trust = trust_in_words(table, query, scores, self.coverage, proximity)
+            scores[[hit.passage for hit in hits]] = [hit.score for hit in hits]
+            scores = meaning.fused(scores, trust, self.coverage, priors)
             hits = list(choice.collapsed(self._sections(scores, pool)))
         self._judged = hits[:JUDGED]
         self.hits = self._named_first(hits)[:count]
