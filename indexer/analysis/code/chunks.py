@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from indexer.analysis.code.cutting import Stretch, cut
-from indexer.analysis.code.languages import language_of
+from indexer.analysis.code.languages import is_template, language_of
 from indexer.analysis.code.packing import pack_outline
 from indexer.analysis.code.symbols import attribute_keys, keys_of, symbols_of
 from indexer.analysis.code.vocabulary import body_terms
@@ -52,6 +52,8 @@ def analyse_code(path: str, text: bytes, *, parse: bool) -> Analysis:
     if chunks:
         # The path counts for the file as a whole, so one chunk carries it.
         chunks[0].fields[2].extend(_path_terms(path))
+        if is_template(path):  # its file's name is its own
+            chunks[0].fields[0].extend(terms(path.rpartition("/")[2].partition(".")[0]))
     return Analysis(chunks, symbols, structure, oversized=oversized or left_out)
 
 

@@ -160,6 +160,9 @@ ROUTES = {
     "cards.py": "def post_user_cards(users): pass\n",
     "mux.go": 'package m\nfunc z() {}\nfunc wire() {\n  m.HandleFunc("DELETE /feeds/{id}", drop)\n}\n',
     "links.ts": "const ORDERS = '/orders/:id'\n",
+    "pages/api/ping.html": "{{ pong }}\n",
+    "src/routes/api/coupons/+server.ts": "export const GET = a\nexport const POST = async () => {}\n",
+    "app/routes/gifts.$id.tsx": "export function loader() {}\n",
     "feeds.py": "def delete_feeds(): pass\n",
 }
 
@@ -171,6 +174,9 @@ def test_a_route_finds_its_handler_before_names_with_its_words(root, local):
         "POST /api/send": ("src/app/api/send/route.ts", "POST"),
         "what handles GET http://localhost:3000/api/send?x=1": ("src/app/api/send/route.ts", "GET"),
         "/orders/17": ("src/app/(shop)/orders/[id]/page.tsx", "Page"),
+        "/api/ping": ("pages/api/ping.html", None),
+        "POST /api/coupons": ("src/routes/api/coupons/+server.ts", "POST"),
+        "GET /gifts/3": ("app/routes/gifts.$id.tsx", "loader"),
         "PUT /api/stock": ("server/api/stock.put.ts", None),
         "POST /users/42/cards": ("users.py", "b"),
         "GET /users/:id/cards": ("users.py", "a"),

@@ -48,7 +48,7 @@ def standing_of(symbol: Symbol, definition: StoredChunk) -> float:
 
 
 def is_module(symbol: Symbol, file: File) -> bool:
-    return not symbol.owners and terms(names_of(file)[1]) == terms(symbol.name)
+    return not symbol.owners and terms(names_of(file).name) == terms(symbol.name)
 
 
 def has_verbatim(symbol: Symbol, chunk: StoredChunk) -> bool:

@@ -19,7 +19,6 @@ from indexer.store.snapshot import File, Snapshot
 _SHORTEST_IDENTIFIER = 6
 _FEWEST_MESSAGE_WORDS = 5
 _MESSAGE_MARK = re.compile(r"""^[A-Z][a-z]+ [a-z]|["':]|\.$""")
-_UNMARKED_SHARE = 0.3
 _SHOWN: tuple[Kind, ...] = ("frame", "path", "route", "message", "line")  # their lines are worth quoting
 _MOST_MARKED = 3
 
@@ -30,13 +29,10 @@ def clues_of(snapshot: Snapshot, query: CodeQuery) -> Iterator[Clue]:
     text, tests = query.text, query.wants_tests
     for route in routes_in(text) if "/" in text else ():
         yield from handlers(snapshot, route)
-    if messages := messages_in(text):
-        yield from quoted(snapshot, "message", windows_of(messages), tests=tests)
-    elif query.title.count(" ") + 1 >= _FEWEST_MESSAGE_WORDS and not query.asks:
-        # A message is often pasted alone. Without its marks, it may as well be a list of keywords.
-        share = 1 if _MESSAGE_MARK.search(query.title) else _UNMARKED_SHARE
-        for clue in quoted(snapshot, "message", windows_of([query.title]), tests=tests):
-            yield clue._replace(strength=clue.strength * share)
+    # A message is often pasted alone. Without a capital or punctuation, it is rather a list of keywords.
+    is_bare = not query.asks and query.title.count(" ") + 1 >= _FEWEST_MESSAGE_WORDS
+    messages = messages_in(text) or [query.title] * bool(is_bare and _MESSAGE_MARK.search(query.title))
+    yield from quoted(snapshot, "message", windows_of(messages), tests=tests)
     yield from named(snapshot, f"{query.title}\n{query.prose}", tests=tests, callees=query.is_report)
     if query.is_report:
         yield from modules(snapshot, f"{query.title}\n{query.prose}")

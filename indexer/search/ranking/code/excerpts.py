@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from indexer.analysis.code.chunks import BETWEEN
@@ -64,12 +65,19 @@ def excerpt(chunk: StoredChunk, query: CodeQuery, marked: Sequence[int] = ()) ->
 
 def _telling(text: str, query: CodeQuery) -> list[int]:
     """The lines with the question's words, best first. A stem is near enough to a word's beginning."""
-    terms = {form.rstrip(STEM_MARK) for term in query.leading_terms for form in forms_of(term)}
-    stems = sorted({term.removesuffix("i") for term in terms if len(term) >= _SHORTEST_STEM})
-    lines = text.lower().split("\n")
+    stems = _stems(query.leading_terms)
+    lines = (text := text.lower()).split("\n")
     worth: Counter[int] = Counter()
-    for stem in [*stems, *map(str.lower, query.identifiers)]:
+    for stem in filter(text.__contains__, [*stems, *map(str.lower, query.identifiers)]):
         holders = [number for number, line in enumerate(lines) if stem in line]
         # A word that is on few lines of the chunk says more about each.
         worth.update(dict.fromkeys(holders, 1 + _MOST_LINES // max(1, len(holders))))
     return sorted(worth, key=lambda number: (-worth[number], number))[:_MOST_LINES]
+
+
+@lru_cache(maxsize=16)
+def _stems(asked: tuple[str, ...]) -> list[str]:
+    """Without a form that only lengthens its term."""
+    forms = (form for term in asked for form in forms_of(term) if form == term or not form.startswith(term))
+    terms = {form.rstrip(STEM_MARK) for form in forms}
+    return sorted({term.removesuffix("i") for term in terms if len(term) >= _SHORTEST_STEM})

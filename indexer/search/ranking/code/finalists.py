@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.analysis.code.languages import is_template
 from indexer.analysis.code.vocabulary import FILLERS
 from indexer.search.ranking.code.forms import forms_of
 from indexer.search.ranking.code.paths import names_of, templates
@@ -26,6 +26,7 @@ _CANDIDATES_PER_FINALIST = 6
 _EXPECTED_REPEAT_SHARE = 0.9  # mild, since a name may yet make a file's later chunk its best
 _LEAST_SCALE_SHARE = 0.7
 _LOG_SCALE = 5  # brings the logarithm of a size to about 1
+_SIZE_STEPS = 3  # for each factor of e, so that a few bytes do not reorder equal files
 _SIZE_RANGE = 20  # a file counts as at most this many times smaller or larger than the mean
 
 
@@ -67,7 +68,8 @@ class Field:
         self._shares = np.take(tier_shares, corpus.file_tiers.take(self._owners))
         # The best is that of source, unless hardly any source has the words.
         floored = np.maximum(self._shares, _LEAST_SCALE_SHARE)
-        self._scales = [1 / ((each * floored).max(initial=0) or 1) for each in self._raw(numbers)]
+        self._columns = list(self._raw(numbers))
+        self._scales = [1 / float((each * floored).max(initial=0) or 1) for each in self._columns]
         if query.wants_template:
             self._shares *= np.where(templates(corpus).take(self._owners), TEMPLATE_SHARE, 1)
         self._gains = _looked_up(gains[0], numbers) + _looked_up(gains[1], self._owners)
@@ -83,7 +85,7 @@ class Field:
 
     def best(self, weights: Weights, count: int) -> list[int]:
         numbers, shares, corpus = self._numbers, self._shares, self._corpus
-        values = sum(map(np.multiply, self._of_words(numbers), weights.signals), self._gains)
+        values = sum(map(np.multiply, self._columns, map(mul, self._scales, weights.signals)), self._gains)
         kept = np.sort(top(corpus, numbers, values * shares, count * _CANDIDATES_PER_FINALIST))
         numbers = numbers[kept]
         values = values[kept] + weights.signals.coverage * coverage(self._covering, numbers)
@@ -101,16 +103,23 @@ class Field:
             chunk = self._corpus.chunk(number)
             if chunk.file not in self._files:
                 self._files[chunk.file] = self._of_file(chunk.file)
-            name = self._spelt_out(chunk.label.rpartition(".")[2])
+            names = names_of(chunk.file)
+            name = self._spelt_out(names.name if names.is_template else chunk.label.rpartition(".")[2])
             yield Finalist(number, chunk, Signals._make([*row, name, *self._files[chunk.file]]))
 
     def _of_file(self, file: File) -> tuple[float, ...]:
-        folder, name = names_of(file)
+        folder, name, is_template = names_of(file)
         whole, pieces = _name_terms(name)
-        spelt, rarity = self._spelt_out(name), max(self._rarities.get(each, 0) for each in (whole, *pieces))
+        spelt = self._spelt_out(name)
+        rarity = max(self._rarities.get(each, 0) for each in (whole, *pieces)) if spelt else 0
         size = min(max(file.size / self._corpus.file_statistics[1] * _SIZE_RANGE, 1), _SIZE_RANGE**2)
-        size = max(size, _SIZE_RANGE) if is_template(file.path) else size  # they are small by nature
-        return spelt, spelt * rarity, self._spelt_out(folder), math.log(size) / _LOG_SCALE
+        size = max(size, _SIZE_RANGE) if is_template else size  # they are small by nature
+        return (
+            spelt,
+            spelt * rarity,
+            self._spelt_out(folder),
+            round(math.log(size) * _SIZE_STEPS) / _SIZE_STEPS / _LOG_SCALE,
+        )
 
     def _spelt_out(self, name: str) -> float:
         """The share of a name's words that the query has."""

@@ -71,7 +71,7 @@ def _modules(view: SegmentView) -> dict[tuple[str, str], list[int]]:
     """The visible source files by their last two names."""
     found: dict[tuple[str, str], list[int]] = {}
     for number in np.flatnonzero(view.visible & (view.files.arrays["tiers"] == SOURCE)).tolist():
-        folder, name = names_of(File(view, number))
+        folder, name, _ = names_of(File(view, number))
         found.setdefault((folder.lower(), name.lower()), []).append(number)
     return found
 

@@ -1,5 +1,8 @@
 """What a file's path says of it."""
 
+from functools import lru_cache
+from typing import NamedTuple
+
 import numpy as np
 
 from indexer.analysis.code.languages import is_template
@@ -10,12 +13,23 @@ from indexer.store.snapshot import File, SegmentView
 _NAMELESS = frozenset({"__init__", "index", "mod", "main", "lib", "route", "page"})  # their folder names them
 
 
-def names_of(file: File) -> tuple[str, str]:
-    """Of its folder and of itself, without an extension."""
-    *folders, name = ["", "", *file.view.files.paths[file.number].split("/")]
+class PathNames(NamedTuple):
+    folder: str
+    name: str  # without an extension
+    is_template: bool
+
+
+def names_of(file: File) -> PathNames:
+    return _names_in(file.view.files.paths[file.number])
+
+
+@lru_cache(maxsize=20_000)
+def _names_in(path: str) -> PathNames:
+    *_, outer, folder, name = ["", "", *path.split("/")]
     # A template has the extension of what it makes too: receipt.html.erb.
-    stem = (name.partition(".") if is_template(name) else name.rpartition("."))[0] or name
-    return (folders[-2], folders[-1]) if folders[-1] and stem in _NAMELESS else (folders[-1], stem)
+    stem = (name.partition(".") if is_template(path) else name.rpartition("."))[0] or name
+    names = (outer, folder) if folder and stem in _NAMELESS else (folder, stem)
+    return PathNames(*names, is_template(path))
 
 
 def templates(corpus: Corpus) -> Mask:

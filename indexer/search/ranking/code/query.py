@@ -46,7 +46,7 @@ class CodeQuery:
         # A repeated term counts for up to twice as much.
         self.terms = {term: 2 * every[term] / (every[term] + 1) for term in list(chosen)[:MOST_TERMS]}
         self.title_terms = dict.fromkeys(title, 1.0)
-        self.leading_terms = list(self.terms)[:_LEADING_TERMS]
+        self.leading_terms = tuple(self.terms)[:_LEADING_TERMS]
 
     @cached_property
     def symbol(self) -> Symbol | None:

@@ -3,15 +3,16 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from operator import attrgetter, mul
 from typing import NamedTuple
 
 from indexer.analysis.code.chunks import TYPE
-from indexer.analysis.code.languages import is_template
 from indexer.search.ranking.code import defining
 from indexer.search.ranking.code.clues import Clue
 from indexer.search.ranking.code.evidence import Evidence
 from indexer.search.ranking.code.finalists import Field
+from indexer.search.ranking.code.paths import names_of
 from indexer.search.ranking.code.query import CodeQuery
 from indexer.search.ranking.code.weights import ASIDE_SHARE, QUESTION, REPORT, TEMPLATE_SHARE, TIER_SHARES
 from indexer.search.symbols.symbol import Symbol
@@ -20,6 +21,7 @@ from indexer.store.snapshot import File, Snapshot
 from indexer.text.globs import Globs
 
 ASIDE = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|docs?|benchmarks?)/|\.d\.ts$|\.pyi$")
+_is_aside = lru_cache(maxsize=20_000)(ASIDE.search)
 _SCORE = attrgetter("score")
 _FINALISTS_PER_RESULT = 3
 _TYPE_LINES = 20  # the rest of a type's lines are its members'
@@ -42,7 +44,9 @@ def rank(
         found = list(scorer.for_name(symbol, found, defining.defining_chunks(snapshot, symbol, globs, limit)))
     else:
         found = _favouring_long(found, scorer.weights.length) if scorer.weights.length else found
-        found = [each._replace(score=each.score * scorer.share_of(each.chunk.file)) for each in found]
+        found = [
+            ScoredChunk(v * scorer.share_of(chunk.file), chunk, 0, marked) for v, chunk, _, marked in found
+        ]
     return _spread(found, scorer.weights.repeat_share)
 
 
@@ -63,12 +67,13 @@ class _Scorer:
         of_chunks, of_files = self._gains
         for number, chunk, signals in self._field.finalists(numbers):
             value = sum(map(mul, signals, self.weights.signals))
-            value += of_chunks.get(number, 0) + of_files.get(int(self._corpus.owners[number]), 0)
-            yield ScoredChunk(value, chunk, marked=self._evidence.marked(number))
+            if of_files:
+                value += of_chunks.get(number, 0) + of_files.get(int(self._corpus.owners[number]), 0)
+            yield ScoredChunk(value, chunk, 0, self._evidence.marked(number) if of_files else ())
 
     def share_of(self, file: File) -> float:
-        asked = TEMPLATE_SHARE if self._query.wants_template and is_template(file.path) else 1
-        return asked * self._tier_shares[file.tier] * (ASIDE_SHARE if ASIDE.search(file.path) else 1)
+        asked = TEMPLATE_SHARE if self._query.wants_template and names_of(file).is_template else 1
+        return asked * self._tier_shares[file.tier] * (ASIDE_SHARE if _is_aside(file.path) else 1)
 
     def for_name(
         self, symbol: Symbol, finalists: list[ScoredChunk], definitions: Iterable[StoredChunk]

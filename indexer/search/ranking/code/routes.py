@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ _REQUEST = re.compile(
     r"\b(?:fetch|axios|client|requests|http|href|redirect|navigate|router\.push)\b(?!\.Handle)", re.I
 )
 _REGISTERING = re.compile(r"(?i)route|handle|mapping|mount|path\(|\.(?:use|all|any)\(")
-_ROUTING_FOLDERS = frozenset({"app", "pages", "routes", "server", "api", "functions"})
+_ROUTING_FOLDERS = frozenset({"app", "pages", "routes", "server"})
 _OWN_FILES = frozenset({"route", "page", "index", "server", "_index"})  # their folder names the route
 
 _MOST_ROUTES = 4
@@ -82,25 +82,32 @@ def _fit(route: Route, pattern: list[str]) -> float:
 
 
 def _by_path(snapshot: Snapshot, route: Route) -> Iterator[Clue]:
-    corpus = snapshot.derived(Corpus, "code")
-    for file in _files_with(corpus, route):
-        *folders, name = file.path.split("/")
-        if first := next((n + 1 for n, each in enumerate(folders) if each in _ROUTING_FOLDERS), 0):
-            # A group such as (shop) is no part of the route; Nuxt writes send.post.ts and Remix api.send.ts.
-            *parts, _ = name.replace("[...", "[").lstrip("+").split(".")
-            methods = [each.upper() for each in parts[1:] if _METHOD.fullmatch(each)]
-            pattern = [
-                each for each in folders[first - (folders[first - 1] == "api") :] if each[0] not in "(@"
-            ]
-            pattern += [each for each in parts if each not in _OWN_FILES and each.upper() not in methods]
-            if fit := _fit(route, pattern):
-                exported = (
-                    next(outline_of(snapshot, file).named(route.method), None) if route.method else None
-                )
-                methods += [route.method] * bool(exported)
-                yield Clue(
-                    "route", file, exported.line if exported else 0, fit * _method_share(route, methods)
-                )
+    for file in _files_with(snapshot.derived(Corpus, "code"), route):
+        pattern, methods = _route_of(file.path)
+        if fit := _fit(route, pattern):
+            outline = outline_of(snapshot, file)
+            functions = [each for each in outline.definitions() if each.kind == "function"]
+            exported = list(outline.named(route.method)) if route.method else []
+            line = next((each.line for each in exported or functions), 1)
+            yield Clue(
+                "route", file, line, fit * _method_share(route, methods + [route.method] * bool(exported))
+            )
+
+
+def _route_of(path: str) -> tuple[list[str], list[str]]:
+    """Its segments and methods. (shop) is only a group; Nuxt writes send.post.ts, and Remix api.send.ts."""
+    *folders, name = path.split("/")
+    if folders[:1] != ["api"]:  # there, it is part of the route
+        folders = list(dropwhile(lambda each: each not in _ROUTING_FOLDERS, folders))
+        if not folders:
+            return [], []
+        del folders[0]
+    *parts, _ = name.replace("[...", "[").lstrip("+").split(".")
+    methods = [each.upper() for each in parts[1:] if _METHOD.fullmatch(each)]
+    pattern = [each for each in folders if each[0] not in "(@"]
+    return pattern + [
+        each for each in parts if each not in _OWN_FILES and each.upper() not in methods
+    ], methods
 
 
 def _files_with(corpus: Corpus, route: Route) -> Iterator[File]:

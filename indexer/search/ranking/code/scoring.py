@@ -78,6 +78,8 @@ def rare_word(terms: Sequence[TermScores], numbers: Array) -> Array:
     *others, rarest = sorted(terms, key=lambda each: each.rarity)
     usual = sum(each.rarity for each in others) / len(others)
     lead = max(0, 1 - usual / rarest.rarity - RARE_LEAD) / (1 - RARE_LEAD)
+    if not lead:
+        return np.zeros(len(numbers))
     tied = [each for each in terms if each.rarity == rarest.rarity]
     return lead * coverage(tied, numbers)
 
