@@ -11,6 +11,7 @@ from indexer.analysis.code.chunks import BETWEEN, TYPE
 from indexer.api.requests import LONGEST_SYMBOL, SearchCode
 from indexer.api.results import CodeResult, CodeResults
 from indexer.api.sizes import clipped, cut_line, json_chars
+from indexer.engine.converted import note_cells
 from indexer.engine.frames import frames_of
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.leads import MOST_WORDS, WORD_CHARS, is_name, note_holder, place_of
@@ -56,6 +57,7 @@ def search_code(inquiry: Inquiry, request: SearchCode) -> CodeResults:
     if len(results) < len(ranked):
         inquiry.note("weaker_dropped")
     shown = [each.chunk for each in ranked[: len(results)]]
+    note_cells(inquiry, snapshot, shown)
     if ranked and (query.is_report or any(each.marked for each in ranked[:1])):
         _note_places(inquiry, query, clues, shown)
     elif ranked:

@@ -62,6 +62,8 @@ def test_a_notebook_is_found_by_name_and_by_question_with_its_cell(root, local, 
         project.data("find_symbol_usages", symbol="unit")["definitions"][0]["content"]
         == 'unit = "mm"  # cell 2'
     )
+    if indent:
+        assert "to_inches is in cell 2" in project.data("search_code", query="length to inches")["hint"]
     context = project.data("get_doc_context", topic="convert lengths")
     assert [source["cell"] for source in context["sources"][:2]] == [1, 2]
     assert 'unit = "mm"' in context["content"]
