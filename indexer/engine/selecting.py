@@ -87,7 +87,8 @@ class Selection:
         return list(holds).index(True), file.path.split("/")
 
     def _chosen(self, view: SegmentView, textless: bool) -> Mask:
-        mask = _listed(view) if textless else view.visible
+        is_binary = (view.files.original_sizes > 0) & (view.files.sizes == 0)  # a PDF or a Word file
+        mask = _listed(view) if textless else view.visible & ~is_binary
         return mask & view.matching(self.globs) if self.globs else mask
 
     def _reads(self, path: str) -> bool:

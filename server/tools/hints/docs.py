@@ -9,7 +9,7 @@ HINTS = {
     "unembedded": "Ranking by meaning covers {}% of the docs; `kartoteka index` embeds the rest.",
     "model_loading": "The model is still loading, so this is ranked by words alone.",
     "model_failed": "The model failed, so this is ranked by words alone; index_status tells more.",
-    "no_documents": "There are no documents: no Markdown, reStructuredText or AsciiDoc file is indexed.",
+    "no_documents": "There are no documents: no Markdown, HTML, PDF or other such file is indexed.",
     "nearest_pages": "Nearest: {}.",
     "front_pages": "Try other words, in the language of the docs. They include: {}.",
     "documents_outside_glob": "Only documents outside file_glob match.",

@@ -8,6 +8,7 @@ import numpy as np
 
 from indexer.search.ranking.docs.neutral import NEUTRAL_QUESTIONS
 from indexer.search.ranking.docs.pages import PageTable
+from indexer.search.ranking.docs.trust import assurance
 from indexer.search.ranking.language import LATIN, script_of
 from indexer.store.arrays import Array
 from indexer.store.vectors import Vectors, mean_direction
@@ -25,7 +26,6 @@ PAGE_WEIGHT = 0.15  # all its passages, as independent evidence: their sum by th
 CHANCE, CHANCE_A_DECADE = 0.19, 0.07
 LEAST_OF_CHANCE = 0.5  # below this share of it, a passage with no word of the question is no result
 
-_SURE_COVERAGE = 0.5
 _STEPS = 2**14  # sums are of integers, so that they do not depend on the segments' layout
 
 
@@ -50,7 +50,7 @@ class Meaning:
         words, likeness = by_words, np.maximum(0, self._likeness()) * priors
         words, likeness = words / (words.max() or 1), likeness / (likeness.max() or 1)
         # A passage that has no vector yet is taken to be as near as its words promise.
-        likeness = np.where(np.isnan(self.nearness), words * min(1, coverage / _SURE_COVERAGE), likeness)
+        likeness = np.where(np.isnan(self.nearness), words * assurance(coverage), likeness)
         is_near = (self.nearness >= LEAST_OF_CHANCE * self.chance) & (priors > 0)
         scores = np.maximum(trust * words + (1 - trust) * likeness, 1 / _STEPS)
         return np.where((words > 0) | is_near, scores, 0)

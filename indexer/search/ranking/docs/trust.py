@@ -21,6 +21,12 @@ RIVAL_PAGES = 5  # the lead is measured to the page after these
 _FEW_PAGES = 24  # among fewer, any page that has a word leads
 
 WHOLE_ODDS, _WHOLE_POWER = 0.8, 8  # at the least, if a passage has all of the question, as with one rare name
+_SURE_COVERAGE = 0.5
+
+
+def assurance(coverage: float) -> float:
+    """From 0 to 1: a passage with one stray word of a question is the best by words, and means nothing."""
+    return min(1, coverage / _SURE_COVERAGE)
 
 
 def trust_in_words(
@@ -32,7 +38,7 @@ def trust_in_words(
     idfs = sum(term.scores.idf for term in query.terms.values() if term.subject)
     rarity = coverage * idfs / math.log(max(_FEW_PAGES, table.corpus.count))
     rival = np.sort(np.maximum.reduceat(scores, table.page_starts[:-1]))[:-RIVAL_PAGES].max(initial=0)
-    lead = (1 - rival / best) * min(1, table.visible_pages / _FEW_PAGES)
+    lead = (1 - rival / best) * min(1, table.visible_pages / _FEW_PAGES) * assurance(coverage) ** 2
     logarithm = WITHOUT_SIGNS + RARITY_WEIGHT * rarity + PROXIMITY_WEIGHT * proximity + LEAD_WEIGHT * lead
     odds = math.exp(min(logarithm, -WITHOUT_SIGNS)) + WHOLE_ODDS * coverage**_WHOLE_POWER
     return odds / (1 + odds)
