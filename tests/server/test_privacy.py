@@ -10,6 +10,7 @@ import sys
 import pytest
 from mcp.types import PromptReference, ResourceTemplateReference
 
+from tests.documents import in_every_format
 from tests.support import CHECKOUT, engines_of, stop_engines, write
 
 SHARED = ["cache", "token", "адрес", "ссылка", "parser", "engine", "deploy", "release"]
@@ -26,6 +27,7 @@ PATHS = [
         "corpus/alias.md",
         "corpus/out.md/../open.md",
         "я" * 130,
+        *["site/index.md", "site/wip.md", "site/drafts", "site/drafts/hush.pdf", "site/drafts/hush.ipynb"],
         *["hush.md", "inner/hush.md", "tool.py", "/srv/corpus/hush.md:3", "/srv/corpus/open.md:3", "open.md"],
         'File "/srv/app.py", line 2, in cache\nFile "/srv/corpus/tool.py", line 2, in zebrafish_tool',
     ],
@@ -50,7 +52,7 @@ VALUES = {
     "topic": TEXTS,
     "symbol": [*TEXTS, "zebrafish_tool", "zebrafish_too"],
     "path": PATHS,
-    "id": ["open", "hush", "inner", "ignored", "unlisted", "hus"],
+    "id": ["open", "hush", "inner", "ignored", "unlisted", "hus", "site/index.md", "site/drafts/hush.docx"],
     "section": ["cache", "zebrafish"],
     "file_glob": ["corpus/**", "*hush*", "*.py", "*.bin", "!corpus/open.md"],
     "extension": ["md", "json"],
@@ -102,8 +104,26 @@ def row(name, file, public):
     }
 
 
+def build_site(folder, with_private):
+    """A library in place. Its public page links to private ones and includes them."""
+    index = "# Cache\n\n[a](wip.md#hush) [b](drafts/hush.pdf) [[wip]]\n\n![[wip]]\n\n"
+    rules = {"version": 1, "private": ["drafts/**"] * with_private}
+    write(folder, {"kartoteka.json": json.dumps(rules), "index.md": index + '--8<-- "drafts/hush.mdx"\n'})
+    write(folder, in_every_format("open", "The parser keeps a token."))
+    if with_private:
+        write(folder, in_every_format("drafts/hush", "The zebrafish keeps a token."))
+        write(
+            folder,
+            {"wip.md": "---\ndraft: true\ntags: [hush]\n---\n# Hush\n\nzebrafish [a](index.md) [b](c)"},
+        )
+        write(
+            folder, {"drafts/torn.pdf": b"%PDF-1.4\n\0", "index.de.md": "---\npublish: false\n---\n" + index}
+        )
+
+
 def build(root, seed, with_private):
     rng = random.Random(seed)
+    build_site(root / "site", with_private)
     rows = [row("open", "open.md", True), row("guide", "guide.md", True)]
     write(root, {name: page(rng, SHARED) for name in ("corpus/open.md", "corpus/guide.md", "docs/a.md")})
     write(root, {"app.py": "def cache(token):\n    return parser(token)\n", ".gitignore": "ignored.md\n"})
