@@ -58,6 +58,7 @@ class Call:
     def ask(self, request: Request[R]) -> R:
         """The caller's role and limits are set here, so that no tool can forget them."""
         request.role, request.patience, request.compact = self.caller.role, self.patience, self.compact
+        request.documents_only = "code" not in self.caller.toolsets
         request.model = self.settings.embeddings
         request.seconds = self.deadline.seconds if self.deadline.seconds < math.inf else None
         result, self.findings, self.incomplete = self.engine.ask(

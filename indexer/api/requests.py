@@ -30,6 +30,7 @@ class _Fields:
 
 class Request(_Fields, Generic[R], kw_only=True):
     role: Role = "reader"
+    documents_only: bool = False  # the caller may not read other files, even those that a page includes
     folder: str = ""  # nothing outside it is looked at
     paths: list[str] = field(default_factory=list)  # the same, but one that is not indexed is an error
     scope: str | None = None  # a file or folder that narrows the request's globs

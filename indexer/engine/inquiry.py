@@ -60,6 +60,8 @@ class Inquiry:
             self.deadline.restart()
         self.deadline.check()
         self.resolver.complete = self.incomplete is None
+        if self.request.documents_only:
+            snapshot = snapshot.derived(_for_documents_only)
         return snapshot if whole else self._narrowed(snapshot)
 
     def globs(self, given: GlobList, searched: Reads = lambda path: True) -> Globs | None:
@@ -131,6 +133,10 @@ class Inquiry:
     def _indexed(self, snapshot: Snapshot, given: str) -> str:
         folder = self.resolver.folder(snapshot, given)
         return self.resolver.file(snapshot, given).path if folder is None else folder
+
+
+def _for_documents_only(snapshot: Snapshot) -> Snapshot:
+    return replace(snapshot, documents_only=True)
 
 
 def _starts(paths: Iterable[str]) -> tuple[str, ...]:

@@ -197,6 +197,7 @@ class Snapshot(Immutable):
     library_views: Sequence[SegmentView]  # of libraries outside the roots; for the docs toolset alone
     analyse: Callable[[ChunkKind, Sequence[File]], list[bytes]]  # parses files that have no chunks yet
     whole: "Snapshot | None" = None  # if this one is narrowed to a folder: an include may lead out of it
+    documents_only: bool = False  # as in the request
 
     def file(self, path: str) -> File | None:
         """The visible file at a path that starts with its root's prefix."""

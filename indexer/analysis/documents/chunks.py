@@ -42,11 +42,9 @@ _LINK_LINE = re.compile(
 _HISTORY = re.compile(
     r"(?:^|/)(?:releases|(?:change[_-]?logs?|release[_-]?notes|whats[_-]?new|relnotes)(?:\.d)?|\.changeset)/"
     r"|(?:^|/)(?:changes|history|news|releases)(?:\.[\w-]+)?\.\w+$"
-    r"|(?:^|[/_-])(?:change[_-]?log|release[_-]?notes|whats[_-]?new|doc(?:ument)?[_-]?history)[^/]*$"
+    r"|(?:^|[/_-])(?:change[_-]?log|release[_-]?notes|whats[_-]?new)[^/]*$"
 )
-_HISTORY_TITLE = re.compile(
-    r"\b(?:change ?log|release notes|(?:document|release|version) history|releases$)\b", re.I
-)
+_HISTORY_TITLE = re.compile(r"\b(?:change ?log|release notes|(?:release|version) history|releases$)\b", re.I)
 _DOCS_PLACE = re.compile(r"^[^/]*$|(?:^|/)readme[^/]*$|(?:^|[/_-])(?:docs?|documentation|corpus|guides?)/")
 
 

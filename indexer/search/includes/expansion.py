@@ -64,6 +64,8 @@ class _Expansion:
         self._left -= 1
         if self._left < 0 or len(trail) > DEEPEST or not (file := self._targets.find(include, holder)):
             return []
+        if self._snapshot.documents_only and not file.format:
+            return []
         step = file.path, "".join(include.options.values())
         if step in trail or is_binary_document(file.path) or file.path.lower().endswith(".svg"):
             return []

@@ -156,3 +156,15 @@ def test_a_private_target_looks_like_a_missing_one(root, local):
     assert read(local(root, role="editor"), "a.md").count("Salary") == len(ways)
     write(root, {"draft.md": "Salary."})
     assert read(reader, "a.md").count("Salary") == 1
+
+
+def test_a_caller_without_the_code_toolset_is_shown_only_included_documents(root, local):
+    page = "# Launch\n\n{* app.py *}\n\n![[note]]\n"
+    write(root, {"docs/a.md": page, "note.md": "Opening.\n\n{* app.py *}\n", "app.py": "hidden()"})
+    project = local(root, toolsets="docs")
+    for answer in (
+        read(project, "docs/a.md"),
+        project.data("get_doc_context", topic="launch", path="docs")["content"],
+        project.data("search_docs", query="launch")["results"][0]["excerpt"],
+    ):
+        assert "Opening." in answer and "hidden" not in answer
