@@ -7,9 +7,9 @@ import pytest
 
 from indexer.deadline import Deadline
 from indexer.errors import KartotekaError
+from indexer.search.ranking.code.query import CodeQuery
 from indexer.search.ranking.code.ranking import rank
 from indexer.search.ranking.docs.ranking import Ranking
-from indexer.search.ranking.question import Question
 from indexer.search.ranking.texts import rank_texts
 from indexer.store.corpus import Corpus
 from indexer.store.snapshot import Snapshot
@@ -17,7 +17,7 @@ from tests.support import write
 
 SEARCHES = {
     "docs": lambda snapshot: Ranking(snapshot, "feed the walruss", 5).hits,
-    "code": lambda snapshot: rank(snapshot, Question("feed the walrus"), None, 5),
+    "code": lambda snapshot: rank(snapshot, CodeQuery("feed the walrus"), None, 5),
     "texts": lambda _: rank_texts("feed the walrus", {"k": ("zoo", "walrus")}),
 }
 
