@@ -7,7 +7,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from operator import attrgetter
 from subprocess import Popen
 from typing import Any
@@ -165,6 +165,20 @@ def keep_freed_memory() -> None:
             mallopt(_MMAP_THRESHOLD, 16 * 2**20)
             mallopt(_TRIM_THRESHOLD, 32 * 2**20)
             mallopt(_ARENA_MAX, 2)
+
+
+@contextmanager
+def memory_capped(more_bytes: int) -> Iterator[None]:
+    """Meanwhile the whole process can take only so much more. Only Linux enforces such a limit."""
+    with ExitStack() as stack:
+        if sys.platform == "linux":
+            with suppress(OSError), open("/proc/self/statm") as pages:
+                cap = int(pages.read().split()[5]) * resource.getpagesize() + more_bytes
+                soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+                if not 0 <= soft <= cap:
+                    resource.setrlimit(resource.RLIMIT_DATA, (cap, hard))
+                    stack.callback(resource.setrlimit, resource.RLIMIT_DATA, (soft, hard))
+        yield
 
 
 def release_freed_memory() -> None:

@@ -13,6 +13,7 @@ SETTINGS_BYTES = 512 * 1024  # more JSON, YAML or TOML than this is data
 PARSED_LINES = 500_000  # of a document
 LONGEST_LINE = 8 * 2**20  # of a document, where a line is never split
 MOST_PAGES = 10_000  # of a PDF
+PDF_MEMORY = 300 * 2**20  # that reading one may take; 2,000 full pages need a quarter of it
 UNPACKED_BYTES = 64 * 2**20  # of the XML in a Word file
 MOST_TAGS = 1_000_000  # elements of an HTML page or a Word file
 MOST_DEFINITIONS = 500_000

@@ -125,7 +125,7 @@ class _Writer:
         pieces = []
         for child in element:
             if child.tag in _TEXTS:
-                pieces.append(child.text or "")
+                pieces.append("^" * _is_exponent(child) + (child.text or ""))
             elif child.tag in _NOTES:
                 note = self._notes.pop((_NOTES[child.tag], child.get(_ID)), ())
                 pieces.append(f" [Note: {self._text(note).strip()}]")
@@ -145,6 +145,12 @@ class _Writer:
             is_item = is_item or _value(style, "w:pPr", "w:numPr", "w:numId") not in ("", "0")
             id = _value(style, "w:basedOn")
         return name, level, is_item
+
+
+def _is_exponent(text: Any) -> bool:
+    """Run together, 10 to the 6th would read as 106."""
+    is_number = (text.text or "").strip("-\u2212").isdecimal()
+    return is_number and _value(text.getparent(), "w:rPr", "w:vertAlign") == "superscript"
 
 
 def _inside(element: Any, *tags: str) -> Iterator[Any]:

@@ -1,5 +1,7 @@
 """An HTML page: its content as Markdown, without the site around it."""
 
+import re
+import sys
 from typing import Any
 
 from lxml import etree
@@ -19,19 +21,28 @@ _BLOCKS = frozenset(_BLOCK_NAMES.split())
 _CODE = ("code", "tt", "kbd", "samp")
 _LONGEST_CELL = 3000
 _IN_LAYOUT_TABLE = ("table", "pre", *_LEVELS)
+_END_OF_PAGE = re.compile(rb"(?i)</(?:body|html)>")  # a browser shows what follows it, and libxml2 drops that
+_MOST_FRAMES = 10_000  # tags that are never closed nest, as deep as the 2,048 levels that libxml2 allows
 
 
 def convert(path: str, content: bytes) -> Draft:
     if len(content) > limits.PARSED_BYTES or limits.tags_in(content) > limits.MOST_TAGS:
         raise RefusedError("over_limits")
-    root = etree.fromstring(content, etree.HTMLParser(encoding="utf-8", huge_tree=True))
-    writer = _Writer()
-    if root is not None:
+    parser, writer = etree.HTMLParser(encoding="utf-8", huge_tree=True), _Writer()
+    if (root := etree.fromstring(_END_OF_PAGE.sub(b" ", content), parser)) is None:
+        return writer.draft
+    if parser.error_log.filter_from_fatals():  # it has stopped short
+        raise RefusedError("damaged")
+    frames = sys.getrecursionlimit()
+    sys.setrecursionlimit(frames + _MOST_FRAMES)
+    try:
         for element in content_of(root):
             writer.write(element)
-        writer.flush()
-        if not any(heading.level == 1 for heading in writer.draft.headings):
-            writer.draft.title = root.findtext("head/title") or ""
+    finally:
+        sys.setrecursionlimit(frames)
+    writer.flush()
+    if not any(heading.level == 1 for heading in writer.draft.headings):
+        writer.draft.title = root.findtext("head/title") or ""
     return writer.draft
 
 
@@ -61,6 +72,9 @@ class _Writer:
             self._pieces.append("\0")
         elif tag == "img":
             self._text(element.get("alt"))
+        elif tag == "sup" and (element.text or "").strip("-\u2212").isdecimal():
+            self._text("^")
+            self._children(element)
         elif tag in _CODE and not self._inline and element.find(".//pre") is None:
             code = one_line(self._gathered(element).replace("\0", " "))
             self._pieces.append(code and f"`{code}`")
@@ -102,7 +116,8 @@ class _Writer:
             self._children(element)
 
     def _list(self, element: Any) -> None:
-        outer, number = self._indent, 0
+        start = element.get("start", "")[:9]
+        outer, number = self._indent, int(start) - 1 if start.isdecimal() else 0
         self._text(element.text)
         for child in element:
             if child.tag == "li":

@@ -6,9 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-_UNSEEN_NAMES = (
-    "head script style template noscript svg canvas iframe object button select textarea nav dialog"
-)
+_UNSEEN_NAMES = "head script style template noscript svg canvas iframe object select textarea nav dialog"
 _UNSEEN = frozenset(_UNSEEN_NAMES.split())
 _AROUND_CONTENT = ("header", "footer", "aside")
 _CONTAINERS = frozenset(("div", "ul", "ol", "table", "td", "p", "dl", "span", "details", *_AROUND_CONTENT))
@@ -27,6 +25,11 @@ _LINK_SHARE = 0.8
 _FOOTER_CHARS = 1000
 
 _in_content = etree.XPath("ancestor::*[self::article or self::main or self::section or @role='main']")
+_opens_section = etree.XPath(  # an accordion
+    "self::*[@aria-expanded or @data-toggle='collapse' or @data-bs-toggle='collapse']"
+    "[parent::h2 or parent::h3 or parent::h4 or parent::h5 or parent::h6 or parent::dt]"
+)
+_headings = etree.XPath("count(.//h2[not(ancestor::nav or ancestor::aside or ancestor::footer)])")
 _has_links = etree.XPath("count(.//a[@href]) >= 3")
 _has_steps = etree.XPath("string-length(normalize-space()) < 300 and .//a[@accesskey='n' or @accesskey='p']")
 
@@ -35,7 +38,9 @@ def content_of(root: Any) -> list[Any]:
     """What the page marks as its content, else all of it."""
     if main := root.xpath("(//main[not(@hidden)] | //*[@role='main'])[normalize-space()][1]"):
         articles = main[0].xpath(".//article[.//h1]")
-        content = articles[0] if len(articles) == 1 else main[0]
+        content = (
+            articles[0] if len(articles) == 1 and _headings(articles[0]) == _headings(main[0]) else main[0]
+        )
         return [*([] if content.xpath(".//h1") else _own_title(root)), content]
     return [root]
 
@@ -49,9 +54,11 @@ def is_chrome(element: Any) -> bool:
     tag, attributes = element.tag, element.attrib
     if tag in _UNSEEN or (tag == "a" and not len(element) and (element.text or "").strip() in _PERMALINKS):
         return True
+    if tag == "button":
+        return not _opens_section(element)
     role = attributes.get("role")
     is_marked = role in _ROLES or _is_control(attributes.get("class", ""))
-    is_hidden = "hidden" in attributes and role != "tabpanel"
+    is_hidden = attributes.get("hidden") not in (None, "until-found") and role not in ("tabpanel", "region")
     if is_marked or is_hidden or (tag in _CONTAINERS and _is_navigation(element)):
         return element.find(".//h1") is None
     return False

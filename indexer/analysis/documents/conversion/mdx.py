@@ -22,7 +22,8 @@ _CODE = re.compile(
     r"(?P<kept>(?P<ticks>`++)[^\n]*?(?P=ticks)|\\.)"
     r"|\{\s*+/\*.{0,5000}?\*/\s*+\}|<!--.{0,5000}?-->|\{ *+(?P<quote>[\"']) (?P=quote) *+\}"
     r"|\{\s*+`(?P<template>(?:[^`\\]|\\.)*+)`\s*+\}"
-    rf"|</?(?:[A-Za-z][\w.-]*+(?P<properties>(?:\s++(?:[\w:-]++(?:\s*+=\s*+(?:{_VALUE}))?|\{{[^{{}}]*+\}}))*+))?"
+    rf"|</?(?:(?P<tag>[A-Za-z][\w.-]*+)"
+    rf"(?P<properties>(?:\s++(?:[\w:-]++(?:\s*+=\s*+(?:{_VALUE}))?|\{{[^{{}}]*+\}}))*+))?"
     r"\s*+/?>",
     re.DOTALL,
 )
@@ -44,9 +45,9 @@ def without_code(lines: list[str], start: int) -> list[str]:
             body[index] = body[end - 1] = ""
         index = end or index + 1
     blank_mdx_code(body)
-    index = 0
+    index, unquoted = 0, [line.lstrip(" >") if line.lstrip().startswith(">") else line for line in body]
     while index < len(body):
-        end = fence_end(body, index)
+        end = fence_end(unquoted, index)
         fenced.update(range(index, end or index))
         index = end or index + 1
     shown = lines[:start]
@@ -59,18 +60,21 @@ def without_code(lines: list[str], start: int) -> list[str]:
 def _shown(match: re.Match[str]) -> str:
     if match["kept"]:
         return match[0]
-    text = match["template"] or _words_in(match["properties"] or "")
+    text = match["template"] or _words_in(match["tag"] or "", match["properties"] or "")
     is_space = match["quote"] or match[0].startswith(("<br", "</td", "</th", "</li", "</p"))
     return text + " " * bool(is_space) + "\n" * (match[0].count("\n") - text.count("\n"))
 
 
-def _words_in(properties: str) -> str:
-    """A title or a label is shown on the page, and so is, most likely, any text of several words."""
+def _words_in(tag: str, properties: str) -> str:
+    """A title or a label is shown on the page, and so is, most likely, any text of several words.
+
+    A component that describes an API's field shows all that it is given.
+    """
     texts = (
         text
         for name, value in _PROPERTY.findall(properties)
         if name not in _NEVER_SHOWN
         for text in (literal[1:-1] for literal in _LITERAL.findall(value))
-        if text.strip() and (name in _SHOWN or " " in text.strip())
+        if text.strip() and (name in _SHOWN or tag.endswith(("Field", "Param")) or " " in text.strip())
     )
     return "".join(f"{text} " for text in dict.fromkeys(texts))

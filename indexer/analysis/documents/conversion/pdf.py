@@ -14,6 +14,7 @@ from indexer.analysis.documents.conversion.draft import Draft
 from indexer.analysis.documents.conversion.pdf_lines import Row, rows_of, without_running_lines
 from indexer.analysis.documents.refusals import RefusedError
 from indexer.text.terms import folded
+from kartoteka.system import memory_capped
 
 _Headings = dict[
     int, list[tuple[int, str, int]]
@@ -37,7 +38,9 @@ def convert(path: str, content: bytes) -> Draft:
     if any(map(_is_too_large, _streams(content))):
         raise RefusedError("over_limits")
     try:
-        with closing(pypdfium2.PdfDocument(content)) as document:
+        # Filters and forms nest, so no look at the bytes can bound what PDFium will unpack.
+        room = limits.PDF_MEMORY + 2 * len(content)
+        with memory_capped(room), closing(pypdfium2.PdfDocument(content)) as document:
             pages, bookmarks = _pages(document), _bookmarks(document)
             title = document.get_metadata_value("Title")
     except pypdfium2.PdfiumError as error:

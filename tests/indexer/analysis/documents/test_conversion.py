@@ -2,11 +2,13 @@
 
 import gzip
 import json
+import sys
 
 import pytest
 
 from indexer.analysis import limits
 from indexer.analysis.analyse import analyse
+from indexer.analysis.documents.conversion import pdf as pdf_converter
 from indexer.analysis.documents.refusals import refusal_in
 from indexer.analysis.documents.rendition import rendition_in
 from indexer.text.formats import format_of
@@ -118,6 +120,41 @@ def test_html_loses_the_site_around_it_and_is_cited_by_its_lines_on_disk():
 def test_html_with_marked_content_is_read_there_alone():
     page = "<p>We use cookies.<main><h1>A</h1><aside>Take care.</aside><nav>Next</nav></main>"
     assert text_of("a.html", page) == "# A\n\nTake care.\n"
+
+
+@pytest.mark.parametrize(
+    ("page", "ending"),
+    [
+        ('<h2><button aria-expanded="false">Pay?</button></h2><p hidden="until-found">Yes', "## Pay?\n\nYes"),
+        ("<h2>Pay<button>Copy</button></h2>", "## Pay"),
+        ("<main><article><h1>A</h1></article><h2>Fields</h2>Name</main>", "## Fields\n\nName"),
+        ("<p>One</p></body></html><p>Two", "One\n\nTwo"),
+        ("<div>Unclosed" * 600 + "<p>Last", "Last"),
+        ('<ol start="5"><li>10<sup>6</sup> on the 2<sup>nd</sup></ol>', "5. 10^6 on the 2nd"),
+    ],
+    ids=range(6),
+)
+def test_html_loses_nothing_that_a_browser_shows(page, ending):
+    assert text_of("a.html", page).endswith(ending + "\n")
+
+
+def test_mdx_keeps_quoted_code_and_the_names_of_fields():
+    quoted = "> ```jsx\n> <Button>Go</Button>\n> ```\n\n"
+    field = '<ParamField path="user_id" type="string">Whose.</ParamField>'
+    assert text_of("a.mdx", quoted + field) == quoted + "user_id string Whose.\n"
+
+
+def test_an_exponent_in_a_word_file_stays_apart():
+    raised = '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>6</w:t></w:r>'
+    assert text_of("a.docx", docx(f"<w:p><w:r><w:t>10</w:t></w:r>{raised}</w:p>")) == "10^6\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_pdf_is_read_under_a_cap_on_memory(monkeypatch):
+    monkeypatch.setattr(pdf_converter, "rows_of", lambda _: bytes(2 * limits.PDF_MEMORY))
+    with pytest.raises(MemoryError):
+        analysed("a.pdf", pdf([["a"]]))
+    assert bytes(2 * limits.PDF_MEMORY)
 
 
 @pytest.mark.parametrize("indent", [1, None])
