@@ -66,7 +66,7 @@ class Privacy:
             as_folder = skip == "link" and self._access.hidden([f"{path}/{ANY_PAGE}"])[0]
             return as_folder or may_hide_front_matter(path, skip)
         return may_have_front_matter(path, files.head_of(number, HEAD_BYTES)) and bool(
-            draft_reason(files.text_of(number))
+            draft_reason(path, files.text_of(number))
         )
 
     def _private_inodes(self, segments: list[LiveSegment]) -> list[int]:

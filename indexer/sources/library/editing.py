@@ -63,9 +63,15 @@ def with_folder(text: str, folder: str, public: bool) -> str:
         return with_globs(text, [glob])
     if not rules.glob_verdicts(page)[0]:
         return text
-    # Later globs, such as one for *.draft.md, go on applying.
     last = max(place for place, old in enumerate(rules.private) if matches(old, page)[0])
-    return _inserted(text, "private", last + 1, "!" + glob)
+    text = _inserted(text, "private", last + 1, "!" + glob)
+    # Other globs, such as *.draft.md, go on applying, so those that come earlier move behind the exception.
+    for place, old in reversed(list(enumerate(rules.private[:last]))):
+        if old.startswith("!"):
+            break
+        if not matches(old, page)[0]:
+            text, last = remove(_inserted(text, "private", last + 2, old), ("private",), place), last - 1
+    return text
 
 
 def with_manifest_row(text: str, file: str, public: bool, manifest: Manifest) -> str:

@@ -21,7 +21,7 @@ from indexer.sources.worktree.reading import read_record
 from indexer.sources.worktree.tree import Selection, Tree
 
 # Such a glob was written for something that is there. One like *.draft.md may wait for its first file.
-_NAMES_A_PLACE = re.compile(r"(?:\.?/|\*\*/)*[^*?\[{!/]+(?:/|\Z)")
+_NAMES_A_PLACE = re.compile(r"(?:\.?/|\*\*/)*[^*?!/]+(?:/|\Z)")
 
 
 def walk(access: Access, root: Path, selection: Selection) -> dict[str, Found]:
@@ -55,7 +55,7 @@ def own_reason(file: Path, selection: Selection, skip: str = "") -> str | None:
     record, path = read_record(str(file.parent), file.name, Found(0, 0, skip), selection), file.as_posix()
     if may_hide_front_matter(path, record.skip):
         return "its front matter cannot be read"
-    entry = may_have_front_matter(path, record.text[:HEAD_BYTES]) and draft_reason(record.text)
+    entry = may_have_front_matter(path, record.text[:HEAD_BYTES]) and draft_reason(path, record.text)
     return f"front matter {entry}" if entry else None
 
 

@@ -25,6 +25,7 @@ ANY_PAGE = "\0.md"  # a name that only a rule for its whole folder matches
 
 _KEYS = ("version", "private", "documents")
 _SAMPLE = '{"version": 1, "private": ["drafts/"]}'
+_BRACKET = re.compile(r"[\[{}]")
 _NOTE = re.compile(r"(?is)(?:[$_#]|//|x-).*|comments?|notes?|description")
 
 
@@ -62,17 +63,21 @@ class Rules(Manifest):
 
 
 def matches(glob: str, paths: Sequence[str]) -> list[bool]:
-    """Whether a glob names each file or a folder above it. One that hides does so in any case of letters."""
+    """Whether a glob names each file or a folder above it.
+
+    One that hides does so in any case of letters, and its brackets also stand for themselves, as in `[WIP]/`.
+    """
     pattern = unicodedata.normalize("NFC", glob.removeprefix("!"))
     hits = _with_folders(pattern).select(paths)
     if glob.startswith("!"):
         return hits
-    return list(map(or_, hits, _with_folders(pattern.lower()).select([path.lower() for path in paths])))
+    loose = _with_folders(pattern.lower(), _BRACKET.sub(r"[\g<0>]", pattern.lower()))
+    return list(map(or_, hits, loose.select([path.lower() for path in paths])))
 
 
 @lru_cache(maxsize=4096)
-def _with_folders(pattern: str) -> Globs:
-    return Globs([pattern, pattern.rstrip("/") + "/"])
+def _with_folders(*patterns: str) -> Globs:
+    return Globs([form for each in dict.fromkeys(patterns) for form in (each, each.rstrip("/") + "/")])
 
 
 def glob_fault(glob: object) -> str | None:

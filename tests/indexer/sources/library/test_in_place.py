@@ -209,7 +209,7 @@ def test_a_save_judges_no_other_page(root, local, monkeypatch):
     reader.project.save()
     reader.data("search_docs", query="otters")
     judged = []
-    monkeypatch.setattr("indexer.live.privacy.draft_reason", lambda text: judged.append(text) or "draft")
+    monkeypatch.setattr("indexer.live.privacy.draft_reason", lambda _, text: judged.append(text) or "draft")
     write(root, {"docs/7.md": DRAFT})
     assert len(found(reader, "otters")) == 29
     assert set(judged) == {DRAFT.encode()}

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from indexer.sources.library.drafts import HEAD_BYTES, draft_reason, may_have_front_matter
+from indexer.sources.library.editing import with_folder
 from indexer.sources.library.json_text import put, remove
 from indexer.sources.library.leftovers import is_leftover
 from indexer.sources.library.rules import parse_rules
@@ -21,6 +22,7 @@ def parsed(**fields):
         (["./drafts/*"], ["drafts/a.md", "drafts/deep/a.md"], ["a.md"]),
         (["_*"], ["_a.md", "x/_notes/a.md"], ["a_.md"]),
         (["**", "!guide/", "*.wip.md"], ["a.md", "guide/a.wip.md", "Guide/a.md"], ["guide/x/a.md"]),
+        (["[WIP] x/", "{y}.md", "[ab].md"], ["[wip] x/c.md", "{y}.md", "a.md", "[ab].md"], ["c.md"]),
         (["!guide/"], [], ["a.md"]),
         (["Мой/", "cafe\u0301/"], ["мои\u0306/a.md", "café/a.md"], ["мои/a.md"]),
     ],
@@ -61,9 +63,9 @@ def test_a_faulty_row_withholds_its_file_alone(fields):
     assert (rules.verdicts(["a.md", "b.md"]), len(rules.faults)) == (["row 1", None], 1)
 
 
-def is_draft(raw):
+def is_draft(raw, path="a.md"):
     text = decode(raw)
-    return may_have_front_matter("a.md", text[:HEAD_BYTES]) and draft_reason(text) is not None
+    return may_have_front_matter(path, text[:HEAD_BYTES]) and draft_reason(path, text) is not None
 
 
 DRAFTS = [
@@ -73,6 +75,7 @@ DRAFTS = [
             *["draft: true", "publish: false", "private: true", "published: false", "public: no"],
             *['draft: "true"', "'Draft' : Yes # for now", "draft:\n  true", "draft: maybe", "publish: 0"],
             *["draft:true", "a: [\ndraft: true", "a: b\n  draft: true", "a: b\ndraft true", "{draft: true}"],
+            *["publish: not before 2027-01-01", "publish: maybe in 2027", "private:\n- team"],
             *["draft: true\ndraft: false", "a: &x true\ndraft: *x", "a: &x {draft: true}\n<<: *x"],
             *["  a: b\n  draft: true", "draft:\n\n  # soon\n  true", "a: b\n" * 30_000 + "draft: true"],
         ]
@@ -91,6 +94,7 @@ PAGES = [
         for entries in [
             *["draft: false", 'publish: "true"', "published: 2024-05-01", "published:\ntags: [a]", "a: b: c"],
             *["title: 'Set draft: true'", "repo:\n  private: true", "about: |\n  draft: true", "no-draft: 1"],
+            *["published: May 1, 2024", "published: 1 мая 2024", "published: Wed, 01 May 2024 10:00"],
             *["draft_of: x", "# draft: true\na: b", "title: {{ x }}: y\ndraft: false"],
         ]
     ),
@@ -101,6 +105,26 @@ PAGES = [
 def test_front_matter_makes_a_page_private_however_it_is_saved(encoding, newline):
     for text in [*DRAFTS, *PAGES]:
         assert is_draft(text.replace("\n", newline).encode(encoding)) == (text in DRAFTS), text[:80]
+
+
+@pytest.mark.parametrize("source", [str, lambda text: text.splitlines(keepends=True)])
+def test_a_notebook_has_its_front_matter_in_its_first_cell(source):
+    def notebook(*texts):
+        cells = [{"metadata": {"note": "a" * HEAD_BYTES}, "source": source(text)} for text in texts]
+        return json.dumps({"cells": cells}, indent=1).encode()
+
+    draft = notebook("---\ntitle: Ж\ndraft: true\n---", "Text")
+    assert is_draft(draft, "a.ipynb") and is_draft(draft[: draft.index(b"true") + 6], "a.ipynb")
+    assert not is_draft(notebook("---\ndraft: false\n---", "---\ndraft: true\n---"), "a.ipynb")
+
+
+def test_publishing_a_folder_leaves_other_globs_in_force():
+    rules = {"version": 1, "private": ["*.wip.md", "a/b/", "a/", "c/"]}
+    text = with_folder(with_folder(json.dumps(rules), "a", public=True), "c", public=True)
+    verdicts = parse_rules(text.encode()).verdicts(
+        ["a/x.md", "c/x.md", "a/x.wip.md", "c/x.wip.md", "a/b/x.md"]
+    )
+    assert list(map(bool, verdicts)) == [False, False, True, True, True]
 
 
 def test_copies_that_programs_leave_are_told_from_pages():
