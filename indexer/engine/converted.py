@@ -12,7 +12,7 @@ from indexer.engine.inquiry import Inquiry
 from indexer.search.symbols.outlines import cell_at
 from indexer.store.corpus import StoredChunk
 from indexer.store.snapshot import File, SegmentView, Snapshot
-from indexer.text.formats import CONVERTED, is_binary_document
+from indexer.text.formats import is_binary_document
 from indexer.text.globs import Globs
 
 _MOST_NAMED = 3
@@ -47,11 +47,6 @@ def _may_be_refused(view: SegmentView) -> bool:
     """HTML and manual pages are read however faulty, and are not worth the wait."""
     formats = (File(view, number).format for number in view.visible.nonzero()[0].tolist())
     return any(each in ("pdf", "docx", "notebook", "openapi") for each in formats)
-
-
-def why_unread(snapshot: Snapshot, file: File) -> str | None:
-    cause = refusal_in(snapshot.structures("docs", [file])[0]) if file.format in CONVERTED else None
-    return cause and REASONS[cause]
 
 
 def note_markup(inquiry: Inquiry, snapshot: Snapshot, file: File, line: int) -> None:

@@ -5,11 +5,12 @@ from indexer.api import KartotekaError
 from indexer.api.requests import MeasureIndex, ReportStatus
 from indexer.api.results import IndexSize, IndexStatus, PathStatus
 from indexer.api.sizes import clipped, cut_line
-from indexer.engine.converted import tell_unread, unread_documents, why_unread
+from indexer.engine.converted import tell_unread, unread_documents
 from indexer.engine.flaws import note_flaw, places_of
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.meaning import await_vectors, embedding_status
 from indexer.engine.probes import note_guess, note_guesses
+from indexer.search.ranking.docs.reading import why_unread
 from indexer.search.symbols.flaws import flawed_files
 from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import Snapshot

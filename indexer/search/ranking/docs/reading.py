@@ -11,22 +11,25 @@ from indexer.analysis.model import Document, Section
 from indexer.errors import KartotekaError
 from indexer.search.includes.expansion import expand
 from indexer.store.snapshot import File, Readable, Snapshot
+from indexer.text.formats import CONVERTED
 from indexer.text.terms import folded, words
+
+_FAILED = "Converting it failed, perhaps for lack of memory. It is tried again."
+
+
+def why_unread(snapshot: Snapshot, file: File) -> str | None:
+    if file.format not in CONVERTED or isinstance(snapshot.readable(file), Rendition):
+        return None
+    if cause := refusal_in(snapshot.structures("docs", [file])[0]):
+        return REASONS[cause]
+    return _FAILED if file.view.files.original(file.number) else None
 
 
 def readable_of(snapshot: Snapshot, file: File) -> Readable:
     """Or an error that says why it could not be read."""
-    readable = snapshot.readable(file)
-    if isinstance(readable, File) and file.format:
-        structure = snapshot.structures("docs", [file])[0]
-        if cause := refusal_in(structure):
-            raise KartotekaError("not_indexed", f"The document could not be read. {REASONS[cause]}")
-        if not structure and file.view.files.original(file.number):
-            raise KartotekaError(
-                "not_indexed",
-                "The document could not be converted, perhaps for lack of memory. It is tried again.",
-            )
-    return readable
+    if reason := why_unread(snapshot, file):
+        raise KartotekaError("not_indexed", f"The document could not be read. {reason}")
+    return snapshot.readable(file)
 
 
 def document_of(snapshot: Snapshot, file: File) -> Document:
