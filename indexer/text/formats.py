@@ -53,10 +53,12 @@ _TEMPLATE_SIGN = re.compile(
     rb"""|<div\s+id=["']?(?:root|app)["']?\s*>\s*</div>"""
 )
 _API_VERSION = re.compile(
-    rb"""^["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]\.|"(?:openapi|swagger)"\s*:\s*"[23]\.""", re.MULTILINE
+    rb"""(?:^'?|")(?:openapi["']?\s*:\s*["']?3\.|swagger["']?\s*:\s*["']?2\.0(?![.\d]))""", re.MULTILINE
 )
 # With sorted keys the version comes after all the schemas.
-_API_OPENING = re.compile(rb"""(?:---|[\s{"])*+(?:components|definitions|basePath|consumes)"?\s*:""")
+_API_OPENING = re.compile(
+    rb"""(?:---|[\s{"])*+(?:(?:components|definitions)"?\s*:(?!\s*[-\[])|(?:basePath|consumes)"?\s*:)"""
+)
 _API_NAME = re.compile(r"api|swagger|spec")
 _MAN_TITLE = re.compile(rb"^\.\s*(?:TH|Dd|Dt)\s", re.MULTILINE)
 _ROFF_COMMENTS = re.compile(rb"""(?:[.']\s*\\".*\n|\.?\n){20}""")

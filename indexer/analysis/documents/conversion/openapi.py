@@ -26,7 +26,8 @@ def convert(path: str, content: bytes) -> Draft:
         raise RefusedError("over_limits")
     root, lines = load(content.decode(), _LOCATED_DEPTH)
     draft = Draft()
-    if not _map(root).keys() & {"openapi", "swagger"}:
+    # A description that is split over files may keep its schemas in one that has no version.
+    if not _map(root).keys() & {"openapi", "swagger", "components"}:
         return draft
     draft.title = _text(_map(root.get("info")).get("title"))
 
@@ -47,7 +48,8 @@ class _Api:
 
     def entries(self) -> Iterator[_Entry]:
         root, components = self._root, _map(self._root.get("components"))
-        yield ("info",), "Overview", self._overview
+        if root.keys() & {"info", "servers", "host"}:
+            yield ("info",), "Overview", self._overview
         if tags := [
             f"- {_described(_text(tag.get('name')), tag)}"
             for tag in _maps(root.get("tags"))

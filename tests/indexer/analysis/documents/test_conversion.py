@@ -38,6 +38,8 @@ def places(path, content):
         ("src/cart.component.html", "<h1>Cart</h1>", None),
         ("index.html", '<body><div id="root"></div>', None),
         ("api.yml", "# Ours\nopenapi: '3.1.0'\n", "openapi"),
+        ("package.json", '{"dependencies": {"swagger": "2.0.1"}}', None),
+        ("api/kustomization.yaml", "components:\n- ../a\n", None),
         ("v2.json", '{"swagger":"2.0"}', "openapi"),
         ("spec3.json", '{\n  "components": {', "openapi"),
         ("package.json", '{"dependencies": {"swagger": "^2.0"}}', None),
@@ -201,6 +203,11 @@ def test_an_operation_has_its_references_resolved_and_its_own_lines():
         ("PUT /carts/{id} — Replace a cart", 6, 10),
         ("Schema Cart", 15, 18),
     ]
+
+
+def test_schemas_in_a_file_of_their_own_are_read():
+    parts = "components:\n  schemas:\n    Pet:\n      description: Furry.\n"
+    assert text_of("api/parts.yaml", parts) == "## Schema Pet\n\nFurry.\n"
 
 
 def test_json_that_yaml_would_refuse_is_read():
