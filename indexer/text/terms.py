@@ -27,6 +27,7 @@ CACHED_WORDS = 2**17
 
 STEM_MARK = "-"  # ends a stem that would pass for an unrelated word
 _SHORT_STEM = 3
+_FALSE_ENDINGS = tuple("йлмнт")  # the last letters of случай, канал, объём, домен, коммит
 
 _stemmers = {"english": Stemmer.Stemmer("english", 0), "russian": Stemmer.Stemmer("russian", 0)}
 _stemming = threading.Lock()  # a Snowball stemmer holds state
@@ -55,8 +56,10 @@ def folded(text: str) -> str:
 
 
 def _snowball(word: str) -> str:
+    """Snowball takes the end of some nouns for an ending: "режима" gives "режим", but that gives "реж"."""
     with _stemming:
-        return str(_stemmers["russian" if _CYRILLIC.search(word) else "english"].stemWord(word))
+        found = str(_stemmers["russian" if _CYRILLIC.search(word) else "english"].stemWord(word))
+    return _snowball(found) if found != word and found.endswith(_FALSE_ENDINGS) else found
 
 
 STOP_TERMS = frozenset(map(_snowball, STOP_WORDS))

@@ -48,6 +48,17 @@ def test_a_word_whose_stem_is_a_stop_word_keeps_its_own_forms(root, local):
     ]
 
 
+def test_a_noun_that_seems_to_have_an_ending_finds_its_other_forms(root, local):
+    forms = {"приём": "приёма", "режим": "режиме", "каналов": "канал", "токены": "токен", "коммит": "коммиты"}
+    write(root, {f"docs/{n}.md": f"# A\n\n{word}\n" for n, word in enumerate(forms.values())})
+    tools = local(root)
+    for n, word in enumerate(forms):
+        for asked in ({"query": word}, {"where": word}):
+            assert [each["file"] for each in tools.data("search_docs", **asked)["results"]] == [
+                f"docs/{n}.md"
+            ]
+
+
 def test_the_plural_of_a_compound_finds_its_singular(root, local):
     write(root, {"docs/a.md": "# A\n\nInstall an add-on or a plug-in.\n"})
     tools = local(root)
