@@ -210,6 +210,11 @@ def test_front_matter_names_a_language_and_near_copies_come_once(root, local):
     assert files(tools, "proxy", where="path:guide-backup") == ["guide-backup/proxy.md"]
 
 
+def test_the_readmes_of_sibling_packages_are_no_copies(root, local):
+    write(root, {f"{folder}/README.md": page() for folder in ("libs/cart", "libs/shop", "backup/shop")})
+    assert sorted(name.split("/")[1] for name in files(local(root), "proxy")) == ["cart", "shop"]
+
+
 QUESTIONS = [
     "PROXY_URL",
     "proxy v1",

@@ -9,7 +9,7 @@ from zlib import crc32
 
 import numpy as np
 
-from indexer.analysis.documents.chunks import OPENS_PAGE
+from indexer.analysis.documents.chunks import FRONT_PAGES, OPENS_PAGE, without_extension
 from indexer.search.ranking.docs.editions.asking import asked_language, asked_versions, holders_of_names
 from indexer.search.ranking.docs.editions.copies import NEAR_COPY, likeness, wording_of
 from indexer.search.ranking.docs.editions.languages import script_in, uses_script
@@ -140,7 +140,7 @@ class Choice:
         return [hit for hit in hits if hit.page in kept]
 
     def _distinct(self, hits: list[H]) -> list[H]:
-        """Near copies have one file name and one title, whatever their folders are called."""
+        """Near copies have one root, one name and one title, wherever they lie."""
         pages = list(dict.fromkeys(hit.page for hit in hits))
         names, lengths = (
             self._snapshot.derived(_names)[pages].tolist(),
@@ -163,16 +163,25 @@ class Choice:
 
 
 def _names(snapshot: Snapshot) -> Array:
-    """Each page's file name, hashed."""
-    return joined(
-        (view.segment.derived(_names_in) for view in snapshot.derived(PageTable).corpus.views), np.uint32
-    )
+    """Each page's name with its root's, hashed: another project's page is no copy."""
+    views = snapshot.derived(PageTable).corpus.views
+    return joined((view.segment.derived(_names_in) ^ _hash(view.origin.prefix) for view in views), np.uint32)
 
 
 def _names_in(segment: Segment) -> Array:
     chunks = segment.chunks["docs"]
     paths = (segment.files.paths[number] for number in chunks.files[chunks.tags & OPENS_PAGE > 0].tolist())
-    return np.array([crc32(ascii(path.rpartition("/")[2]).encode()) for path in paths], np.uint32)
+    return np.array([_hash(_name(path)) for path in paths], np.uint32)
+
+
+def _name(path: str) -> list[str]:
+    """A README or an index is about its folder, and goes by that name too."""
+    names = path.split("/")
+    return names[-2:] if without_extension(names[-1]).lower() in FRONT_PAGES else names[-1:]
+
+
+def _hash(value: object) -> int:
+    return crc32(ascii(value).encode())
 
 
 def _least(groups: Array, values: Array, among: Mask) -> Array:
