@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from indexer.analysis.embedding.model import cache_folder, name_of
+from indexer.analysis.embedding.model import cache_folder, name_of, stamps_of
 from indexer.api import Deadline, KartotekaError, Role
 from indexer.live.embedding import READY_SECONDS, ModelWorkers
-from indexer.live.workers import WorkerError
+from indexer.live.workers import ClosedError, WorkerError
 from indexer.search.ranking.docs.editions.choice import Choice
 from indexer.search.ranking.docs.neutral import NEUTRAL_QUESTIONS
 from indexer.search.ranking.docs.pages import PageTable
@@ -26,13 +26,14 @@ log = logging.getLogger(__name__)
 _BATCH = 32  # passages: about a second's work
 _FEW = 32  # in all; they take less time than loading the model again
 _ROUND_SECONDS = 10.0  # then the documents are looked at again, so that a saved page does not wait for all
-_RETRY_SECONDS = 30.0
+_RETRY_SECONDS = 30.0  # but the first failure, such as a killed worker, is followed by another try at once
 _ROLES: tuple[Role, ...] = ("reader", "editor")  # in this order: no public page waits for a private one
 
 
 class Embedder:
     def __init__(self, folder: Path, index_dir: Path, snapshot_of: Callable[[Role], Snapshot]) -> None:
         self.name, self._snapshot_of = name_of(folder), snapshot_of
+        self._folder, self._stamps = folder, stamps_of(folder)
         own = cache_folder(index_dir, folder)
         self.vectors, self._workers = Vectors(VectorCache(own)), ModelWorkers(folder, own)
         self.failure: str | None = None
@@ -40,10 +41,15 @@ class Embedder:
         self._due, self._closed = threading.Event(), threading.Event()
         threading.Thread(target=self._run, name="embedder", daemon=True).start()
 
-    def follow(self, role: Role) -> None:
+    def is_outdated(self) -> bool:
+        """Whether a new worker would load another model than the one that these vectors are of."""
+        return self._closed.is_set() or stamps_of(self._folder) not in (self._stamps, [])
+
+    def follow(self, role: Role, *, is_behind: bool = True) -> None:
         """From now on, the documents that this role sees are embedded."""
-        self._roles |= {role}
-        self.wake()
+        if is_behind or role not in self._roles:
+            self._roles |= {role}
+            self.wake()
 
     def wake(self) -> None:
         self._due.set()
@@ -55,7 +61,10 @@ class Embedder:
         except WorkerError as error:
             self._fail(error)
             self.wake()
-            return None
+        except (ClosedError, RuntimeError):
+            if not self._closed.is_set():
+                raise
+        return None
 
     def close(self) -> None:
         self._closed.set()
@@ -64,7 +73,7 @@ class Embedder:
         self.vectors.cache.close()
 
     def _run(self) -> None:
-        has_expired = False
+        has_expired = has_failed = False
         while not self._closed.is_set():
             self._due.wait(READY_SECONDS)
             self._due.clear()
@@ -73,11 +82,14 @@ class Embedder:
                 if self._roles and not has_expired:
                     self.vectors.cache.expire()
                     has_expired = True
+                has_failed = False
             except Exception as error:
                 if not self._closed.is_set():
                     self._fail(error)
-                    self._closed.wait(_RETRY_SECONDS)
+                    self._closed.wait(_RETRY_SECONDS * has_failed)
+                    has_failed = True
                     self.wake()
+        self.vectors.cache.close()  # the last batch may have opened it again
 
     def _catch_up(self) -> None:
         if self._roles and not self._closed.is_set():
@@ -101,6 +113,9 @@ class Embedder:
                 break
             if texts := self.vectors.lacking(corpus, batch := numbers[start : start + _BATCH]):
                 made = self._workers.passages(list(texts.values()), among_many=len(numbers) > _FEW)
+                if self.is_outdated():
+                    self.close()  # the next call makes its successor
+                    break
                 self.vectors.add(corpus, batch, dict(zip(texts, made, strict=True)))
         return len(numbers) > 0 and not self._closed.is_set()
 

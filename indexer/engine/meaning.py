@@ -74,6 +74,6 @@ def _progress(
     assert inquiry.request.model
     embedder, corpus = inquiry.roots.embedder(inquiry.request.model), snapshot.derived(Corpus, "docs")
     embedded = int(np.count_nonzero(embedder.vectors.embedded(corpus)))
-    if embedded < corpus.count and (follow or inquiry.roots.options.watch):
-        embedder.follow(inquiry.request.role)
+    if inquiry.roots.options.watch or (follow and embedded < corpus.count):
+        embedder.follow(inquiry.request.role, is_behind=embedded < corpus.count)
     return embedder, EmbeddingStatus(model=embedder.name, embedded=embedded, passages=corpus.count)

@@ -35,6 +35,7 @@ class Roots:
         self._snapshots: dict[Role, Snapshot] = {}
         self._attaching, self._embedding = threading.Lock(), threading.Lock()
         self._embedders: dict[str, Embedder] = {}
+        self._is_closed = False
         try:
             for root in roots:
                 self._open(root, f"{shown(root.name)}/" if len(roots) > 1 else "", roots)
@@ -80,8 +81,12 @@ class Roots:
             return self.snapshot(role, ["docs"], lambda *_: True, lambda _: False)[0]
 
         with self._embedding:
-            if model not in self._embedders:
+            if self._is_closed:
+                raise KartotekaError("unavailable", "The server is stopping.")
+            if (old := self._embedders.get(model)) is None or old.is_outdated():
                 self._embedders[model] = Embedder(Path(model), self.options.index_dir, snapshot_of)
+                if old:
+                    old.close()
             return self._embedders[model]
 
     def embed_ahead(self, model: str, role: Role) -> None:
@@ -145,7 +150,9 @@ class Roots:
             workspace.save()
 
     def close(self) -> None:
-        for embedder in list(self._embedders.values()):
+        with self._embedding:
+            self._is_closed = True
+        for embedder in self._embedders.values():
             embedder.close()
         for workspace in self.all_workspaces:
             workspace.close()

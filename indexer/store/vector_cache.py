@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 KEPT_DAYS = 90
 _NOTED_DAYS = 7  # so that reading seldom writes
-_BUSY_SECONDS = 2.0
+_BUSY_SECONDS = 0.5
 _SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, vector BLOB NOT NULL, used INTEGER)"
 
 
@@ -38,7 +38,7 @@ class VectorCache:
                     connection.execute(f"UPDATE vectors SET used = {_today()} {among}", keys)
             return {key: vector for key, vector, _ in rows}
 
-        return self._run(read)
+        return self._run(read) or {}
 
     def put(self, vectors: Mapping[int, bytes]) -> None:
         statement = f"INSERT OR REPLACE INTO vectors VALUES (?, ?, {_today()})"
@@ -51,19 +51,21 @@ class VectorCache:
         with self._lock:
             self._disconnect()
 
-    def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+    def _run(self, work: Callable[[sqlite3.Connection], T]) -> T | None:
+        """None while another process holds the file. The second try finds a deleted or damaged one gone."""
         with self._lock:
-            try:
-                return self._try(work)
-            except (OSError, sqlite3.OperationalError) as error:
-                self._give_up(error)
-            except sqlite3.DatabaseError:
+            for is_last in (False, True):
                 try:
-                    self._disconnect()
-                    self._path.unlink(missing_ok=True)
                     return self._try(work)
-                except (OSError, sqlite3.Error) as error:
-                    self._give_up(error)
+                except (OSError, sqlite3.DatabaseError) as error:
+                    self._disconnect()
+                    if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                        return None
+                    if is_last:
+                        self.unsaved_reason = getattr(error, "strerror", None) or str(error)
+                    elif not isinstance(error, OSError | sqlite3.OperationalError):
+                        with contextlib.suppress(OSError):
+                            self._path.unlink()
             return self._try(work)
 
     def _try(self, work: Callable[[sqlite3.Connection], T]) -> T:
@@ -76,10 +78,6 @@ class VectorCache:
             self._connection.execute(_SCHEMA)
         with self._connection:
             return work(self._connection)
-
-    def _give_up(self, error: OSError | sqlite3.Error) -> None:
-        self._disconnect()
-        self.unsaved_reason = getattr(error, "strerror", None) or str(error)
 
     def _disconnect(self) -> None:
         if self._connection:

@@ -45,7 +45,7 @@ class Vectors:
     """One model's, for any corpus of documents. Only visible passages are looked up or told of."""
 
     def __init__(self, cache: "VectorCache") -> None:
-        self.cache, self._lock = cache, threading.Lock()
+        self.cache, self._lock, self._making = cache, threading.Lock(), threading.Lock()
 
     def embedded(self, corpus: Corpus) -> Mask:
         """Whether each passage is visible and has a vector."""
@@ -93,9 +93,9 @@ class Vectors:
                 table.fill(numbers, keys, self.cache.get(keys))
 
     def _tables(self, corpus: Corpus) -> Iterator[tuple[_Table, int]]:
-        return zip(
-            (chunks.derived(_Table, self.cache) for chunks in corpus.chunks), corpus.bases, strict=False
-        )
+        with self._making:  # or of two threads' tables, the empty one might be kept
+            tables = [chunks.derived(_Table, self.cache) for chunks in corpus.chunks]
+        return zip(tables, corpus.bases, strict=False)
 
 
 def _text_of(corpus: Corpus, number: int) -> tuple[str, str]:

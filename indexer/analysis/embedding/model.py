@@ -5,10 +5,13 @@ import json
 import os
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from indexer.errors import KartotekaError
+from kartoteka.stamps import stamp_of
+from kartoteka.system import file_status
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 MOST_TOKENS = 256
@@ -22,6 +25,7 @@ BUILT_TYPES = ("bert", "roberta", "xlm-roberta")  # those that `bert.py` builds 
 
 _GRAPHS = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx", "model_quantized.onnx")
 _KNOWN = (CONFIG, TOKENIZER, POOLING, PROMPTS, MODULES)
+_NAMES = (*_KNOWN, CHECKPOINT, *_GRAPHS, *(f"{graph}_data" for graph in _GRAPHS))
 _EXTRA = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
 _BLOCK_BYTES = 2**22
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -73,8 +77,7 @@ def name_of(folder: Path) -> str:
 
 def model_files(folder: Path) -> list[str]:
     """The weights come first."""
-    names = (*_KNOWN, CHECKPOINT, *_GRAPHS, *(f"{graph}_data" for graph in _GRAPHS))
-    return needed_files([name for name in names if (folder / name).is_file()], folder)
+    return needed_files([name for name in _NAMES if (folder / name).is_file()], folder)
 
 
 def needed_files(offered: Collection[str], folder: Path) -> list[str]:
@@ -97,6 +100,15 @@ def setting(folder: Path, name: str) -> dict[str, Any]:
     except (OSError, ValueError, TypeError) as error:
         message = f"The model's {name} cannot be read ({type(error).__name__}). Restore it."
         raise KartotekaError("invalid_argument", message) from error
+
+
+def stamps_of(folder: Path) -> list[int]:
+    """They change when the model is replaced."""
+    stamps = []
+    for name in _NAMES:
+        with suppress(OSError):
+            stamps.append(stamp_of(file_status(str(folder / name))))
+    return stamps
 
 
 def cache_folder(index_dir: Path, folder: Path) -> Path:

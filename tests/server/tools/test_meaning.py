@@ -3,12 +3,16 @@
 import json
 import sqlite3
 import threading
+from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
 from indexer.api import KartotekaError
 from indexer.live.embedding import ModelWorkers
+from indexer.live.workers import WorkerError
 from indexer.store.vector_cache import KEPT_DAYS, VectorCache
+from kartoteka.system import WINDOWS
 from server.settings import load_settings
 from tests.support import run, wait_until, write
 from tests.toy_model import write_model
@@ -100,6 +104,20 @@ def test_vectors_are_kept_by_content_and_model(root, model, local):
     assert local(root, watch=False, embeddings=moved).data("index_status")["embeddings"]["embedded"] == 0
 
 
+def test_a_running_engine_outlives_a_lost_worker_and_a_replaced_model(root, model, local, monkeypatch):
+    write(root, DOCS)
+    local(root, embeddings=model).wait_ready()
+    tools = local(root, embeddings=model)  # it has nothing to embed
+    with monkeypatch.context() as patch:
+        patch.setattr(ModelWorkers, "_in_turn", Mock(side_effect=WorkerError("a worker process ended")))
+        patch.setattr("indexer.engine.embedder._RETRY_SECONDS", 0.05)
+        assert "The model failed" in tools.data("get_doc_context", topic="money")["hint"]
+    wait_until(lambda: best(tools, "money") == "docs/a.md", 20)
+    write_model(model, seed=1)
+    tools.wait_ready()
+    assert (best(tools, "my money back"), best(tools, "credentials")) == ("docs/a.md", "docs/c.md")
+
+
 def test_a_damaged_model_leaves_ranking_by_words_and_is_reported(root, model, local):
     write(root, DOCS)
     (model / "onnx/model.onnx").write_bytes(b"version https://git-lfs")
@@ -150,6 +168,21 @@ def test_the_cache_outlives_damage_and_forgets_what_is_not_used(tmp_path):
     assert cache.get([1, 3]) == {1: b"a"}
     cache.expire()
     assert (cache.get([1, 2]), cache.unsaved_reason) == ({1: b"a"}, None)
+    cache.close()
+
+
+@pytest.mark.skipif(WINDOWS, reason="an open file cannot be deleted")
+def test_a_cache_that_was_busy_or_deleted_is_written_again(tmp_path, monkeypatch):
+    monkeypatch.setattr("indexer.store.vector_cache._BUSY_SECONDS", 0)
+    cache, path = VectorCache(tmp_path), tmp_path / "vectors.sqlite"
+    cache.put({1: b"a"})
+    with closing(sqlite3.connect(path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert cache.get([1]) == {}
+    assert cache.get([1]) == {1: b"a"}
+    path.unlink()
+    cache.put({2: b"b"})
+    assert (cache.get([1, 2]), cache.unsaved_reason, path.exists()) == ({2: b"b"}, None, True)
     cache.close()
 
 

@@ -60,6 +60,8 @@ class Coverage:
         """`best` is the coverage that ranking by words reached: the docs speak of those words together."""
         if sum(share for word, share in self._unknown.items() if self._is_name(word)) >= NAMES_SHARE:
             return False
+        if not any(map(str.isalpha, self._query.question.text)):
+            meaning = None  # to a model, any number is like any other
         return any(
             self._by_meaning(hit, meaning, best)
             if meaning and not math.isnan(meaning.nearness[hit.passage])
