@@ -5,17 +5,41 @@ import json
 import pytest
 
 from tests.documents import docx, in_every_format, notebook, paragraph, pdf
-from tests.support import run, write
+from tests.support import Local, write
 
 OTTERS = "Otters sleep on rafts of kelp."
 MANUAL = pdf(
     [["# Pumps", "A pump lifts water to the roof."], ["# Valves", "The relief valve opens at nine bars."]]
 )
+CODE = '%matplotlib inline\nunit = "mm"\ndef to_inches(length):\n'
+CODE += '    """Дюймы."""\n    return length / \\\n 25.4'
+CELLS = "# Длина\n\nConvert lengths so:", CODE, "to_inches(3)"
+ROUTES = {"/a/b": {"get": {"summary": "Bees"}}, "/a": {"get": {"summary": "Ants", "operationId": "listAnts"}}}
+FILES = {
+    **in_every_format("docs/otters", OTTERS),
+    **{f"lab{indent}.ipynb": notebook(*CELLS, indent=indent) for indent in (1, None)},
+    "manual.pdf": MANUAL,
+    "api.json": json.dumps({"openapi": "3.1.0", "paths": ROUTES}, indent=1),
+    "a.md": "---\ntags: [billing]\naliases:\n- Chargeback\nkeywords: refund, dispute\n---\n# A\n",
+    "b.md": '+++\ndescription = "Про отпуска"\n+++\n',
+    "c.mdx": "---\nDescription: >\n  Rotating\n  certificates\nlayout: wide\n---\nText.\n",
+}
 
 
-def test_every_format_answers_a_question_and_can_be_read(root, local):
-    write(root, files := in_every_format("docs/otters", OTTERS))
-    project = local(root)
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("formats").resolve()
+    write(folder / "project", FILES)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+            patch.setenv(name, str(folder / "home"))
+        tools = Local(folder / "project", index_dir=folder / "index")
+    yield tools
+    tools.close()
+
+
+def test_every_format_answers_a_question_and_can_be_read(project):
+    files = in_every_format("docs/otters", OTTERS)
     for path in files:
         context = project.data("get_doc_context", topic="where do otters sleep", path=path)
         assert OTTERS in context["content"], path
@@ -35,48 +59,38 @@ def test_every_format_answers_a_question_and_can_be_read(root, local):
     }
 
 
-def test_a_pdf_is_cited_and_read_by_page(root, local):
-    write(root, {"manual.pdf": MANUAL})
-    project = local(root)
+def test_a_pdf_is_cited_and_read_by_page(project):
     assert project.data("search_docs", query="relief valve")["results"][0]["page"] == 2
     page = project.data("read_document", id="manual.pdf", section="page 2")["content"]
     assert page == "[Page 2]\n# Valves\n\nThe relief valve opens at nine bars.\n"
     assert project.data("read_file_snippet", path="manual.pdf")["pages"] == "1-2"
-    assert "1 binary document" in project.data("search_project_files", query="relief")["hint"]
+    assert "3 binary documents" in project.data("search_project_files", query="relief")["hint"]
 
 
 @pytest.mark.parametrize("indent", [1, None])
-def test_a_notebook_is_found_by_name_and_by_question_with_its_cell(root, local, indent):
-    code = '%matplotlib inline\nunit = "mm"\ndef to_inches(length):\n'
-    code += '    """Дюймы."""\n    return length / \\\n 25.4'
-    write(
-        root, {"lab.ipynb": notebook("# Длина\n\nConvert lengths so:", code, "to_inches(3)", indent=indent)}
-    )
-    project = local(root)
-    found = project.data("find_symbol_usages", symbol="to_inches")
+def test_a_notebook_is_found_by_name_and_by_question_with_its_cell(project, indent):
+    path = f"lab{indent}.ipynb"
+    found = project.data("find_symbol_usages", symbol="to_inches", path=path)
     (definition,), (usage,) = found["definitions"], found["usages"]
     assert (definition["content"], usage["kind"]) == ("def to_inches(length):  # cell 2", "call")
-    assert ("lab.ipynb", definition["line"]) in project.grep("def to_inches")
-    assert ("lab.ipynb", definition["end_line"]) in project.grep(r"25\.4")
+    assert (path, definition["line"]) in project.grep("def to_inches")
+    assert (path, definition["end_line"]) in project.grep(r"25\.4")
     assert (
-        project.data("find_symbol_usages", symbol="unit")["definitions"][0]["content"]
+        project.data("find_symbol_usages", symbol="unit", path=path)["definitions"][0]["content"]
         == 'unit = "mm"  # cell 2'
     )
     if indent:
-        assert "to_inches is in cell 2" in project.data("search_code", query="length to inches")["hint"]
-    context = project.data("get_doc_context", topic="convert lengths")
+        assert (
+            "to_inches is in cell 2"
+            in project.data("search_code", query="length to inches", path=path)["hint"]
+        )
+    context = project.data("get_doc_context", topic="convert lengths", path=path)
     assert [source["cell"] for source in context["sources"][:2]] == [1, 2]
     assert 'unit = "mm"' in context["content"]
     assert '" is \\"' in project.data("search_project_files", query='unit = "mm"')["hint"]
 
 
-def test_an_operation_is_read_by_its_route_or_id_and_a_key_as_before(root, local):
-    paths = {
-        "/a/b": {"get": {"summary": "Bees"}},
-        "/a": {"get": {"summary": "Ants", "operationId": "listAnts"}},
-    }
-    write(root, {"api.json": json.dumps({"openapi": "3.1.0", "paths": paths}, indent=1)})
-    project = local(root)
+def test_an_operation_is_read_by_its_route_or_id_and_a_key_as_before(project):
     for name in ("GET /a", "listAnts"):
         assert project.data("read_document", id="api.json", section=name)["content"].startswith(
             "## GET /a — Ants"
@@ -84,16 +98,7 @@ def test_an_operation_is_read_by_its_route_or_id_and_a_key_as_before(root, local
     assert project.data("read_file_snippet", path="api.json", symbol="openapi")["start_line"] == 2
 
 
-def test_front_matter_is_searched(root, local):
-    write(
-        root,
-        {
-            "a.md": "---\ntags: [billing]\naliases:\n- Chargeback\nkeywords: refund, dispute\n---\n# A\n",
-            "b.md": '+++\ndescription = "Про отпуска"\n+++\n',
-            "c.mdx": "---\nDescription: >\n  Rotating\n  certificates\nlayout: wide\n---\nText.\n",
-        },
-    )
-    project = local(root)
+def test_front_matter_is_searched(project):
     asked = {
         "billing": "a.md",
         "chargeback": "a.md",
@@ -114,7 +119,7 @@ def test_a_file_that_cannot_be_read_is_listed_with_its_reason(root, local):
     assert "OCR" in status["unread"]["scan.pdf"]
     for tool, name in (("read_document", "id"), ("read_file_snippet", "path"), ("get_file_outline", "path")):
         assert "encrypted" in project.error(tool, **{name: "locked.pdf"})["message"]
-    assert "damaged" in run("status", "--why", "cut.docx", "--no-daemon", cwd=root).stdout
+    assert "damaged" in project.data("index_status", path="cut.docx")["path"]["reason"]
     write(root, {"cut.docx": docx(paragraph(OTTERS))})
     assert project.data("index_status", path="cut.docx")["path"]["indexed"]
 
