@@ -14,7 +14,6 @@ from indexer.sources.library.leftovers import is_rules_or_copy
 from indexer.sources.library.manifest import parse_manifest
 from indexer.sources.library.rules import RULES, glob_fault, matches, parse_rules
 from indexer.sources.worktree.found import Found
-from indexer.sources.worktree.reading import read_record
 from indexer.sources.worktree.sandbox import resolve_root
 from indexer.sources.worktree.tree import Selection
 from indexer.text.formats import HEAD_BYTES, is_document, may_be_document
@@ -54,6 +53,12 @@ class Libraries:
             raise KartotekaError(
                 "invalid_argument", f"{folder} {fault}. Name the folder of the pages."
             ) from None
+        if not (folder / RULES).exists() and InPlaceLibrary(folder, self._stores).guarded:
+            raise KartotekaError(
+                "invalid_argument",
+                f"{folder} is a library that has lost its {RULES}, and a new one would show what that hid. "
+                f"Restore it, or first run `kartoteka library forget {folder}`.",
+            )
         globs = [glob.replace(os.sep, "/").strip() for glob in globs]
         if fault := next(filter(None, map(glob_fault, globs)), ""):
             raise KartotekaError("invalid_argument", fault)
@@ -124,6 +129,8 @@ class Libraries:
 
 
 def _is_document(path: Path) -> bool:
+    from indexer.sources.worktree.reading import read_record
+
     name = path.as_posix()
     if is_document(name) or not may_be_document(name):
         return is_document(name)

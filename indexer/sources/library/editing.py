@@ -10,8 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from indexer.errors import KartotekaError
 from indexer.sources.library.fields import normal_path
 from indexer.sources.library.json_text import put, remove
@@ -118,6 +116,8 @@ def edit(
     path: Path, locks: Path, parse: Callable[[bytes], Manifest], change: Callable[[str], str], new: str = ""
 ) -> None:
     """A broken file is never overwritten; a missing one starts as `new`."""
+    from filelock import FileLock, Timeout
+
     # Replacing a link would cut the file off from where the user keeps it.
     target = Path(os.path.realpath(path))
     try:

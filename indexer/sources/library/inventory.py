@@ -17,7 +17,6 @@ from indexer.sources.library.in_place import InPlaceLibrary
 from indexer.sources.library.manifest import Fault, file_key
 from indexer.sources.library.rules import ANY_PAGE, RULES, matches
 from indexer.sources.worktree.found import Found
-from indexer.sources.worktree.reading import read_record
 from indexer.sources.worktree.tree import Selection, Tree
 
 # Such a glob was written for something that is there. One like *.draft.md may wait for its first file.
@@ -52,6 +51,8 @@ def reasons(
 
 def own_reason(file: Path, selection: Selection, skip: str = "") -> str | None:
     """Why a file of a library in place is private whatever the rules say."""
+    from indexer.sources.worktree.reading import read_record
+
     record, path = read_record(str(file.parent), file.name, Found(0, 0, skip), selection), file.as_posix()
     if may_hide_front_matter(path, record.skip):
         return "its front matter cannot be read"

@@ -1,11 +1,13 @@
 import json
-import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from click.testing import CliRunner
 
+from indexer.api.library import Libraries
+from indexer.sources.worktree.tree import Selection
 from server.cli.main import cli
-from tests.support import COMMAND, write
+from tests.support import write
 
 PAGES = ["guide.md", "prices.md", "drafts/plan.md", "drafts/[id]/a.md", "drafts/[id]/b.wip.md"]
 
@@ -85,6 +87,7 @@ def test_a_deleted_library_is_closed_until_it_is_forgotten(root, kartoteka, loca
     (root / "docs/kartoteka.json").unlink()
     reader = local(root)
     assert reader.grep("otters") == [] and "missing" in kartoteka("check", status=1)
+    assert "would show what that hid" in kartoteka("library", "init", "docs", status=2)
     kartoteka("library", "forget", "docs")
     assert len(reader.grep("otters")) == 5
 
@@ -97,9 +100,10 @@ def test_a_row_of_a_manifest_is_edited_too(root, kartoteka):
     assert "no sound row" in kartoteka("library", "publish", "corpus/b.md", status=2)
 
 
-def test_simultaneous_edits_are_all_kept(root, kartoteka):
+def test_simultaneous_edits_are_all_kept(root, kartoteka, tmp_path):
     kartoteka("library", "init", "docs")
-    runs = [subprocess.Popen([*COMMAND, "library", "unpublish", f"docs/{page}"]) for page in PAGES]
-    assert [run.wait() for run in runs] == [0] * len(PAGES)
+    libraries = Libraries(None, [tmp_path / "notes"], Selection())
+    with ThreadPoolExecutor(len(PAGES)) as threads:
+        list(threads.map(lambda page: libraries.set_public(root / "docs" / page, False), PAGES))
     assert public(kartoteka) == []
     assert [path.name for path in (root / "docs").glob("kartoteka*")] == ["kartoteka.json"]
