@@ -45,7 +45,7 @@ def links(path: str | None, kind: "LinkKind | None", **flags: Any) -> None:
             rows = data_of(envelope)["links"]
             print_json(envelope)
         else:
-            printer, rows = Printer(flags["color"]), every_link(call, path, kind)
+            printer, rows = Printer(flags["color"]), every_link(call, path, kind, flags["cursor"])
             printer.print(link_lines(rows, printer, call))
             tell(hint_of(call.findings))
             if call.place.folder and path == call.place.folder and not rows:
@@ -53,10 +53,12 @@ def links(path: str | None, kind: "LinkKind | None", **flags: Any) -> None:
     sys.exit(2 if call.incomplete else 0 if rows else 1)
 
 
-def every_link(call: "CommandCall", path: str | None, kind: "LinkKind | None") -> "list[LinkRow]":
+def every_link(
+    call: "CommandCall", path: str | None, kind: "LinkKind | None", cursor: str | None = None
+) -> "list[LinkRow]":
     from indexer.api.links import FindLinks
 
-    return call.ask(FindLinks(path, kind, limit=sys.maxsize, chars=sys.maxsize))["links"]
+    return call.ask(FindLinks(path, kind, limit=sys.maxsize, chars=sys.maxsize, cursor=cursor))["links"]
 
 
 def link_lines(rows: "list[LinkRow]", printer: Printer, call: "CommandCall") -> Iterator[str]:

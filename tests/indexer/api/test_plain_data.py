@@ -11,7 +11,7 @@ from typing import is_typeddict
 import pytest
 
 from indexer import api
-from indexer.api import Cancellation, requests, results
+from indexer.api import Cancellation, links, requests, results
 from indexer.api.engine import Reply
 from indexer.api.maintenance import check_libraries
 from tests.support import CHECKOUT, write
@@ -40,6 +40,7 @@ REQUESTS = [
     requests.ReportStatus(ODD),
     requests.MeasureIndex(ranked=True),
     requests.RankTexts("total", {"key": ["name", "the total"]}),
+    links.FindLinks("corpus/pay.md", None, **PAGE),
 ]
 
 
@@ -69,13 +70,17 @@ def tools(root, local):
     rows = [{"id": "pay", "title": "Оплата", "url": "/pay", "file": "pay.md", "public": True}]
     write(root, {ODD: "def total():\n    return 1\n" + "total()\n" * 4})
     write(
-        root, {"corpus/manifest.json": json.dumps(rows), "corpus/pay.md": "# Pay\n\nRefunds take a week.\n"}
+        root,
+        {
+            "corpus/manifest.json": json.dumps(rows),
+            "corpus/pay.md": "# Pay\n\nRefunds take a week.\n" + "[a](b)\n" * 3,
+        },
     )
     return local(root, toolsets="all")
 
 
 def test_every_request_and_result_survives_json(tools, tmp_path):
-    kinds = {kind for kind in vars(requests).values() if isinstance(kind, type)}
+    kinds = {kind for kind in (vars(requests) | vars(links)).values() if isinstance(kind, type)}
     asked = {kind for kind in kinds if issubclass(kind, requests.Request)} - {
         requests.Request,
         requests.Paged,
@@ -92,7 +97,8 @@ def test_every_request_and_result_survives_json(tools, tmp_path):
     # JSON that another language reads has no lone surrogates either.
     json.dumps(got, ensure_ascii=False).encode()
     shapes = list(shapes_in(got))
-    for kind in filter(is_typeddict, vars(results).values()):
+    shaped = set(filter(is_typeddict, (vars(results) | vars(links)).values()))
+    for kind in shaped - {results.EmbeddingStatus}:  # which needs a model
         assert any(kind.__required_keys__ <= keys <= kind.__annotations__.keys() for keys in shapes), kind
 
 

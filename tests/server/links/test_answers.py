@@ -122,6 +122,7 @@ def test_links_prints_a_line_for_each(kartoteka, root):
     ]
     assert "docs/bell.md:1: \\x1b[2J.md  [no file]" in kartoteka("links").stdout
     assert json.loads(kartoteka("links", "--json").stdout)["data"]["total"] == 3
+    assert "cursor does not belong" in kartoteka("links", "--cursor", "x").stderr
     assert (result.exit_code, kartoteka("links", "docs/old").exit_code) == (0, 1)
 
 

@@ -5,8 +5,6 @@ import json
 import random
 import shutil
 
-import pytest
-
 from indexer.live.linking import LinkReader
 from tests.support import write
 
@@ -45,13 +43,12 @@ def transcript(tools, paths=PATHS):
     return [tools.call("find_links", path=path, kind=kind) for path, kind in itertools.product(paths, KINDS)]
 
 
-@pytest.mark.parametrize("answers", ["full", "compact"])
-def test_a_link_to_a_private_page_looks_like_one_to_a_missing_page(root, local, answers):
+def test_a_link_to_a_private_page_looks_like_one_to_a_missing_page(root, local):
     transcripts = []
     for with_private in (True, False):
         shutil.rmtree(root)
         build(root, with_private)
-        tools = local(root, answers=answers, watch=False, rebuild=True)
+        tools = local(root, watch=False, rebuild=True)
         transcripts.append(transcript(tools))
         tools.close()
     assert transcripts[0] == transcripts[1]
@@ -67,7 +64,7 @@ def test_rules_and_front_matter_hide_links_too(root, local):
         write(root / "notes", {"open.md": OPEN, "guide.md": "", **files})
         write(root, {"kartoteka.json": json.dumps({"version": 1, "private": ["notes/inner/"]})})
         paths = [path and path.replace("corpus", "notes") for path in PATHS]
-        transcripts.append(transcript(local(root, watch=False, rebuild=True), paths))
+        transcripts.append(transcript(local(root, answers="compact", watch=False, rebuild=True), paths))
     assert transcripts[0] == transcripts[1]
     assert "hush.md#part" in json.dumps(transcripts[0])
 
@@ -116,7 +113,9 @@ def test_links_after_each_change_are_those_of_a_new_index(root, local, tmp_path)
             )
 
 
-def test_pages_are_read_when_first_asked_for_and_after_a_save_only_that_one(root, local, monkeypatch):
+def test_pages_are_read_when_first_asked_for_and_after_a_save_only_that_one(
+    root, local, monkeypatch, in_workers
+):
     read, texts = LinkReader._read, []
 
     def noting(self, batch):
