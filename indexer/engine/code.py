@@ -12,10 +12,10 @@ from indexer.api.requests import LONGEST_SYMBOL, SearchCode
 from indexer.api.results import CodeResult, CodeResults
 from indexer.api.sizes import clipped, cut_line, json_chars
 from indexer.engine.converted import note_cells
-from indexer.engine.frames import frames_of
+from indexer.engine.frames import Frame, frames_of
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.leads import MOST_WORDS, WORD_CHARS, is_name, note_holder, place_of
-from indexer.engine.places import frames_in, paths_in
+from indexer.engine.places import Places
 from indexer.engine.probes import why_no_file
 from indexer.search.ranking.code.brevity import leading, rivals
 from indexer.search.ranking.code.clues import Clue
@@ -44,7 +44,9 @@ def search_code(inquiry: Inquiry, request: SearchCode) -> CodeResults:
     query, globs = CodeQuery(request.query), inquiry.globs(request.globs)
     # Files outside the globs count too, in the statistics.
     snapshot = inquiry.snapshot("code", reads=partial(has_chunks, "code"))
-    clues = clues_in(snapshot, query)
+    frames = frames_of(query.text)
+    places = Places(snapshot, (each.root.name for each in inquiry.roots.workspaces))
+    clues = [*places.of_frames(frames), *places.of_paths(query.text, frames), *clues_of(snapshot, query)]
     ranked = rank(snapshot, query, globs, request.limit, clues)
     # A report points to several places, and a line for each is cheap.
     is_cut = request.brief and not query.is_report
@@ -59,7 +61,9 @@ def search_code(inquiry: Inquiry, request: SearchCode) -> CodeResults:
     shown = [each.chunk for each in ranked[: len(results)]]
     note_cells(inquiry, snapshot, shown)
     if ranked and (query.is_report or any(each.marked for each in ranked[:1])):
-        _note_places(inquiry, query, clues, shown)
+        _note_places(inquiry, frames, clues, shown)
+        if not (clues or frames) and script_of(query.text) != LATIN:
+            inquiry.note("code_language")
     elif ranked:
         _note_lacking(inquiry, snapshot, query, globs, shown)
     elif not why_no_file(inquiry, snapshot, globs):
@@ -73,11 +77,6 @@ def search_code(inquiry: Inquiry, request: SearchCode) -> CodeResults:
         if not (foreign or globs):
             note_holder(inquiry, snapshot, sorted(Question(query.title).keywords, key=len, reverse=True))
     return {"results": results}
-
-
-def clues_in(snapshot: Snapshot, query: CodeQuery) -> list[Clue]:
-    frames = frames_of(query.text)
-    return [*frames_in(snapshot, frames), *paths_in(snapshot, query.text, frames), *clues_of(snapshot, query)]
 
 
 def _result(inquiry: Inquiry, ranked: ScoredChunk, symbol: str, content: str) -> CodeResult:
@@ -140,15 +139,15 @@ def _whole(chunk: StoredChunk) -> dict[int, str]:
     return dict(enumerate(lines)) if chunk.tag != BETWEEN and json_chars(lines) <= _WHOLE_CHARS else {}
 
 
-def _note_places(inquiry: Inquiry, query: CodeQuery, clues: list[Clue], shown: list[StoredChunk]) -> None:
+def _note_places(inquiry: Inquiry, frames: list[Frame], clues: list[Clue], shown: list[StoredChunk]) -> None:
     """The surest frame and the surest message, if the results do not have them."""
-    for kind in ("frame", "message"):
+    for kind, finding in (("frame", "frame_elsewhere"), ("message", "message_elsewhere")):
         own = (each for each in clues if each.kind == kind and each.line and each.strength >= _SURE_CLUE)
         if (best := max(own, key=attrgetter("strength"), default=None)) and not any(
             each.file == best.file and each.line <= best.line <= each.end_line for each in shown
         ):
-            inquiry.note(f"{kind}_elsewhere", place_of(inquiry, best.file, best.line))
-    if len(frames_of(query.text)) > 1 and all(each.kind != "frame" for each in clues):
+            inquiry.note(finding, place_of(inquiry, best.file, best.line))
+    if len(frames) > 1 and all(each.kind != "frame" for each in clues):
         inquiry.note("foreign_frames")
 
 

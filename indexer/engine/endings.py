@@ -1,11 +1,10 @@
 """Finding a file by the end of its path: one that is shortened, or that comes from another machine."""
 
-import re
 from itertools import islice, takewhile
 
 from indexer.api import KartotekaError
 from indexer.api.sizes import clipped
-from indexer.engine.frames import Frame, frames_of
+from indexer.engine.frames import Frame, frames_of, names_along
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.locating import Enclosures, symbol_of
 from indexer.engine.paths import Target, namesakes, split_place
@@ -15,11 +14,6 @@ from indexer.search.symbols.symbol import Symbol
 from indexer.search.symbols.words import word_search
 from indexer.store.snapshot import File, Snapshot
 
-_SEPARATOR = re.compile(r"[/\\]+")
-# Up to the last folder of installed packages. A file there may share much of its path with a project's.
-_INSTALLED = re.compile(
-    r"(?:.*[/\\])?(?:(?:site|dist)-packages|node_modules|python3[\d.]*|Lib|pkg/mod|go/src|\.cargo|rustc|gems)[/\\]"
-)
 _MOST_NAMED = 4
 _NAMED_CHARS = 80
 
@@ -27,7 +21,7 @@ _NAMED_CHARS = 80
 def find_target(inquiry: Inquiry, given: str, symbol: str | None = None) -> tuple[Snapshot, Target]:
     """The file at this very path; failing that, the one that a frame or the end of a path means."""
     frames, place = frames_of(given), split_place(given)
-    names = {_names(path)[-1] for path in (place.path, *(frame.path for frame in frames))}
+    names = {names_along(path)[-1] for path in (place.path, *(frame.path for frame in frames))}
     exact = inquiry.resolver.reads(given)
     snapshot = inquiry.snapshot(reads=lambda path: exact(path) or path.rpartition("/")[2] in names)
     try:
@@ -38,7 +32,7 @@ def find_target(inquiry: Inquiry, given: str, symbol: str | None = None) -> tupl
             raise
         if frames:
             return snapshot, _innermost(inquiry, snapshot, frames, error)._replace(end_line=place.end_line)
-        wanted = _names(place.path)
+        wanted = names_along(place.path)
         files = [file for file in namesakes(snapshot, wanted[-1]) if _shared(file, wanted) == len(wanted)]
         if len(files) > 1 and (symbol := symbol or place.symbol):
             files = _defining(snapshot, files, symbol_of(symbol)) or files
@@ -95,12 +89,11 @@ def _files_of(inquiry: Inquiry, snapshot: Snapshot, frame: Frame) -> list[File]:
     except KartotekaError as error:
         if error.code == "not_indexed":
             return []
-    wanted, fits = _names(frame.path), {}
+    wanted, fits = names_along(frame.path), {}
     for file in namesakes(snapshot, wanted[-1]):
         shared, named = _shared(file, wanted), _is_in_function(snapshot, file, frame)
         whole = shared in (len(wanted), file.path.removeprefix(file.view.origin.prefix).count("/") + 1)
-        if installed := _INSTALLED.match(frame.path):
-            inside = _names(frame.path[installed.end() :])
+        if inside := frame.installed:
             is_ours = shared >= len(inside) or named or (whole and _root_name(inquiry, file) in inside)
             is_meant = shared > 1 and is_ours
         else:
@@ -122,10 +115,6 @@ def _may_hold(file: File, frame: Frame) -> bool:
 def _is_in_function(snapshot: Snapshot, file: File, frame: Frame) -> bool:
     around = Enclosures(snapshot, file).around(frame.line) if frame.function else None
     return around is not None and frame.function in around.name.split(".")
-
-
-def _names(path: str) -> list[str]:
-    return [name for name in _SEPARATOR.split(path) if name != "."] or [""]
 
 
 def _shared(file: File, wanted: list[str]) -> int:

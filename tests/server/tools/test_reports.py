@@ -90,18 +90,20 @@ def test_the_title_outweighs_the_body_and_tests_stay_behind(root, local):
 FRAMES = {
     "src/com/a/Till.java": (
         "class Till {\n void a() {}\n void b() {\n }\n}",
-        "\tat com.a.Till.b(Till.java:3)",
+        "\tat com.a.Till.a(Till.java:2)\nCaused by: x.Y\n\tat com.a.Till.b(Till.java:3)",
     ),
     "web/till.js": ("function a() {}\n\nfunction b() {\n}", "    at b (/srv/web/till.js:3:9)"),
     "api/pay.ts": ("function a() {}\n\nfunction b() {\n}", "    at b (/srv/dist/api/pay.js:1:900)"),
-    "pay/till.go": ("package pay\nfunc a() {}\nfunc b() {\n}", "x/pay.b()\n\t/go/x/pay/till.go:3 +0x1d"),
+    "pay/till.go": ("package pay\nfunc a() {}\nfunc b() {\n}", "x/pay.b.func1()\n\t/x/pay/till.go:90 +0x1d"),
     "src/till.rs": ("fn a() {}\n\nfn b() {\n}", "thread 'main' panicked at src/till.rs:3:5:"),
+    "src/cart.rs": ("fn a() {}\n\nfn b() {\n}", "  4: shop::b::{{closure}}\n     at ./src/cart.rs:90:5"),
+    "web/cart.js": ("function a() {}\n\nfunction b() {\n}", "b/<@http://localhost/web/cart.js:90:9"),
     "lib/till.rb": ("def a; end\n\ndef b\nend", "/srv/lib/till.rb:90:in 'Till#b'"),
     "lib/till.ex": ("defmodule T do\n def a, do: 1\n def b, do: 2\nend", "(shop 1.0) lib/till.ex:90: T.b/0"),
     "src/Till.php": ("<?php\nfunction a() {}\nfunction b() {\n}", "#0 /srv/src/Till.php(3): a()"),
     "cs/Till.cs": (
         "class Till {\n void a() {}\n void b() {\n }\n}",
-        "at P.Till.b() in C:\\cs\\Till.cs:line 3",
+        "at P.Till.b() in C:\\cs\\Till.cs:line 90",
     ),
     "new/till.py": ("def a(): ...\n\ndef b():\n    ...", "File ~/env/new/till.py:90, in Till.b(self)"),
     "old/till.py": ("def a(): ...\n\ndef b():\n    ...", "~/env/old/till.py in b(x)\n  89\n---> 90  y"),
@@ -114,6 +116,23 @@ def test_a_frame_of_each_language_points_to_its_function(root, local):
     for path, (_, trace) in FRAMES.items():
         file, symbol = found(tools, f"It is gone\n\n{trace}")[0]
         assert (file, symbol[-1]) == (path, "b")
+
+
+def test_a_dependency_with_our_file_names_is_not_us(root, local):
+    code = "function a() {}\n\nfunction b() {\n}\n"
+    write(root, {"index.js": code, "lib/utils.js": code, "kinds.js": "function typeError() {}\n"})
+    tools = local(root)
+    trace = "TypeError: it is all gone\n  at z (/x/node_modules/{0}/lib/utils.js:3:1)\n"
+    trace += "  at /x/node_modules/{0}/index.js:1:1"
+    assert "No frame" in tools.data("search_code", query=trace.format("other"))["hint"]
+    assert found(tools, trace.format(f"{root.name}@1.2.0"))[0] == ("lib/utils.js", "b")
+
+
+def test_a_report_with_no_english_word_is_told_why_it_finds_little(root, local):
+    write(root, SHOP | {"ru.js": "const TEXTS = {empty: 'корзина пуста'}\n"})
+    tools, report = local(root), "Корзина не считает сумму\n\nРаньше всё работало."
+    assert "English" in tools.data("search_code", query=report)["hint"]
+    assert "hint" not in tools.data("search_code", query=f"{report} Дело в Basket.total")
 
 
 def test_the_answer_quotes_the_line_of_the_clue_and_hints_at_what_it_lacks(root, local):
@@ -174,6 +193,10 @@ def test_a_route_finds_its_handler_before_names_with_its_words(root, local):
         "POST /api/send": ("src/app/api/send/route.ts", "POST"),
         "what handles GET http://localhost:3000/api/send?x=1": ("src/app/api/send/route.ts", "GET"),
         "/orders/17": ("src/app/(shop)/orders/[id]/page.tsx", "Page"),
+        "POST api/send": ("src/app/api/send/route.ts", "POST"),
+        "https://shop.example/api/send fails": ("src/app/api/send/route.ts", "GET"),
+        "GET /orders/abc": ("src/app/(shop)/orders/[id]/page.tsx", "Page"),
+        "DELETE /feeds/news": ("mux.go", "wire"),
         "/api/ping": ("pages/api/ping.html", None),
         "POST /api/coupons": ("src/routes/api/coupons/+server.ts", "POST"),
         "GET /gifts/3": ("app/routes/gifts.$id.tsx", "loader"),

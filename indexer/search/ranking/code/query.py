@@ -26,6 +26,9 @@ _LINK = re.compile(r"https?://\S+")
 _TRACE_LINE = re.compile(
     r"\s*+(?:File |at |from \S+:\d|Traceback|goroutine |#\d+ |-*+>? *+\d++:? |\S+\.\w+:\d|\S+\.py\b)"
 )
+_TRACEBACK = "Traceback (most recent call last)"
+# Java, JavaScript and C# print the error's type and its message above the frames.
+_THROWN = re.compile(r'(?:Exception in thread ".*?" |Uncaught )?[\w.$]*(?:Error|Exception): .{10,}+\n\s++at ')
 _SPACED_WORD = re.compile(r"[^\W\d_],? (?=[^\W\d_])")
 _SENTENCE_WORDS = 4
 _FIRST_SENTENCE = re.compile(rf".{{1,{_LONGEST_TITLE}}}?(?:[.?!](?=\s)|$)|.{{1,{_LONGEST_TITLE}}}")
@@ -75,7 +78,8 @@ def _counted(text: str) -> Counter[str]:
 def _parts(text: str) -> tuple[str, str, str]:
     """A trace's words are its framework's, and in no part. A bare trace has its message for a title."""
     first, _, rest = text.partition("\n")
-    if _TRACE_LINE.match(first) and not _is_sentence(first.removeprefix("Traceback (most recent call last)")):
+    is_frame = _TRACE_LINE.match(first) and not _is_sentence(first.removeprefix(_TRACEBACK))
+    if is_frame or _THROWN.match(text):
         title, rest = "".join(messages_in(text)[:1]), text
     else:
         title = found[0] if len(first) > _LONGEST_TITLE and (found := _FIRST_SENTENCE.match(first)) else first

@@ -16,8 +16,9 @@ from indexer.store.snapshot import File, Snapshot
 _METHODS = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
 _ROUTE = re.compile(
     rf"(?:\b((?i:{_METHODS}))[ \t]++[\"'`]?|(?<![^\s\"'`(=]))(?:https?://(?:localhost|[\d.]++)(?::\d++)?|"
-    rf"(?(1)https?://[^/\s]++|(?!)))?((?:/[\w:{{}}<>\[\]*$~%@-]++(?:\.\w++)*+){{1,12}}+)"
+    rf"https?://[^/\s]++(?(1)|(?=/api/)))?((?:/[\w:{{}}<>\[\]*$~%@-]++(?:\.\w++)*+){{1,12}}+)"
 )
+_UNROOTED = re.compile(rf"\b({_METHODS}) (?=[a-z][\w-]*+/)")  # POST api/send
 _FILE_NAME = re.compile(r"\.(?!json$|xml$|html$|txt$|\d)\w+$")
 _METHOD = re.compile(rf"(?<![a-z])(?i:{_METHODS})(?![a-z])|(?<=[a-z])(?:{_METHODS.title()})(?![a-z])")
 _STRING = re.compile(r"""["'`]((?:[A-Z]+ )?[^"'`\s]{1,200})["'`]""")
@@ -31,6 +32,7 @@ _ROUTING_FOLDERS = frozenset({"app", "pages", "routes", "server"})
 _OWN_FILES = frozenset({"route", "page", "index", "server", "_index"})  # their folder names the route
 
 _MOST_ROUTES = 4
+_MOST_SEGMENTS = 3
 _MOST_LINES = 200
 _LINE_CHARS = 1000
 _MOST_CLUES = 6
@@ -53,17 +55,18 @@ class Route(NamedTuple):
 def routes_in(text: str) -> list[Route]:
     found = (
         Route(method.upper(), tuple(path.split("/")[1:]))
-        for method, path in _ROUTE.findall(text)
+        for method, path in _ROUTE.findall(_UNROOTED.sub(r"\1 /", text))
         if method or not _FILE_NAME.search(path)
     )
     return sorted(dict.fromkeys(found), key=lambda route: not route.method)[:_MOST_ROUTES]
 
 
 def handlers(snapshot: Snapshot, route: Route) -> list[Clue]:
-    """Those that fit it best."""
-    clues = [*_by_path(snapshot, route), *_by_string(snapshot, route)]
-    clues.sort(key=lambda each: (-each.strength, each.file.key, each.line))
-    return clues[:_MOST_CLUES]
+    """Those that fit it best. Its last words may be values, as in /users/bob."""
+    for segment in route.fixed[::-1][: _MOST_SEGMENTS if route.method else 1]:
+        if clues := [*_by_path(snapshot, route, segment), *_by_string(snapshot, route, segment)]:
+            return sorted(clues, key=lambda each: (-each.strength, each.file.key, each.line))[:_MOST_CLUES]
+    return []
 
 
 def _fit(route: Route, pattern: list[str]) -> float:
@@ -81,8 +84,8 @@ def _fit(route: Route, pattern: list[str]) -> float:
     return float(share * min(1, len(route.segments) / len(pattern)))
 
 
-def _by_path(snapshot: Snapshot, route: Route) -> Iterator[Clue]:
-    for file in _files_with(snapshot.derived(Corpus, "code"), route):
+def _by_path(snapshot: Snapshot, route: Route, segment: str) -> Iterator[Clue]:
+    for file in _files_with(snapshot.derived(Corpus, "code"), segment):
         pattern, methods = _route_of(file.path)
         if fit := _fit(route, pattern):
             outline = outline_of(snapshot, file)
@@ -110,22 +113,20 @@ def _route_of(path: str) -> tuple[list[str], list[str]]:
     ], methods
 
 
-def _files_with(corpus: Corpus, route: Route) -> Iterator[File]:
-    """Those whose path has the route's last fixed segment."""
-    for view in corpus.views if route.fixed else ():
-        numbers = [number for number, path in enumerate(view.paths) if route.fixed[-1] in path]
+def _files_with(corpus: Corpus, segment: str) -> Iterator[File]:
+    for view in corpus.views:
+        numbers = [number for number, path in enumerate(view.paths) if segment in path]
         ranked = view.visible[numbers] & np.isin(numbers, view.segment.chunks["code"].files)
         yield from (File(view, number) for number, kept in zip(numbers, ranked, strict=True) if kept)
 
 
-def _by_string(snapshot: Snapshot, route: Route) -> Iterator[Clue]:
-    for segment in route.fixed[-1:]:
-        # Django writes no slash before the first segment.
-        texts = f"/{segment}", f'"{segment}/', f"'{segment}/", f"^{segment}/"
-        searches = (islice(LiteralSearch(snapshot, text, tests=False).hits(), _MOST_LINES) for text in texts)
-        for hit in dict.fromkeys(chain.from_iterable(searches)):
-            if fit := _fit_of_line(route, hit.text[:_LINE_CHARS]):
-                yield Clue("route", hit.file, hit.line, fit)
+def _by_string(snapshot: Snapshot, route: Route, segment: str) -> Iterator[Clue]:
+    # Django writes no slash before the first segment.
+    texts = f"/{segment}", f'"{segment}/', f"'{segment}/", f"^{segment}/"
+    searches = (islice(LiteralSearch(snapshot, text, tests=False).hits(), _MOST_LINES) for text in texts)
+    for hit in dict.fromkeys(chain.from_iterable(searches)):
+        if fit := _fit_of_line(route, hit.text[:_LINE_CHARS]):
+            yield Clue("route", hit.file, hit.line, fit)
 
 
 def _fit_of_line(route: Route, line: str) -> float:
