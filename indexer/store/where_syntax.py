@@ -23,6 +23,7 @@ _OPENER, _CLOSER = qparser.GroupPlugin.OpenBracket, qparser.GroupPlugin.CloseBra
 _FUZZINESS = qparser.FuzzyTermPlugin.FuzzinessNode
 _RANGE = re.compile(r"[\[{](?:\S*\s+)?TO[\s\]}]|[<>]=?\d")
 _FOREIGN_OPERATOR = re.compile(r"&&?$|\|\|?$|!|[+-](?:[^\W\d]|$)")
+_QUOTED = re.compile(r'"[^"]*"|[«“„]([^"«»“”„]*)[»”“]')  # Whoosh knows only the straight quotes
 _SHOWN_CHARS = 40
 
 
@@ -52,6 +53,7 @@ _OPERATORS = {
 
 def parse(text: str) -> Any:
     """Whoosh's query of And, Or and Not, with the words as they were typed."""
+    text = _QUOTED.sub(lambda match: match[0] if match[1] is None else f'"{match[1]}"', text)
     parser = _parser()
     tokens = parser.tag(text)
     if sum(isinstance(token, syntax.TextNode) for token in tokens) > MOST_CLAUSES:
