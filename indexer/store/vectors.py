@@ -70,6 +70,13 @@ class Vectors:
         similarities: Array = found / _norms(others)[:, None]
         return similarities
 
+    @staticmethod
+    def mean_direction(vectors: Sequence[bytes]) -> tuple[bytes, float]:
+        """The mean of their unit vectors, as a vector and its length."""
+        rows = _rows(vectors)
+        mean = (rows / _norms(rows)[:, None]).mean(axis=0)
+        return quantised(mean), float(np.linalg.norm(mean))
+
     def lacking(self, corpus: Corpus, numbers: Array) -> dict[int, tuple[str, str]]:
         """The label and text of these passages by key, but for those that the cache has gained meanwhile."""
         texts = {_key(text): text for text in (_text_of(corpus, number) for number in numbers.tolist())}
@@ -122,10 +129,3 @@ def _products(few: Array, many: Array) -> Array:
     kind: Any = np.float32 if many.shape[1] <= _EXACT_DIMENSIONS else np.float64
     blocks = (many[start : start + _BATCH].astype(kind) for start in range(0, len(many), _BATCH))
     return np.concatenate([few.astype(kind) @ block.T for block in blocks], axis=1)
-
-
-def mean_direction(vectors: Sequence[bytes]) -> tuple[bytes, float]:
-    """The mean of their unit vectors, as a vector and its length."""
-    rows = _rows(vectors)
-    mean = (rows / _norms(rows)[:, None]).mean(axis=0)
-    return quantised(mean), float(np.linalg.norm(mean))

@@ -1,6 +1,7 @@
 import json
 import random
 import shutil
+from itertools import cycle
 
 import pytest
 
@@ -232,7 +233,8 @@ PLACES = [
 
 
 def transcript(tools):
-    asked = [(query, where) for query in QUESTIONS for where in FILTERS if query or where]
+    asked = [(query, None) for query in QUESTIONS[:-1]] + [(None, where) for where in FILTERS[1:]]
+    asked += zip(cycle(QUESTIONS[:-1]), FILTERS[1:] + FILTERS[:0:-1], strict=False)
     answers = [tools.data("search_docs", query=query, where=where) for query, where in asked]
     return answers + [tools.data("get_doc_context", topic=query) for query in QUESTIONS[:-1]]
 

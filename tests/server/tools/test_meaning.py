@@ -49,7 +49,7 @@ def test_paraphrases_are_found_through_a_real_client(root, model, serve, local):
     assert server.data("index_status")["embeddings"] == {"model": "toy", "embedded": 4, "passages": 4}
     assert "hint" not in server.data("get_doc_context", topic="my money back")
     assert [best(server, topic) for topic in ("my money back", "где посылка")] == ["docs/a.md", "docs/b.md"]
-    for foreign in ("feed a kitten", "reset the password with Okta", "password for kerberos"):
+    for foreign in ("feed a kitten", "reset the password with Okta", "password for kerberos", "12345"):
         assert best(server, foreign) is None
     assert server.data("search_docs", query="kitten")["results"] == []
     assert server.data("search_docs", query="money", file_glob="b.md")["results"] == []
@@ -90,7 +90,7 @@ def test_a_reader_gets_the_same_with_and_without_private_pages(tmp_path, model, 
     assert transcripts[0] == transcripts[1]
 
 
-def test_vectors_are_kept_by_content_and_model(root, model, local):
+def test_vectors_are_kept_by_content_and_model_and_a_lost_worker_is_replaced(root, model, local, monkeypatch):
     write(root, DOCS)
     options = ["--root", root, "--embeddings", model, "--no-daemon"]
     assert "covers 0% of the docs; `kartoteka index`" in str(
@@ -99,23 +99,17 @@ def test_vectors_are_kept_by_content_and_model(root, model, local):
     assert "4 of 4 passages, by toy" in run("index", *options).stdout
     (root / "docs/a.md").rename(root / "docs/moved.md")
     moved = model.rename(model.with_name("other"))
-    assert best(local(root, watch=False, rebuild=True, embeddings=moved), "money") == "docs/moved.md"
-    write_model(moved, seed=1)
-    assert local(root, watch=False, embeddings=moved).data("index_status")["embeddings"]["embedded"] == 0
-
-
-def test_a_running_engine_outlives_a_lost_worker_and_a_replaced_model(root, model, local, monkeypatch):
-    write(root, DOCS)
-    local(root, embeddings=model).wait_ready()
-    tools = local(root, embeddings=model)  # it has nothing to embed
+    tools = local(root, rebuild=True, embeddings=moved)
+    assert best(tools, "my money back") == "docs/moved.md"
+    monkeypatch.setattr("indexer.engine.embedder._RETRY_SECONDS", 0.05)
     with monkeypatch.context() as patch:
         patch.setattr(ModelWorkers, "_in_turn", Mock(side_effect=WorkerError("a worker process ended")))
-        patch.setattr("indexer.engine.embedder._RETRY_SECONDS", 0.05)
-        assert "The model failed" in tools.data("get_doc_context", topic="money")["hint"]
-    wait_until(lambda: best(tools, "money") == "docs/a.md", 20)
-    write_model(model, seed=1)
+        assert "by words alone" in tools.data("get_doc_context", topic="money")["hint"]
+    wait_until(lambda: best(tools, "money") == "docs/moved.md", 20)
+    write_model(moved, seed=1)
+    assert tools.data("index_status")["embeddings"]["embedded"] == 0
     tools.wait_ready()
-    assert (best(tools, "my money back"), best(tools, "credentials")) == ("docs/a.md", "docs/c.md")
+    assert (best(tools, "my money back"), best(tools, "credentials")) == ("docs/moved.md", "docs/c.md")
 
 
 def test_a_damaged_model_leaves_ranking_by_words_and_is_reported(root, model, local):

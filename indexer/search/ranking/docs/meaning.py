@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -11,7 +11,9 @@ from indexer.search.ranking.docs.pages import PageTable
 from indexer.search.ranking.docs.trust import assurance
 from indexer.search.ranking.language import LATIN, script_of
 from indexer.store.arrays import Array
-from indexer.store.vectors import Vectors, mean_direction
+
+if TYPE_CHECKING:
+    from indexer.store.vectors import Vectors
 
 Embed = Callable[[Sequence[str]], list[bytes] | None]
 """The vectors of questions; None if the model is not there in time."""
@@ -32,16 +34,16 @@ _STEPS = 2**14  # sums are of integers, so that they do not depend on the segmen
 class Meaning:
     """A passage's `nearness` is 0 if it is as near to the neutral questions, and NaN without a vector."""
 
-    def __init__(self, table: PageTable, vectors: Vectors, embed: Embed, found: list[bytes]) -> None:
+    def __init__(self, table: PageTable, vectors: "Vectors", embed: Embed, found: list[bytes]) -> None:
         self._table, self._vectors, self._embed = table, vectors, embed
-        neutral, length = mean_direction(found[1:])
+        neutral, length = vectors.mean_direction(found[1:])
         self._to_question, to_neutral = vectors.similarities(table.corpus, [found[0], neutral])
         self._to_neutral, self._unit = to_neutral * length, max(1 - length**2, 1 / _STEPS)
         self.nearness: Array = (self._to_question - self._to_neutral) / self._unit
         self.chance: float = CHANCE + CHANCE_A_DECADE * np.log10(max(1, table.corpus.count))
 
     @classmethod
-    def of(cls, table: PageTable, vectors: Vectors, embed: Embed, text: str) -> Self | None:
+    def of(cls, table: PageTable, vectors: "Vectors", embed: Embed, text: str) -> Self | None:
         found = embed([text, *NEUTRAL_QUESTIONS.get(script_of(text), NEUTRAL_QUESTIONS[LATIN])])
         return None if found is None else cls(table, vectors, embed, found)
 
