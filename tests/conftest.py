@@ -5,8 +5,12 @@ import signal
 import subprocess
 import sysconfig
 
+import contextlib
+import sys
+
 import pytest
 
+from indexer.live import workers
 from server.options import OPTIONS
 from tests.support import Client, Local, stop_engines
 
@@ -50,6 +54,36 @@ def skip_without_git(monkeypatch):
         return run(command, **options)
 
     monkeypatch.setattr(subprocess, "run", run_or_skip)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def shared_workers():
+    """A project in this process hands its idle workers to the next: starting them is most of a small test."""
+    spare, program, start, close = [], sys.executable, workers._Worker, workers.Workers.close
+
+    def take():
+        with contextlib.suppress(IndexError):
+            while sys.executable == program:
+                if (worker := spare.pop()).alive():
+                    return worker
+                worker.end()
+        return start()
+
+    def hand_over(pool):
+        with pool._lock:
+            idle, pool._idle = pool._idle, []
+            pool._all.difference_update(idle)
+        for worker in idle:
+            worker.retirement.cancel()
+        spare.extend(idle)
+        close(pool)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(workers, "_Worker", take)
+        patch.setattr(workers.Workers, "close", hand_over)
+        yield
+    for worker in spare:
+        worker.end()
 
 
 @pytest.fixture
