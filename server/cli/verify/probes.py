@@ -67,6 +67,7 @@ def _docs(trace: Trace) -> None:
     topic = page["title"] if page else "installation"
     trace.call("search_docs", {"query": topic, **_FEW}, _has("results"))
     trace.call("get_doc_context", {"topic": topic}, lambda data: data["found"] == bool(data.get("content")))
+    trace.call("find_links", {"kind": "broken"}, _has("links"))
 
 
 def _memory(trace: Trace) -> None:
