@@ -21,7 +21,7 @@ from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import Snapshot
 from indexer.text.decoding import compose
 
-_UNREAD = "The pages are still being read for their links. Asking again goes on from there."
+_UNREAD = "The pages are still being read for their links. Ask again shortly."
 _MOST_NAMED = 3
 
 

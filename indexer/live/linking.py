@@ -2,8 +2,10 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from indexer.analysis.documents.links.model import Page, PageFormat
+from indexer.deadline import Deadline
 from indexer.errors import KartotekaError
 from indexer.live.workers import NoWorkerError, WorkerError, Workers
 from indexer.sources.library.access import Role
@@ -12,6 +14,7 @@ from indexer.store.snapshot import File
 Key = tuple[PageFormat, int]  # with the digest of a text
 Batch = list[tuple[Key, bytes]]
 
+_CHECK_SECONDS = 0.05
 _BATCH_BYTES = 1024 * 1024
 # A scan manages megabytes a second; one that needs this long has hung.
 _BASE_SECONDS = 20.0
@@ -25,24 +28,33 @@ class LinkReader:
         self._workers = workers
         self._kept: dict[Role, dict[Key, Page]] = {}
         self._lock = threading.Lock()
+        self._thread = ThreadPoolExecutor(1)
 
     def pages(self, role: Role, files: Sequence[tuple[PageFormat, File]]) -> list[Page]:
-        """At the call's deadline it raises, and the next call goes on from there."""
+        """At the call's deadline it raises, and the reading goes on for the next call."""
         keys = [(kind, file.digest) for kind, file in files]
-        with self._lock:
-            known = {key: kept[key] for kept in self._kept.values() for key in keys if key in kept}
-            self._kept[role] = known
-        missing = {key: file for key, (_, file) in zip(keys, files, strict=True) if key not in known}
-
-        def read(batch: Batch) -> None:
-            pages = self._read(batch)
-            with self._lock:
-                known.update(pages)
-                self._kept[role].update(pages)
-
-        for _ in self._workers.each(read, _batches(missing.items())):
-            pass
+        wanted = {key: file for key, (_, file) in zip(keys, files, strict=True)}
+        if len(known := self._known(role, wanted)) < len(wanted):
+            reading = self._thread.submit(self._completed, role, wanted)
+            while not wait([reading], _CHECK_SECONDS).done:
+                Deadline.current().check()
+            known = reading.result()
         return [known.get(key, Page(whole=False)) for key in keys]
+
+    def _known(self, role: Role, wanted: dict[Key, File]) -> dict[Key, Page]:
+        with self._lock:
+            known = {key: kept[key] for kept in self._kept.values() for key in wanted if key in kept}
+            self._kept[role] = known.copy()
+        return known
+
+    def _completed(self, role: Role, wanted: dict[Key, File]) -> dict[Key, Page]:
+        known = self._known(role, wanted)
+        missing = [(key, file) for key, file in wanted.items() if key not in known]
+        for pages in self._workers.each(self._read, _batches(missing)):
+            known |= pages
+            with self._lock:
+                self._kept[role] |= pages
+        return known
 
     def _read(self, batch: Batch) -> dict[Key, Page]:
         """A page that fails its worker is left out, and so is tried again after the next change."""

@@ -4,9 +4,12 @@ import itertools
 import json
 import random
 import shutil
+import threading
 
+from indexer.api import Cancellation
+from indexer.api.links import FindLinks
 from indexer.live.linking import LinkReader
-from tests.support import write
+from tests.support import wait_until, write
 
 OPEN = """# Open
 [a](hush.md) [a](hush.md#part) [a](hush.md#prat) [a](Hush.md) [a](inner/) [a](inner/plan.md) [a](hush)
@@ -131,3 +134,23 @@ def test_pages_are_read_when_first_asked_for_and_after_a_save_only_that_one(
     write(root, {"7.md": "# Start\n"})
     assert [each["file"] for each in tools.data("find_links")["links"]] == ["19.md", "6.md"]
     assert texts[20:] == [b"# Start\n"]
+
+
+def test_reading_goes_on_after_a_call_has_run_out_of_time(root, local, monkeypatch):
+    read, batches, gate = LinkReader._read, [], threading.Event()
+
+    def slow(self, batch):
+        gate.wait(60)
+        batches.append(batch)
+        return read(self, batch)
+
+    monkeypatch.setattr(LinkReader, "_read", slow)
+    monkeypatch.setattr("indexer.live.linking._BATCH_BYTES", 1)
+    write(root, {f"{n}.md": f"[a]({n + 1}.md)" for n in range(40)})
+    tools = local(root, watch=False)
+    tools.data("list_project_files")
+    reply = tools.project.ask(FindLinks(None, None, chars=1000, patience=0.2), Cancellation(), None)
+    gate.set()
+    assert "still being read" in reply.incomplete
+    wait_until(lambda: len(batches) == 40)
+    assert (tools.data("find_links")["total"], len(batches)) == (1, 40)
