@@ -1,12 +1,11 @@
+import contextlib
 import gc
 import os
 import shutil
 import signal
 import subprocess
-import sysconfig
-
-import contextlib
 import sys
+import sysconfig
 
 import pytest
 
