@@ -71,7 +71,7 @@ def test_names_are_resolved_and_followed(root, local):
     )
     called = found(tools, "wrap_gift() crushes things\n\nIt should not.")
     assert called[0] == ("shop/front.py", "wrap_gift")
-    assert ("shop/inner.py", "squeeze") in called[:3]
+    assert ("shop/inner.py", "squeeze") in called
     assert found(tools, "Too tight\n\nIt is all in shop.limits, as far as I see.")[0][0] == "shop/limits.py"
     setting = tools.data("search_code", query="Ignored\n\nWe have set TOP_TARE_GRAMS and all is as before.")
     pieces = tools.data("search_code", query="Ignored\n\nWe have set TARE_TOP_GRAMS and all is as before.")

@@ -19,7 +19,7 @@ _ABBREVIATIONS = """address:addr allocate:alloc application:app argument:arg asy
     scheduler:sched source:src specification:spec statistics:stats string:str synchronous:sync temporary:tmp
     transaction:tx utility:util variable:var"""
 
-_DOER = re.compile(r"(?:(?<=([gmnpt]))\1)?(?:er|or)$|i$")
+_DOER = re.compile(r"(?:(?<=([gmnpt]))\1)?(?:er|or)$")
 _DOUBLING = re.compile(r"[^aeiou][aeiou][gmnpt]$")
 _SHORTEST_STEM = 3
 
@@ -42,7 +42,7 @@ def forms_of(term: str) -> dict[str, float]:
 
 
 def _kin(root: str) -> list[str]:
-    """The stemmer keeps apart an act and what does it: logging and logger, recovery and recoverer."""
+    """The stemmer keeps apart an act and what does it: logging and logger, parsing and parser."""
     if len(root) < _SHORTEST_STEM or not (root.isascii() and root.isalpha()):
         return []
     if doer := _DOER.search(root, _SHORTEST_STEM):

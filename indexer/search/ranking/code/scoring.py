@@ -13,7 +13,8 @@ from indexer.store.codec import Postings
 from indexer.store.corpus import Corpus
 
 # By field: name, context, path, body. A name is in the body too, so its weight comes on top of that.
-CHUNK_WEIGHTS = np.array([0.8, 0.3, 0.0, 1.0])
+# The path counts for the file. Its trace here lets a file be found by its name alone.
+CHUNK_WEIGHTS = np.array([0.8, 0.3, 0.001, 1.0])
 # What one occurrence counts for in the file as a whole.
 FILE_COUNTS = np.array([3.0, 0.0, 0.0, 1.0])
 FILE_K1 = 3.0  # a file repeats its subject often, so its counts saturate later than a chunk's
