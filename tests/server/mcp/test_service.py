@@ -1,6 +1,7 @@
 import asyncio
 import threading
 from contextvars import ContextVar
+from types import SimpleNamespace
 
 import pytest
 
@@ -17,7 +18,9 @@ class Crowd:
 
     def __init__(self):
         self._name = ContextVar("name")
-        self.service = Service(None, None, lambda: Caller("reader", frozenset(), self._name.get()))
+        self.service = Service(
+            None, SimpleNamespace(embeddings=None), lambda: Caller("reader", frozenset(), self._name.get())
+        )
         self.release, self.running = threading.Event(), []
 
     def _hold(self, call):
