@@ -54,6 +54,8 @@ def _try_engine(arguments: list[str]) -> None:
         return
     if any(name in word for word in arguments for name in _OWN_FILES):
         return
+    if arguments[0] == "find" and "-" in arguments:  # the engine has another stdin
+        return
     if arguments[0] == "serve":
         from kartoteka.front.reaching import reach
 

@@ -172,7 +172,10 @@ def _note_unknown(inquiry: Inquiry, snapshot: Snapshot, ranking: Ranking) -> Non
         unknown = [word for word in unknown if word in question.names]
     if ranking.named is not None or not unknown:
         return
-    telling = [word for word in unknown if not is_everyday(word)] or unknown
+    telling = [word for word in unknown if not is_everyday(word)]
+    if ranking.found and not telling:
+        return
+    telling = telling or unknown
     inquiry.note("unknown_words", [clipped(word, WORD_CHARS) for word in telling[:MOST_WORDS]])
     # The documents are sampled only if the question may be in another language.
     is_lost = len(unknown) * 2 > len(question.keywords) or not ranking.found

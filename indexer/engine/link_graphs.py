@@ -1,9 +1,6 @@
 """A snapshot's graphs of links, which live and die with it."""
 
-from typing import cast
-
 from indexer.engine.inquiry import Inquiry
-from indexer.engine.local import LocalEngine
 from indexer.search.links.graph import Graph
 from indexer.search.links.tree import Tree
 from indexer.store.snapshot import Snapshot
@@ -17,7 +14,7 @@ def graphs_of(inquiry: Inquiry, snapshot: Snapshot) -> list[Graph]:
         files = [(kind, tree.files[path]) for tree in trees for path, kind in tree.sources]
         # Reading is a wait for the index, and has that time.
         with inquiry.wait.applied():
-            pages = iter(cast(LocalEngine, inquiry.roots).link_reader.pages(inquiry.request.role, files))
+            pages = iter(inquiry.roots.link_reader.pages(inquiry.request.role, files))
         if inquiry.request.patience is not None:
             inquiry.deadline.restart()
         for tree in trees:

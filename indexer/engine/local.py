@@ -1,7 +1,6 @@
 """Taking each request to the function that answers it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +11,6 @@ from indexer.api.links import FindLinks
 from indexer.api.results import FileLines
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.roots import Roots
-from indexer.live.linking import LinkReader
 from indexer.live.workspace import IndexOptions
 from kartoteka.system import allow_many_open_files, keep_freed_memory
 
@@ -59,10 +57,6 @@ def open_engine(roots: Sequence[Path], **options: Any) -> Engine:
 
 
 class LocalEngine(Roots):
-    @cached_property
-    def link_reader(self) -> LinkReader:
-        return LinkReader(self._workers)
-
     def ask(
         self, request: requests.Request[R], cancellation: Cancellation, progress: Progress | None
     ) -> Reply[R]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from indexer.analysis.model import ChunkKind
 from indexer.errors import KartotekaError
 from indexer.live.analysing import Analyst
+from indexer.live.linking import LinkReader
 from indexer.live.workers import Workers
 from indexer.live.workspace import IndexOptions, Reads, Waiting, Workspace
 from indexer.sources.library.access import Role
@@ -30,6 +31,7 @@ class Roots:
         _check_roots(roots)
         self.options = options
         self._workers = Workers()
+        self.link_reader = LinkReader(self._workers)
         self.workspaces: list[Workspace] = []
         self.outside_libraries: list[Workspace] = []
         self._snapshots: dict[Role, Snapshot] = {}

@@ -10,7 +10,12 @@ from server.cli.terminal import Printer, harmless
 
 @click.group()
 def model() -> None:
-    """Manage the model that ranks documents by meaning."""
+    """Manage the model that ranks documents by meaning.
+
+    \b
+    Examples:
+      kartoteka model get
+    """
 
 
 @model.command(cls=Command)

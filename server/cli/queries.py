@@ -12,6 +12,7 @@ from server.cli.terminal import Printer, print_json, tell
 
 # Without --json every page is printed, so the pages are as large as they come.
 _LARGEST_PAGE = 1000
+_PIPED_BYTES = 1 << 20  # well over the longest query, so that more is refused and not cut
 
 _cursor_option = click.option("--cursor", help="next_cursor of a page that --json printed.")
 
@@ -29,8 +30,18 @@ def find(question: tuple[str, ...], max_results: int | None, **flags: Any) -> No
     Examples:
       kartoteka find where are passwords hashed
       kartoteka find 'retry with backoff' -g '*.go' -m 3
+      kartoteka find - < report.md
     """
-    _ask("search_code", layouts.ranked_code, flags, query=" ".join(question), max_results=max_results)
+    query = _piped_text() if question == ("-",) else " ".join(question)
+    _ask("search_code", layouts.ranked_code, flags, query=query, max_results=max_results)
+
+
+def _piped_text() -> str:
+    from indexer.api.settings import decode
+
+    if not (text := decode(click.get_binary_stream("stdin").read(_PIPED_BYTES))):
+        raise click.UsageError("With -, give the question or the report as text on stdin.")
+    return text.decode()
 
 
 @click.command(cls=Command)

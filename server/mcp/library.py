@@ -75,6 +75,10 @@ class _Library(Provider):
         ids = list(await self._titles(argument.value))
         return Completion(values=ids[:MOST_COMPLETIONS], total=len(ids), has_more=len(ids) > MOST_COMPLETIONS)
 
+    async def get_tasks(self) -> Sequence[Any]:
+        """fastmcp would list the resources to find them, at its start, when there is no caller."""
+        return []
+
     async def _list_resources(self) -> Sequence[Resource]:
         return [_resource(id, title, "") for id, title in (await self._titles("")).items()]
 

@@ -162,9 +162,9 @@ def test_a_report_is_read_to_its_end_up_to_the_limit(root, local):
         assert "results" in tools.data("search_code", query=("x" + piece * 50_000)[:50_000])
 
 
-def test_find_takes_a_report(root):
+def test_find_reads_a_report_from_stdin(root):
     write(root, SHOP)
-    done = run("find", "--no-daemon", TITLE + TRACE + "and so on " * 500, cwd=root)
+    done = run("find", "-", input=TITLE + TRACE + "и так далее " * 500, cwd=root)
     assert "shop/paying.py" in done.stdout, done.stderr
 
 
