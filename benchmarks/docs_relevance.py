@@ -66,6 +66,7 @@ class Docs:
         return envelope["data"]
 
     def await_vectors(self) -> None:
+        self.ask("search_docs", query="anything")
         while self.ask("index_status")["state"] == "building":
             time.sleep(1)
 

@@ -72,8 +72,8 @@ class RoleViews:
         )
         if any(chunks.failed.any() for chunks in tables):
             problems += sorted(
-                f"{view.files.paths[number]} could not be parsed, perhaps for lack of memory, so only its "
-                "text is searched. It is tried again."
+                f"{view.files.paths[number]} could not be parsed, perhaps for lack of memory, so it is "
+                "covered only in part. It is tried again."
                 for view in self.current()
                 for chunks in view.segment.chunks.values()
                 for number in np.flatnonzero(view.visible & chunks.failed).tolist()

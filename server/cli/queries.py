@@ -39,7 +39,7 @@ def find(question: tuple[str, ...], max_results: int | None, **flags: Any) -> No
 def _piped_text() -> str:
     from indexer.api.settings import decode
 
-    if not (text := decode(click.get_binary_stream("stdin").read(_PIPED_BYTES))):
+    if not (text := decode(sys.stdin.buffer.read(_PIPED_BYTES))):
         raise click.UsageError("With -, give the question or the report as text on stdin.")
     return text.decode()
 

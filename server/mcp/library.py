@@ -6,7 +6,7 @@ Nothing is registered ahead: each request reads the snapshot of its own caller.
 import logging
 import weakref
 from collections.abc import Callable, Sequence
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 from urllib.parse import quote, unquote
 
 from fastmcp import FastMCP

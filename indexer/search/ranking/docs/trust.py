@@ -21,7 +21,7 @@ RIVAL_PAGES = 5  # the lead is measured to the page after these
 _FEW_PAGES = 24  # among fewer, any page that has a word leads
 
 WHOLE_ODDS, _WHOLE_POWER = 0.8, 8  # at the least, if a passage has all of the question, as with one rare name
-_SURE_COVERAGE = 0.45
+_SURE_COVERAGE = 0.38
 
 
 def assurance(coverage: float) -> float:
