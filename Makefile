@@ -9,8 +9,14 @@ SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))
 PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python3.14 python; do \
 	$$name -c '$(SUPPORTED)' 2>/dev/null && echo $$name && break; done)
 VENV_PYTHON := .venv/bin/python
+UV ?= $(shell command -v uv)
 endif
+# uv is several times faster than pip. `make UV=` leaves it out.
+ifeq ($(UV),)
 INSTALL := $(VENV_PYTHON) -m pip install --quiet --disable-pip-version-check --editable
+else
+INSTALL := "$(UV)" pip install --quiet --python $(VENV_PYTHON) --compile-bytecode --editable
+endif
 TOUCH := $(VENV_PYTHON) -c "import pathlib, sys; [pathlib.Path(name).touch() for name in sys.argv[1:]]"
 
 .PHONY: demo test lint install

@@ -11,7 +11,6 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PACKAGES = ("kartoteka", "indexer", "server")
-# make has already tried pip on the same dependencies, and uv is several times faster.
 UV = [sys.executable, "-m", "uv", "--quiet"]
 # A served project may have modules with the names of ours, and a .env that is not UTF-8.
 TRAP = b"raise SystemExit('a module of the served project was imported')\n"
