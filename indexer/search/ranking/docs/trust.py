@@ -13,14 +13,16 @@ from indexer.search.ranking.docs.query import WeightedQuery
 from indexer.store.arrays import Array
 
 # The logarithm of the odds for words: this, and what each sign adds for a unit of it.
-WITHOUT_SIGNS = -14.5
-RARITY_WEIGHT = 4.3  # the idf of the words that were found; a unit singles out one passage
-PROXIMITY_WEIGHT = 6.5  # the best passage's bonus for having them close together
-LEAD_WEIGHT = 11.0  # the share of its score by which the best page leads
+WITHOUT_SIGNS = -13.6
+RARITY_WEIGHT = 4.2  # the idf of the words that were found; a unit singles out one passage
+PROXIMITY_WEIGHT = 5.9  # the best passage's bonus for having them close together
+LEAD_WEIGHT = 9.0  # the share of its score by which the best page leads
+NAME_WEIGHT, _MOST_NAMES = 1.0, 3  # for each name in the question: a model blurs those
 RIVAL_PAGES = 5  # the lead is measured to the page after these
 _FEW_PAGES = 24  # among fewer, any page that has a word leads
 
-WHOLE_ODDS, _WHOLE_POWER = 0.8, 8  # at the least, if a passage has all of the question, as with one rare name
+# At the least, for a subject of one word: a page that has it comes before any that lacks it.
+ONE_WORD_ODDS = 1.0
 _SURE_COVERAGE = 0.38
 
 
@@ -40,5 +42,7 @@ def trust_in_words(
     rival = np.sort(np.maximum.reduceat(scores, table.page_starts[:-1]))[:-RIVAL_PAGES].max(initial=0)
     lead = (1 - rival / best) * min(1, table.visible_pages / _FEW_PAGES) * assurance(coverage) ** 2
     logarithm = WITHOUT_SIGNS + RARITY_WEIGHT * rarity + PROXIMITY_WEIGHT * proximity + LEAD_WEIGHT * lead
-    odds = math.exp(min(logarithm, -WITHOUT_SIGNS)) + WHOLE_ODDS * coverage**_WHOLE_POWER
+    logarithm += NAME_WEIGHT * min(_MOST_NAMES, len(query.question.names))
+    count = max(1, sum(weight == 1 for weight in query.question.keywords.values()))
+    odds = math.exp(min(logarithm, -WITHOUT_SIGNS)) + ONE_WORD_ODDS * (coverage / count) ** 2
     return odds / (1 + odds)
