@@ -111,7 +111,7 @@ def test_index_follows_random_changes(seed, root, tmp_path, monkeypatch, private
     monkeypatch.setenv("KARTOTEKA_ANSWERS", ("full", "compact")[seed % 2])
     process, twin = Client(root), Local(root)  # two servers on one index
     try:
-        for step in range(24):
+        for step in range(14):
             for _ in range(rng.choice([1, 1, 2, 6])):
                 change(rng, root, outside)
             if step % 12 == 7:

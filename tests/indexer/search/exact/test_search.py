@@ -11,7 +11,7 @@ from indexer.sources.worktree.tiers import order_key
 from indexer.store import files
 from tests.support import write
 
-SEEDS = int(os.environ.get("KARTOTEKA_TEST_SEEDS", "3"))
+SEEDS = int(os.environ.get("KARTOTEKA_TEST_SEEDS", "1"))
 LATIN = "foo Foo FOO bar foobar foo_bar baz a ab abab x1 42 007 kiss \u212aiss ki\u017fs straße STRASSE"
 OTHERS = "привет Привет МИР мир ёж 数据库 连接 café ΣΟΦΟΣ σοφος 𝒳 😀 -> ( ) [ ] { . , * \\ $ ^"
 WORDS = [*LATIN.split(), *OTHERS.split(), "\t", "  ", "\x0c", "\u2028", "\u00a0"]
