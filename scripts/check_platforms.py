@@ -4,6 +4,7 @@ import itertools
 import subprocess
 import sys
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[1] / "pyproject.toml"
@@ -30,8 +31,10 @@ def resolve(platform: str, python: str) -> dict[str, bool]:
 
 
 def main() -> None:
-    for platform, python in itertools.product(PLATFORMS, PYTHONS):
-        chosen = resolve(platform, python)
+    targets = list(itertools.product(PLATFORMS, PYTHONS))
+    with ThreadPoolExecutor(len(PYTHONS)) as pool:  # they mostly wait for the network
+        choices = list(pool.map(lambda target: resolve(*target), targets))
+    for (platform, python), chosen in zip(targets, choices, strict=True):
         if compiled := [name for name, has_wheel in chosen.items() if not has_wheel]:
             sys.exit(f"On {platform} with Python {python}, these need a compiler: {', '.join(compiled)}.")
         print(f"ok  {platform}, Python {python}: {len(chosen)} wheels")
