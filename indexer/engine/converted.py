@@ -22,12 +22,12 @@ _JSON_ESCAPES = ('"', "\\", "\t")
 
 def unread_documents(inquiry: Inquiry, snapshot: Snapshot) -> dict[str, str]:
     """By name, the cause for each. Only a project that may have some waits to find out."""
-    views = [*snapshot.views, *snapshot.library_views]
+    views = snapshot.all_views
     if any("docs" not in view.segment.chunks and view.derived(_may_be_refused) for view in views):
         snapshot = inquiry.snapshot("docs", reads=is_binary_document)
     causes = (
         (name_of(File(view, number)), refusal_in(chunks.structures[number]))
-        for view in (*snapshot.views, *snapshot.library_views)
+        for view in snapshot.all_views
         if (chunks := view.segment.chunks.get("docs")) is not None
         for number in chunks.files_defining(REFUSED).tolist()
         if view.visible[number]

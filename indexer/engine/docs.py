@@ -93,11 +93,7 @@ def search_docs(inquiry: Inquiry, request: SearchDocs) -> DocResults:
         hits[_FEWEST_RESULTS:] = [
             each for each in hits[_FEWEST_RESULTS:] if each.score >= LEAST_SCORE * hits[0].score
         ]
-    rows = (
-        _result(inquiry, within, ranking.query, hit, quoted=not request.brief or place < _FEWEST_RESULTS)
-        for place, hit in enumerate(hits)
-    )
-    if results := inquiry.fitting(rows, request.chars):
+    if results := _results(inquiry, request, within, ranking.query, hits):
         note_edition(inquiry, ranking)
         _note_corrections(inquiry, ranking)
         _note_rarest(inquiry, within, ranking, [ranking.chunk(hit).file for hit in hits[: len(results)]])
@@ -118,11 +114,7 @@ def search_docs(inquiry: Inquiry, request: SearchDocs) -> DocResults:
 def _listing(inquiry: Inquiry, within: Filter, request: SearchDocs) -> DocResults:
     choice, query = within.choice(within.words), WeightedQuery(within.snapshot, Question(within.words))
     hits = listed_pages(within.table, pages := choice.pages > 0, query, request.limit)
-    rows = (
-        _result(inquiry, within, query, hit, quoted=not request.brief or place < _FEWEST_RESULTS)
-        for place, hit in enumerate(hits)
-    )
-    results = inquiry.fitting(rows, request.chars)
+    results = _results(inquiry, request, within, query, hits)
     if len(results) < (total := int(pages.sum())):
         inquiry.note("more_documents", total)
     if left_out := int(choice.set_aside.sum()):
@@ -130,6 +122,16 @@ def _listing(inquiry: Inquiry, within: Filter, request: SearchDocs) -> DocResult
     if not results and not why_not_indexed(inquiry, within.snapshot, within.globs):
         inquiry.note("documents_outside_glob")
     return {"results": results}
+
+
+def _results(
+    inquiry: Inquiry, request: SearchDocs, within: Filter, query: WeightedQuery, hits: list[ScoredSection]
+) -> list[DocResult]:
+    rows = (
+        _result(inquiry, within, query, hit, quoted=not request.brief or place < _FEWEST_RESULTS)
+        for place, hit in enumerate(hits)
+    )
+    return inquiry.fitting(rows, request.chars)
 
 
 def _citation(inquiry: Inquiry, within: Filter, hit: ScoredSection) -> Citation:

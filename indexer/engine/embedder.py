@@ -106,7 +106,7 @@ class Embedder:
         """Whether there was anything to do."""
         snapshot, end = self._snapshot_of(role), time.monotonic() + _ROUND_SECONDS
         corpus = snapshot.derived(Corpus, "docs")
-        numbers = np.flatnonzero(corpus.visible_files[corpus.owners] & ~self.vectors.embedded(corpus))
+        numbers = np.flatnonzero(corpus.visible & ~self.vectors.embedded(corpus))
         numbers = _by_urgency(snapshot, numbers) if len(numbers) > _FEW else numbers
         for start in range(0, len(numbers), _BATCH):
             if self._closed.is_set() or time.monotonic() > end:

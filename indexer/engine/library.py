@@ -78,14 +78,14 @@ def read_document(inquiry: Inquiry, request: ReadDocument) -> DocumentPage:
 def _with_titles(inquiry: Inquiry) -> Snapshot:
     """A manifest has its own titles, so only a library in place waits for its pages to be parsed."""
     snapshot = inquiry.snapshot()
-    if any(folders_in_place(view.origin) for view in [*snapshot.views, *snapshot.library_views]):
+    if any(folders_in_place(view.origin) for view in snapshot.all_views):
         return inquiry.snapshot("docs")
     return snapshot
 
 
 def _documents(snapshot: Snapshot) -> dict[str, File]:
     """By id: those with written rows in their order, then the others by path."""
-    views = [*snapshot.views, *snapshot.library_views]
+    views = snapshot.all_views
     derived = {view.paths[number]: File(view, number) for view in views for number in view.derived(_rowless)}
     return snapshot.documents | dict(sorted(derived.items()))
 
@@ -116,7 +116,7 @@ def _by_id(snapshot: Snapshot, id: str) -> File | None:
     """A page of a library in place answers to its path too, unless that is spelt in another way."""
     if file := snapshot.documents.get(compose(id)):
         return file
-    for view in [*snapshot.views, *snapshot.library_views]:
+    for view in snapshot.all_views:
         path = id.removeprefix(view.origin.prefix)
         if id.startswith(view.origin.prefix) and path.startswith(folders_in_place(view.origin)):
             number = view.files.numbers.get(path)

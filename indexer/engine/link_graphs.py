@@ -28,6 +28,6 @@ def _graphs(snapshot: Snapshot) -> list[Graph]:
 
 
 def _trees(snapshot: Snapshot) -> list[Tree]:
-    views = [*snapshot.views, *snapshot.library_views]
+    views = snapshot.all_views
     origins = dict.fromkeys(view.origin for view in views)
     return [Tree([view for view in views if view.origin is origin]) for origin in origins]

@@ -51,7 +51,7 @@ def note_guess(inquiry: Inquiry, file: File) -> None:
 def note_guesses(inquiry: Inquiry, snapshot: Snapshot, globs: Globs | None) -> None:
     guesses = Counter(
         view.files.guessed_encoding(number)
-        for view in [*snapshot.views, *snapshot.library_views]
+        for view in snapshot.all_views
         for number in (view.select(globs) & (view.files.guesses > 0)).nonzero()[0].tolist()
     )
     if guesses:

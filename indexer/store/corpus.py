@@ -46,7 +46,7 @@ class Corpus:
     """
 
     def __init__(self, snapshot: Snapshot, kind: ChunkKind) -> None:
-        views = [*snapshot.views, *(snapshot.library_views if kind == "docs" else ())]
+        views = snapshot.all_views if kind == "docs" else snapshot.views
         self._docs = kind == "docs"
         self.views = [view for view in views if len(view.segment.chunks.get(kind, ()))]
         self.chunks = [view.segment.chunks[kind] for view in self.views]
@@ -63,6 +63,12 @@ class Corpus:
         self.file_tiers = joined((view.files.arrays["tiers"] for view in self.views), np.uint8)
         self.file_sizes = joined((view.files.sizes for view in self.views), np.int64)
         self.visible_files: Mask = joined((view.visible for view in self.views), np.bool_)
+
+    @cached_property
+    def visible(self) -> Mask:
+        """By chunk."""
+        mask: Mask = self.visible_files[self.owners]
+        return mask
 
     @cached_property
     def file_statistics(self) -> tuple[int, float]:

@@ -199,6 +199,11 @@ class Snapshot(Immutable):
     whole: "Snapshot | None" = None  # if this one is narrowed to a folder: an include may lead out of it
     documents_only: bool = False  # as in the request
 
+    @property
+    def all_views(self) -> list[SegmentView]:
+        """Wherever a document may lie."""
+        return [*self.views, *self.library_views]
+
     def file(self, path: str) -> File | None:
         """The visible file at a path that starts with its root's prefix."""
         for view in self.views:
@@ -273,7 +278,7 @@ class Snapshot(Immutable):
     @cached_property
     def documents(self) -> dict[str, File]:
         """The visible library documents by id, in manifest order."""
-        views = [*self.views, *self.library_views]
+        views = self.all_views
         found = {}
         for origin in dict.fromkeys(view.origin for view in views):
             own = [view for view in views if view.origin is origin]

@@ -49,7 +49,7 @@ class Vectors:
 
     def embedded(self, corpus: Corpus) -> Mask:
         """Whether each passage is visible and has a vector."""
-        visible = corpus.visible_files[corpus.owners]
+        visible = corpus.visible
         for table, base in self._tables(corpus):
             unknown = np.flatnonzero(visible[base : base + len(table.keys)] & (table.keys == 0))
             for start in range(0, len(unknown), _BATCH):

@@ -40,6 +40,13 @@ def fields_of(text: str) -> Mapping[str, object] | None:
     return {str(key): value for key, value in fields.items()} if isinstance(fields, dict) else None
 
 
+def texts_in(fields: Mapping[str, object], *keys: str) -> list[str]:
+    """Of these fields, each of which may be one text or a list."""
+    values = (fields.get(key) for key in keys)
+    items = (item for value in values for item in (value if isinstance(value, list) else [value]))
+    return [item for item in items if isinstance(item, str)]
+
+
 def _span(lines: Sequence[str]) -> tuple[int, int]:
     start = next((index for index, line in enumerate(lines) if line.strip()), 0)
     closers = _CLOSERS.get(lines[start].rstrip()) if lines else None

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from indexer.text.front_matter import MAX_CHARS, fields_of
+from indexer.text.front_matter import MAX_CHARS, fields_of, texts_in
 
 _NAMES = ("aliases", "alias")
 _SUBJECTS = ("tags", "tag", "keywords", "categories", "description", "summary")
@@ -23,13 +23,7 @@ def about_of(text: bytes) -> About:
     fields = {key.lower(): value for key, value in (fields_of(head.decode(errors="ignore")) or {}).items()}
     if isinstance(taxonomies := fields.get("taxonomies"), dict):  # Zola's place for tags
         fields |= taxonomies
-    aliases, subjects = (
-        [each for key in keys for each in _texts(fields.get(key))] for keys in (_NAMES, _SUBJECTS)
-    )
+    aliases, subjects = texts_in(fields, *_NAMES), texts_in(fields, *_SUBJECTS)
     # In Hugo an alias is an old address, not a name.
     names = [each for each in aliases if "/" not in each]
     return About("\n".join(names), "\n".join([*subjects, *(each for each in aliases if "/" in each)]))
-
-
-def _texts(value: object) -> list[str]:
-    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]

@@ -20,3 +20,13 @@ def next_filled(lines: list[str], index: int) -> int:
 def indent(line: str) -> int:
     width = len(line) - len(line.lstrip(" \t"))
     return len(line[:width].expandtabs(4)) if "\t" in line else width
+
+
+def indented_end(lines: list[str], start: int, marker: int = 0, *, over_blanks: bool = True) -> int:
+    """The line after those that are indented under this one."""
+    margin, end = indent(lines[start]) + marker, start + 1
+    while (index := next_filled(lines, end)) < len(lines) and indent(lines[index]) > margin:
+        if index > end and not over_blanks:
+            break
+        end = index + 1
+    return end

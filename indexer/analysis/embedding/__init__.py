@@ -1,1 +1,1 @@
-"""Texts to vectors. Only `model` may be imported without the extra `semantic`, or outside a worker."""
+"""Texts to vectors. Only `bert` and `encoder` need the extra `semantic`, and the engine imports neither."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from indexer.analysis.documents.lines import indent, next_filled
+from indexer.analysis.documents.lines import indented_end
 from indexer.analysis.documents.markdown_lines import fence_end
 
 Tool = Literal["mkdocs", "sphinx", "obsidian"]
@@ -76,10 +76,7 @@ def directives_in(lines: list[str], *, rst: bool) -> Iterator[Directive]:
 def _literal_end(lines: list[str], start: int) -> int | None:
     if "::" not in lines[start] or not _OPENS_LITERAL.match(lines[start][:_LONGEST_LINE]):
         return None
-    end = start + 1
-    while (index := next_filled(lines, end)) < len(lines) and indent(lines[index]) > indent(lines[start]):
-        end = index + 1
-    return end
+    return indented_end(lines, start)
 
 
 def _mkdocs(lines: list[str], start: int) -> Directive | None:
@@ -117,9 +114,7 @@ def _snippet(written: str) -> Include:
 def _sphinx(lines: list[str], start: int) -> Directive | None:
     if not (match := _SPHINX.match(lines[start])):
         return None
-    end = start + 1
-    while end < len(lines) and lines[end].strip() and indent(lines[end]) > indent(lines[start]):
-        end += 1
+    end = indented_end(lines, start, over_blanks=False)
     return Directive(start, end, match["lead"], [_with_options(match, _options(lines[start + 1 : end]))])
 
 

@@ -20,7 +20,7 @@ class Targets:
 
     def __init__(self, snapshot: Snapshot, page: File) -> None:
         whole, self._page = snapshot.whole or snapshot, page
-        views = (*whole.views, *whole.library_views)
+        views = whole.all_views
         self._views = [view for view in views if view.origin is page.view.origin]
 
     def find(self, include: Include, holder: File) -> File | None:

@@ -41,7 +41,7 @@ def language_of_docs(snapshot: Snapshot) -> tuple[str, str]:
     """Their script, and their language if we know it by its stop words."""
     pages = [
         File(view, number)
-        for view in (*snapshot.views, *snapshot.library_views)
+        for view in snapshot.all_views
         for number in view.visible.nonzero()[0].tolist()
         if File(view, number).format
     ]

@@ -86,6 +86,4 @@ def _is_wiki(links: list[Link]) -> bool:
 
 
 def _texts(fields: Mapping[str, object], *keys: str) -> list[str]:
-    values = (fields.get(key) for key in keys)
-    items = (item for value in values for item in (value if isinstance(value, list) else [value]))
-    return [item.strip() for item in items if isinstance(item, str) and item.strip()]
+    return list(filter(None, map(str.strip, front_matter.texts_in(fields, *keys))))

@@ -3,7 +3,7 @@
 import re
 
 from indexer.analysis.documents import rst
-from indexer.analysis.documents.lines import indent, next_filled
+from indexer.analysis.documents.lines import indented_end, next_filled
 from indexer.analysis.documents.links.model import LineNumbers, Link, Markup, Syntax, name_key
 from indexer.analysis.documents.links.slugs import sphinx_id
 
@@ -49,7 +49,7 @@ def _read_line(found: Markup, lines: list[str], index: int, prose: list[str]) ->
     """Copies the line to `prose` if it is that, and returns the next line to read."""
     line = lines[index].strip()
     if target := _TARGET.match(line):
-        end = _block_end(lines, index, over_blanks=False)
+        end = indented_end(lines, index, over_blanks=False)
         _add_target(found, index + 1, target[1] or "_", "".join([target[2], *lines[index + 1 : end]]))
         return end
     if directive := _DIRECTIVE.match(line):
@@ -58,13 +58,13 @@ def _read_line(found: Markup, lines: list[str], index: int, prose: list[str]) ->
         found.names.add(name_key(note[1]))
     elif line.startswith(".. ") or line == "..":
         is_empty = line == ".." and next_filled(lines, index + 1) > index + 1
-        return index + 1 if is_empty else _block_end(lines, index)
+        return index + 1 if is_empty else indented_end(lines, index)
     elif (option := _OPTION.match(line)) and option[1] == "name" and option[2]:
         _add_target(found, index + 1, option[2], "")
     prose[index] = lines[index]
     if line.endswith("::") and next_filled(lines, index + 1) > index + 1:
         marker = re.match(r"(?:[-*+]|#\.|\d+[.)]) +", line)
-        return _block_end(lines, index, len(marker[0]) if marker else 0)
+        return indented_end(lines, index, len(marker[0]) if marker else 0)
     return _doctest_end(lines, index, prose) if line.startswith(">>> ") else index + 1
 
 
@@ -85,7 +85,7 @@ def _read_directive(
     if name != "toctree" and not _VERBATIM.fullmatch(name):
         prose[index] = argument if _STARTS_WITH_PROSE.fullmatch(name) else ""
         return index + 1
-    end, has_globs = _block_end(lines, index), False
+    end, has_globs = indented_end(lines, index), False
     for number, line in enumerate(map(str.strip, lines[index + 1 : end]), index + 2):
         if option := _OPTION.match(line):
             has_globs |= option[1] == "glob"
@@ -141,13 +141,3 @@ def _split(text: str) -> tuple[str, str]:
     """Of `Title <address>`. Both are empty for any other text."""
     match = _EMBEDDED.fullmatch(text) or re.fullmatch(r"(.+)<([^<>]+)>", text)
     return (match[1] or "", match[2]) if match else ("", "")
-
-
-def _block_end(lines: list[str], start: int, marker: int = 0, *, over_blanks: bool = True) -> int:
-    """The line after those that are indented under this one."""
-    margin, end = indent(lines[start]) + marker, start + 1
-    while (index := next_filled(lines, end)) < len(lines) and indent(lines[index]) > margin:
-        if index > end and not over_blanks:
-            break
-        end = index + 1
-    return end

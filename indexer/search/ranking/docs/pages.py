@@ -29,7 +29,6 @@ class PageTable:
     def __init__(self, snapshot: Snapshot) -> None:
         self.corpus = corpus = snapshot.derived(Corpus, "docs")
         self.documents = snapshot.documents
-        self._visible = visible = corpus.visible_files[corpus.owners]
         self.tags = joined((chunks.tags for chunks in corpus.chunks), np.uint8)
         lengths = joined((chunks.lengths for chunks in corpus.chunks), np.uint16).reshape(-1, len(FIELDS))
         self.opens_page = self.tags & OPENS_PAGE > 0
@@ -39,7 +38,7 @@ class PageTable:
         self.count = len(self.page_starts) - 1
         self.page_lengths = np.bincount(self.page_of, lengths[:, BODY], self.count)
         firsts = self.page_starts[:-1]
-        self.visible: Mask = visible[firsts]
+        self.visible: Mask = corpus.visible[firsts]
         self._files = corpus.owners[firsts]
         self.visible_pages = int(np.count_nonzero(self.visible))
         divisor = max(1, self.visible_pages)
@@ -109,5 +108,7 @@ class PageTable:
 
     @cached_property
     def _first_pages(self) -> list[int]:
-        openings = top_matches(self.corpus, self._priors * self.opens_page * self._visible, _FRONT_PAGES)
+        openings = top_matches(
+            self.corpus, self._priors * self.opens_page * self.corpus.visible, _FRONT_PAGES
+        )
         return [int(self.page_of[opening]) for opening in openings]
