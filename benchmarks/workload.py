@@ -3,6 +3,7 @@
 import random
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.peers import ripgrep
 
@@ -45,6 +46,55 @@ VARIED = [
 ]
 NO_LITERAL = [r"[A-Z]{12}[a-z]{3}\d", r"\w{70}\s\w", r"\d{3}[a-f]{9}\W"]
 FREQUENT_WITHOUT_LITERAL = r"\d{3}"
+
+
+class Hard(NamedTuple):
+    """A search that trigrams help little or not at all. `arguments` are those of `search_in_files`."""
+
+    kind: str
+    pattern: str
+    arguments: dict
+
+    @property
+    def flags(self):
+        """The same search for ripgrep."""
+        names = {"ignore_case": "-i", "whole_word": "-w", "multiline": "-U"}
+        return [flag for name, flag in names.items() if self.arguments.get(name)]
+
+
+_COUNT, _FOLDED, _WORD, _ACROSS = (
+    {"output": "count"},
+    {"ignore_case": True},
+    {"whole_word": True},
+    {"multiline": True},
+)
+# Chosen before any tuning. The first pages are of rare or absent text, so they cannot stop early.
+HARD = [
+    Hard("no literal", r"^\s{40,}\S+;;$", {}),
+    Hard("no literal", r"[A-Z]{12}[a-z]{3}\d", {}),
+    Hard("no literal", r"\b[a-z]+[A-Z]\w*\d{5}\b", _COUNT),
+    Hard("no literal", r"\b\d{1,3}(\.\d{1,3}){3}\b", _COUNT),
+    Hard("short literals", r"@@\w+@", {}),
+    Hard("short literals", r"\w~\d", _COUNT),
+    Hard("short literals", r"qz|zq|jx", _COUNT),
+    Hard("short literals", r"zq", _WORD),
+    Hard("dense counts", r"\d{3}", _COUNT),
+    Hard("dense counts", r"e", _COUNT),
+    Hard("dense counts", r"^\s*$", _COUNT),
+    Hard("dense counts", r"\w+\(.*\)", _COUNT),
+    Hard("case folding", r"error|warning|fail", _FOLDED | _COUNT),
+    Hard("case folding", r"if", _FOLDED | _WORD | _COUNT),
+    Hard("case folding", r"xq[a-z]\d", _FOLDED),
+    Hard("case folding", r"set\w*\(\w+, \w+\)", _FOLDED | _COUNT),
+    Hard("Cyrillic", r"[а-яё]{24}", {}),
+    Hard("Cyrillic", r"\p{Cyrillic}+", _COUNT),
+    Hard("Cyrillic", r"не", _FOLDED | _WORD | _COUNT),
+    Hard("Cyrillic", r"\b\w+ость\b", _FOLDED | _COUNT),
+    Hard("multiline", r"\n\n\n\n\n\n", _ACROSS),
+    Hard("multiline", r"\{\n\s*\}", _ACROSS | _COUNT),
+    Hard("multiline", r"return\b.*\n\s*return\b.*\n\s*return\b", _ACROSS),
+    Hard("multiline", r",\n\s*\)", _ACROSS | _COUNT),
+]
 QUESTIONS = [
     "where is the timeout of a connection set",
     "how are permissions checked",
