@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from indexer.api import Cancellation, requests
+from indexer.api.changes import GetChanges
 from indexer.api.engine import Engine, Progress, Reply
 from indexer.api.links import FindLinks
 from indexer.api.results import FileLines
@@ -36,6 +37,7 @@ _HANDLERS: dict[type, str] = {
     requests.SearchDocs: "docs:search_docs",
     requests.GatherContext: "docs:gather_context",
     FindLinks: "links:find_links",
+    GetChanges: "changes:get_changes",
 }
 
 
