@@ -34,6 +34,8 @@ class Request(_Fields, Generic[R], kw_only=True):
     folder: str = ""  # nothing outside it is looked at
     paths: list[str] = field(default_factory=list)  # the same, but one that is not indexed is an error
     scope: str | None = None  # a file or folder that narrows the request's globs
+    package: str | None = None  # an installed dependency, which is looked at in place of the project
+    packages_in: list[str] = field(default_factory=list)  # outside the roots, where this caller may find one
     compact: bool = False  # the result is measured in its compact form, and has the fields that only it shows
     model: str | None = None  # the folder of one that ranks documents by meaning too
     seconds: float | None = None  # in all, waiting for the index included

@@ -10,7 +10,7 @@ import numpy as np
 
 from indexer.analysis.model import ChunkKind
 from indexer.api import Cancellation, Deadline, Detail, Findings, KartotekaError
-from indexer.api.engine import Progress
+from indexer.api.engine import Progress, Reply
 from indexer.api.requests import GlobList, Request
 from indexer.engine.paths import Resolver
 from indexer.engine.roots import Roots
@@ -43,6 +43,9 @@ class Inquiry:
         self.findings: Findings = {}
         self.incomplete: str | None = None
         self.cited: list[File] = []  # those that the result names
+
+    def reply(self, result: T) -> Reply[T]:
+        return Reply(result, self.findings, self.incomplete)
 
     def note(self, finding: str, *details: Detail) -> None:
         self.findings[finding] = list(details)
