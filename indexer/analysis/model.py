@@ -73,3 +73,4 @@ class Analysis(NamedTuple):
     structure: bytes  # its packed outline or sections; empty if it could not be parsed
     failed: bool = False  # whether parsing failed for a cause that may pass
     oversized: bool = False  # whether it is past one of `limits`, so that some of it is left out
+    fingerprint: int = 0  # of the path and content that it was made from; 0 if it may not be reused

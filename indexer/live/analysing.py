@@ -1,20 +1,25 @@
 """Giving segments their chunks. Parsing runs in workers, so a bad file costs only its own chunks."""
 
 import contextlib
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
+import xxhash
 
 from indexer.analysis.analyse import analyse, is_analysed
 from indexer.analysis.model import Analysis, ChunkKind
 from indexer.errors import KartotekaError
 from indexer.live.workers import NoWorkerError, WorkerError, Workers
 from indexer.sources.worktree.reading import Original
+from indexer.store.arrays import Array
 from indexer.store.chunks import Chunks, build_chunks, merge_chunks
 from indexer.store.files import Files
+from indexer.store.folder import IndexFolder
 from indexer.store.segment import Segment, file_name
+from indexer.store.siblings import borrowed
 from indexer.store.snapshot import File
 from indexer.text.formats import HEAD_BYTES
 
@@ -34,16 +39,13 @@ _SECONDS_PER_BYTE = 5e-6
 
 def work_of(segment: Segment, kind: ChunkKind) -> int:
     """What parsing a segment costs. 0 if it has no file of this kind."""
-    numbers, files = segment.derived(_wanted, kind), segment.files
-    packed = files.original_sizes[numbers].astype(np.int64)
-    return int(np.where(packed, _ORIGINAL_WORK * packed, files.sizes[numbers]).sum()) + _FILE_WORK * len(
-        numbers
-    )
+    return int(segment.derived(_work_by_file, kind).sum())
 
 
 class Analyst:
-    def __init__(self, workers: Workers) -> None:
-        self._workers = workers
+    def __init__(self, workers: Workers, folder: IndexFolder | None = None) -> None:
+        """With a folder, it takes what it can from that one's siblings."""
+        self._workers, self._folder = workers, folder
 
     def add_chunks(
         self, segment: Segment, kind: ChunkKind, advance: Callable[[int], None] = lambda _: None
@@ -52,18 +54,28 @@ class Analyst:
         name, count = file_name(kind, segment.id), len(segment.files)
         if not (work := work_of(segment, kind)):
             return Chunks(build_chunks(name, {}, count))
-        tables = []
+        left = segment.derived(_work_by_file, kind).copy()
+        tables = (shared := self._borrowed(segment, kind, left)).copy()
+        for _, renumbered in shared:
+            left[renumbered[renumbered >= 0]] = 0
+        advance(work - int(left.sum()))
         parse = partial(self._parse, partial(_build, name, kind, count), work <= QUICK_WORK)
-        for parsed in self._workers.each(parse, _batches(segment, segment.derived(_wanted, kind))):
+        for parsed in self._workers.each(parse, _batches(segment, np.flatnonzero(left).tolist())):
             for batch, table in parsed:
                 numbers = np.arange(count)
                 tables.append((table, np.where(np.isin(numbers, [text[0] for text in batch]), numbers, -1)))
                 advance(_work(batch))
-        if len(tables) == 1:
+        if len(tables) == 1 and not shared:
             return Chunks(tables[0][0])
         return Chunks(
             self._workers.run_anywhere(merge_chunks, name, tables, count, urgent=work <= QUICK_WORK)
         )
+
+    def _borrowed(self, segment: Segment, kind: ChunkKind, work: Array) -> list[tuple[bytes, Array]]:
+        if not (self._folder and self._folder.borrows):
+            return []
+        fingerprints = np.fromiter(map(_fingerprint, segment.files.paths, segment.files.digests), np.uint64)
+        return list(borrowed(self._folder.path, kind, fingerprints, work))
 
     def structures(self, kind: ChunkKind, files: Sequence[File]) -> list[bytes]:
         """Parses files whose segment has no chunks yet, for as long as the call's deadline allows."""
@@ -105,10 +117,20 @@ class Analyst:
         return [parsed for half in halves for parsed in self._parse(job, urgent, half)]
 
 
-def _wanted(segment: Segment, kind: ChunkKind) -> list[int]:
+def _work_by_file(segment: Segment, kind: ChunkKind) -> Array:
+    """0 for a file that is not of this kind."""
     files = segment.files
-    filled = np.flatnonzero(files.sizes + files.original_sizes)
-    return [number for number in filled.tolist() if _is_wanted(kind, files, number)]
+    sizes = np.where(
+        files.original_sizes, _ORIGINAL_WORK * files.original_sizes.astype(np.int64), files.sizes
+    )
+    numbers = [number for number in np.flatnonzero(sizes).tolist() if _is_wanted(kind, files, number)]
+    work = np.zeros(len(files), np.int64)
+    work[numbers] = sizes[numbers] + _FILE_WORK
+    return work
+
+
+def _fingerprint(path: str, digest: int) -> int:
+    return xxhash.xxh3_64_intdigest(os.fsencode(path), digest)
 
 
 def _is_wanted(kind: ChunkKind, files: Files, number: int) -> bool:
@@ -148,4 +170,7 @@ def _analyse(kind: ChunkKind, path: str, content: bytes | Original, parse: bool)
     data = content if isinstance(content, bytes) else content.read() if parse else None
     if data is None:
         return Analysis([], set(), b"", failed=True)
-    return analyse(kind, path, data, parse=parse)._replace(failed=not parse)
+    found = analyse(kind, path, data, parse=parse)
+    if not parse:
+        return found._replace(failed=True)
+    return found._replace(fingerprint=_fingerprint(path, xxhash.xxh3_64_intdigest(data)))

@@ -6,7 +6,7 @@ Chunks name their file by its number in the segment, so they die with it.
     per term    terms (sorted), posting_ends
     postings    posting_chunks; posting_counts: the field in the top two bits, the count in the rest
     per file    structures: its packed outline or sections; failed: it is to be parsed again;
-                oversized: it is past a limit of analysis
+                oversized: it is past a limit of analysis; fingerprints: see siblings.py
     symbols     sorted 32-bit hashes of defined names, beside symbol_files
 """
 
@@ -25,6 +25,7 @@ from indexer.store.derived import Immutable
 COUNT_BITS = 6
 MAX_COUNT = 2**COUNT_BITS - 1  # BM25 is within 2% of its ceiling by then
 _PLACE = 4
+_FILE_COLUMNS = {"failed": np.bool_, "oversized": np.bool_, "fingerprints": np.uint64}
 
 
 def symbol_hash(name: str) -> int:
@@ -43,6 +44,7 @@ class Chunks(Immutable):
         self.structures = arrays.strings("structures")
         self.failed = arrays["failed"]
         self.oversized = arrays["oversized"]
+        self.fingerprints = arrays["fingerprints"]
         self.posting_ends = arrays.ints("posting_ends")
         self.posting_chunks = arrays["posting_chunks"]
         self.posting_counts = arrays["posting_counts"]
@@ -89,6 +91,9 @@ def build_chunks(name: str, analyses: Mapping[int, Analysis], file_count: int) -
         ),
         "failed": np.array([n in analyses and analyses[n].failed for n in range(file_count)], np.bool_),
         "oversized": np.array([n in analyses and analyses[n].oversized for n in range(file_count)], np.bool_),
+        "fingerprints": np.array(
+            [analyses[n].fingerprint if n in analyses else 0 for n in range(file_count)], np.uint64
+        ),
         **_postings(terms, np.asarray(term_numbers), owners, packed),
         **_symbols(*np.array(symbols, np.uint32).reshape(-1, 2).T),
     }
@@ -99,50 +104,72 @@ def merge_chunks(name: str, sources: Sequence[tuple[bytes, Array]], file_count: 
     """Joins packed chunks. Beside each is the new number of each of its files, or -1 to drop the file."""
     vocabulary: defaultdict[bytes, int] = defaultdict(count().__next__)
     columns: defaultdict[str, list[Array]] = defaultdict(list)
-    labels: list[bytes] = []
     structures = [b""] * file_count
-    flags = {key: np.zeros(file_count, np.bool_) for key in ("failed", "oversized")}
+    by_file = {key: np.zeros(file_count, dtype) for key, dtype in _FILE_COLUMNS.items()}
     for buffer, renumbered in sources:
-        chunks = Chunks(buffer)
-        kept = renumbered[chunks.files] >= 0
-        held = kept[chunks.posting_chunks]
-        terms = np.array([vocabulary[chunks.terms[n]] for n in range(len(chunks.terms))], np.uint32)
-        defined = renumbered[chunks.symbol_files] >= 0
-        for key, column in {
-            "files": renumbered[chunks.files[kept]].astype(np.uint16),
-            "places": chunks.places[kept],
-            "tags": chunks.tags[kept],
-            "lengths": chunks.lengths[kept],
-            "terms": np.repeat(terms, np.diff(chunks.posting_ends))[held],
-            "owners": (np.cumsum(kept) - 1 + len(labels)).astype(np.uint32)[chunks.posting_chunks[held]],
-            "packed": chunks.posting_counts[held],
-            "symbols": chunks.symbols[defined],
-            "symbol_files": renumbered[chunks.symbol_files[defined]],
-        }.items():
+        chunks, first = Chunks(buffer), sum(map(len, columns["files"]))
+        terms = np.fromiter(map(vocabulary.__getitem__, _term_list(chunks)), np.uint32)
+        for key, column in _kept(chunks, renumbered, terms, first).items():
             columns[key].append(column)
-        labels += [chunks.labels[n] for n in np.flatnonzero(kept).tolist()]
-        for key, flag in flags.items():
-            flag[renumbered[chunks.arrays[key] & (renumbered >= 0)]] = True
-        for old in np.flatnonzero(renumbered >= 0).tolist():
-            structures[renumbered[old]] = chunks.structures[old] or structures[renumbered[old]]
-    arrays = {key: np.concatenate(pieces) for key, pieces in columns.items()} | flags
+        taken = np.flatnonzero(renumbered >= 0)
+        for key, column in by_file.items():
+            column[renumbered[taken]] = chunks.arrays[key][taken]
+        for old, new in zip(taken.tolist(), renumbered[taken].tolist(), strict=True):
+            structures[new] = chunks.structures[old]
+    arrays = {key: np.concatenate(columns.pop(key)) for key in list(columns)} | by_file
+    arrays["labels_ends"] = ends_of(arrays.pop("label_sizes"))
     arrays |= _postings(list(vocabulary), arrays.pop("terms"), arrays.pop("owners"), arrays.pop("packed"))
     arrays |= _symbols(arrays["symbols"], arrays["symbol_files"])
-    return pack(name, arrays | string_column("labels", labels) | string_column("structures", structures))
+    return pack(name, arrays | string_column("structures", structures))
+
+
+def _term_list(chunks: Chunks) -> list[bytes]:
+    """No term holds a NUL."""
+    ended = np.insert(chunks.arrays["terms"], chunks.arrays["terms_ends"][1:].astype(np.intp), 0)
+    return ended.tobytes().split(b"\0")[:-1]
+
+
+def _kept(chunks: Chunks, renumbered: Array, terms: Array, first: int) -> dict[str, Array]:
+    """The rows of the files that stay. `terms` are the terms' new numbers, and `first` the first chunk's."""
+    kept = (renumbered >= 0)[chunks.files]
+    held = slice(None) if kept.all() else kept[chunks.posting_chunks]
+    defined = (renumbered >= 0)[chunks.symbol_files]
+    label_sizes = np.diff(chunks.arrays["labels_ends"])
+    return {
+        "files": renumbered[chunks.files[kept]].astype(np.uint16),
+        "places": chunks.places[kept],
+        "tags": chunks.tags[kept],
+        "lengths": chunks.lengths[kept],
+        "labels": chunks.arrays["labels"][np.repeat(kept, label_sizes)],
+        "label_sizes": label_sizes[kept],
+        "terms": np.repeat(terms, np.diff(chunks.posting_ends))[held],
+        "owners": (np.cumsum(kept) - 1 + first).astype(np.uint32)[chunks.posting_chunks[held]],
+        "packed": chunks.posting_counts[held],
+        "symbols": chunks.symbols[defined],
+        "symbol_files": renumbered.astype(np.uint16)[chunks.symbol_files[defined]],
+    }
 
 
 def _postings(vocabulary: list[bytes], terms: Array, owners: Array, packed: Array) -> dict[str, Array]:
-    """Groups postings by term. Within a term they keep their order: by chunk, then by field."""
+    """Sorts postings by term, chunk and field. Each is one integer meanwhile, as those sort fastest."""
     frequencies = np.bincount(terms, minlength=len(vocabulary))
     used = sorted(np.flatnonzero(frequencies).tolist(), key=vocabulary.__getitem__)
-    ranks = np.zeros(len(vocabulary), np.uint32)
-    ranks[used] = np.arange(len(used))
-    order = np.argsort(ranks[terms], kind="stable")
+    owner_bits = int(owners.max(initial=0)).bit_length()
+    ranks = np.zeros(len(vocabulary), np.int64)
+    ranks[used] = np.arange(len(used)) << owner_bits
+    rows = ranks[terms]
+    rows |= owners
+    rows <<= 8
+    rows |= packed
+    rows.sort()
+    counts = rows.astype(np.uint8)
+    rows >>= 8
+    rows &= 2**owner_bits - 1
     return {
         **string_column("terms", [vocabulary[number] for number in used]),
         "posting_ends": ends_of(frequencies[used]),
-        "posting_chunks": owners[order].astype(np.uint16 if owners.max(initial=0) < 2**16 else np.uint32),
-        "posting_counts": packed[order],
+        "posting_chunks": rows.astype(np.uint16 if owner_bits <= 16 else np.uint32),
+        "posting_counts": counts,
     }
 
 

@@ -25,6 +25,7 @@ from indexer.store.codec import listed_segment, schema_of
 from indexer.store.files import Files
 from indexer.store.location import ROOT_NOTE
 from indexer.store.segment import FILES, LiveSegment, Segment, file_name
+from indexer.store.siblings import SAMPLE, sample_of
 from kartoteka.system import file_identity, read_regular_file
 
 T = TypeVar("T", Files, Chunks)
@@ -51,6 +52,7 @@ class IndexFolder:
     def __init__(self, path: Path, root: Path) -> None:
         self.path = path
         self._root = root
+        self.borrows = True  # whether it may take analyses from its siblings: not once it has been discarded
         self._mapped: dict[str, tuple[int, ...]] = {}
         self._sound: Listing = {}  # what our last load or commit lists, less damaged files
         self._lock = FileLock(path / "write.lock", blocking=False, thread_local=False)
@@ -84,9 +86,10 @@ class IndexFolder:
 
     def discard(self) -> None:
         """Makes every process that uses this folder build its index anew."""
+        self.borrows = False
         try:
             self._prepare()
-            self._remove(filter(_TABLE.fullmatch, os.listdir(self.path)))
+            self._remove([SAMPLE, *filter(_TABLE.fullmatch, os.listdir(self.path))])
             (self.path / _EPOCH).write_bytes(os.urandom(8))
         except OSError as error:
             raise self._unwritable(error) from error
@@ -94,6 +97,8 @@ class IndexFolder:
     def was_discarded(self) -> bool:
         """Since this was last asked."""
         before, self._epoch = self._epoch, self._read_epoch() or self._epoch
+        if self._epoch != before:
+            self.borrows = False
         return self._epoch != before
 
     def _read_epoch(self) -> bytes | None:
@@ -204,6 +209,9 @@ class IndexFolder:
         self._prepare()
         self._claim()
         mapped = list(map(self._save, unsaved))
+        sample = sample_of(chunks for each, _ in segments for chunks in each.chunks.values())
+        if sample != (read_regular_file(self.path / SAMPLE, len(sample) + 1) or b""):
+            self._write(SAMPLE, sample)
         self._list(entries)
         self._sound = listing
         return mapped

@@ -1,5 +1,6 @@
 """Where an index lives, and clearing the indexes of projects that are gone."""
 
+import contextlib
 import glob
 import hashlib
 import os
@@ -10,7 +11,7 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-FORMAT = 3
+FORMAT = 4
 """Raise it whenever the layout of a segment, decoding or analysis changes what is stored."""
 
 ROOT_NOTE = "root"
@@ -18,7 +19,8 @@ ROOT_NOTE = "root"
 _PRODUCERS = re.compile(
     r"(tree_sitter|pystemmer|markdown_it_py|lxml|pypdfium2|python_docx|charset_normalizer).*\.dist-info"
 )
-_NAME = re.compile(r".*-[0-9a-f]{16}")
+_MAKER_DIGITS, _PLACE_DIGITS = 8, 16
+_NAME = re.compile(r".*-(?:[0-9a-f]{8})?[0-9a-f]{16}")
 
 
 def producers() -> list[str]:
@@ -30,11 +32,25 @@ def producers() -> list[str]:
 def index_path(index_dir: Path, root: Path, *settings: object) -> Path:
     """Servers share a folder only if they would store the same bytes in it.
 
-    The settings are those that choose or decode files.
+    The settings are those that choose or decode files. The name ends with a digest of the code that fills
+    the folder, and then one of the root and the settings.
     """
-    identity = (FORMAT, producers(), str(root), settings, unicodedata.unidata_version, sys.hash_info.width)
-    digest = hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]
-    return index_dir / f"{re.sub(r'[^A-Za-z0-9_]+', '_', root.name)[:40]}-{digest}"
+    maker = _digest(FORMAT, producers(), unicodedata.unidata_version, sys.hash_info.width)[:_MAKER_DIGITS]
+    place = _digest(str(root), settings)[:_PLACE_DIGITS]
+    return index_dir / f"{re.sub(r'[^A-Za-z0-9_]+', '_', root.name)[:32]}-{maker}{place}"
+
+
+def _digest(*identity: object) -> str:
+    return hashlib.sha256(ascii(identity).encode()).hexdigest()
+
+
+def folders_like(own: Path) -> list[str]:
+    """The other folders of its cache in which the same path and text get the same analysis."""
+    maker, cache = slice(-_PLACE_DIGITS - _MAKER_DIGITS, -_PLACE_DIGITS), str(own.parent)
+    with contextlib.suppress(OSError):
+        names = set(os.listdir(cache)) - {own.name}
+        return [f"{cache}/{name}" for name in sorted(names) if name[maker] == own.name[maker]]
+    return []
 
 
 def prune(index_dir: Path) -> Iterator[Path]:
