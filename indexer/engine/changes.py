@@ -1,9 +1,150 @@
 """What has changed since a base, what that affects, and the tests that reach it."""
 
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import get_args
+
 from indexer.api import KartotekaError
-from indexer.api.changes import Changes, GetChanges
+from indexer.api.changes import AffectedLine, ChangedFile, Changes, GetChanges, Reason, Status
+from indexer.api.sizes import clipped, json_chars
+from indexer.engine.changed_files import Branch, path_of
+from indexer.engine.changes_page import Keyed, file_key, page_of
+from indexer.engine.impact import Impact
 from indexer.engine.inquiry import Inquiry
+from indexer.engine.paging import Pager
+from indexer.search.changes.affected import Affected
+from indexer.search.changes.definitions import Edits, may_define
+from indexer.search.changes.files import Difference
+from indexer.sources.git.base import check_revision
+from indexer.sources.worktree.git import GitError
+from indexer.sources.worktree.sandbox import shown
+from indexer.store.snapshot import File
+from kartoteka.system import find_program
+
+_SYMBOLS_SHARE = 6  # one file's names take at most this part of a page, twice over in a full answer
+_MOST_NAMED = 3
+_NO_GIT = "Changes are read with git, which is not installed or not on PATH. Install it."
+_SLOW = "Comparing the files took too long. Asking again goes on from there."
 
 
 def get_changes(inquiry: Inquiry, request: GetChanges) -> Changes:
-    raise KartotekaError("unavailable", "No tool asks for changes yet.")
+    pager = Pager(inquiry, request)
+    if request.base is not None:
+        check_revision(request.base)
+    if find_program("git") is None:
+        raise KartotekaError("unavailable", _NO_GIT)
+    with _in_plain_words(inquiry):
+        branches = _branches(inquiry, request.base)
+        snapshot = inquiry.snapshot(reads=lambda _: True, whole=True)
+        differences = [each for branch in branches.values() for each in branch.differences(snapshot)]
+        if request.seconds is None and any(map(may_define, differences)):
+            # A command has time, and parsing everything at once is quicker than a few files at a time.
+            snapshot = inquiry.snapshot("code", reads=lambda _: True, whole=True)
+            differences = [each for branch in branches.values() for each in branch.differences(snapshot)]
+        differences.sort(key=lambda each: file_key(path_of(each)))
+        impact = Impact.of(inquiry, snapshot, differences, pager.stored[0] if pager.stored else [])
+
+    def is_shown(file: File) -> bool:
+        branch = branches.get(file.view.origin.prefix)
+        return not (branch and branch.withholds(file))
+
+    files = [_file_row(inquiry, each, impact.edits.get(each, Edits()), request.chars) for each in differences]
+    affected = _affected_rows(inquiry, [each for each in impact.affected if is_shown(each.file)])
+    tests = [([-round(score * 1000), file.path], file.path) for file, score in impact.tests if is_shown(file)]
+    result = page_of(inquiry, pager, request, files, affected, tests)
+    result["base"] = ", ".join(dict.fromkeys(each.base.name or "" for each in branches.values())) or None
+    first, *others = branches.values()
+    if request.role == "editor" and not others and (commit := first.base.commit):
+        result["commit"] = commit
+    if not request.cursor:
+        _note(inquiry, list(branches.values()), impact, bool(differences))
+    return result
+
+
+@contextmanager
+def _in_plain_words(inquiry: Inquiry) -> Iterator[None]:
+    try:
+        yield
+    except GitError as error:
+        # Git's own words may name the server's folders, or a private file.
+        cause = str(error) if inquiry.request.role == "editor" else "git failed"
+        message = f"The history cannot be read: {cause}. Check that `git status` works in the project."
+        raise KartotekaError("unavailable", message) from None
+    except KartotekaError as error:
+        if error.code != "timeout" or inquiry.deadline.cancelled:
+            raise
+        raise KartotekaError("timeout", _SLOW) from None
+
+
+def _branches(inquiry: Inquiry, base: str | None) -> dict[str, Branch]:
+    """By their roots' prefixes. Of several roots, one that has no such base is left out."""
+    branches, faults = {}, {}
+    for workspace in inquiry.roots.workspaces:
+        try:
+            with _in_plain_words(inquiry):
+                inquiry.deadline.check()
+                branches[workspace.prefix] = Branch(inquiry, workspace, base)
+        except KartotekaError as error:
+            if error.code == "timeout":
+                raise
+            faults[workspace.prefix] = error
+    if faults and not branches:
+        raise next(iter(faults.values()))
+    if faults:
+        inquiry.note("roots_without_base", _some(list(faults)))
+    return branches
+
+
+def _file_row(inquiry: Inquiry, difference: Difference, own: Edits, chars: int) -> Keyed[ChangedFile]:
+    old, new, path = difference.old, difference.new, path_of(difference)
+    status: Status = "renamed" if difference.is_renamed else "modified" if old and new else "added"
+    row = ChangedFile(
+        file=inquiry.cite(new) if new else path, status=status if new else "deleted", symbols=[]
+    )
+    room, kinds = chars // _SYMBOLS_SHARE, {clipped(edit.name): edit.kind for edit in own.edits}
+    # Where not all have room, the removed ones come first and the added ones last.
+    ranked = sorted(kinds, key=lambda name: (kinds[name] != "removed", kinds[name] == "added"))
+    fitting = {name for name in ranked if (room := room - json_chars(name) - 1) >= 0}
+    row["symbols"] = [name for name in kinds if name in fitting]
+    if old and new and (added := [name for name in row["symbols"] if kinds[name] == "added"]):
+        row["added"] = added
+    if old and new and (removed := [name for name in row["symbols"] if kinds[name] == "removed"]):
+        row["removed"] = removed
+    if more := len(kinds) - len(fitting):
+        row["more_symbols"] = more
+    if old and difference.is_renamed:
+        row["old_file"] = difference.prefix + shown(old.path)
+    if difference.executable is not None:
+        row["executable"] = difference.executable
+    return file_key(path), row
+
+
+def _affected_rows(inquiry: Inquiry, found: list[Affected]) -> list[Keyed[AffectedLine]]:
+    """The likeliest to break first, and a definition with few users before one with hundreds."""
+    counts, reasons = Counter(each.symbol for each in found), get_args(Reason)
+    rows: dict[object, Keyed[AffectedLine]] = {}
+    for file, line, symbol, within, reason in sorted(found, key=lambda each: reasons.index(each.reason)):
+        used, name = clipped(symbol), clipped(within.name) if within else None
+        key = [reasons.index(reason), counts[symbol], used, file.tier, file.path, line]
+        row = AffectedLine(file=inquiry.cite(file), line=line, symbol=used, within=name, change=reason)
+        rows.setdefault((file, line, used), (key, row))
+    return list(rows.values())
+
+
+def _note(inquiry: Inquiry, branches: list[Branch], impact: Impact, has_changes: bool) -> None:
+    for branch in branches:
+        if branch.base.doubt:
+            inquiry.note(branch.base.doubt)
+    if left_out := sorted(folder for branch in branches for folder in branch.left_out):
+        inquiry.note("repositories_left_out", _some(left_out))
+    for fault in ("flawed", "lacking"):
+        if paths := sorted(path_of(each) for each, own in impact.edits.items() if own.fault == fault):
+            inquiry.note(f"changes_{fault}", _some(paths))
+    if not (has_changes or inquiry.findings or inquiry.incomplete):
+        inquiry.note("no_changes")
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(clipped(name, 60) for name in names[:_MOST_NAMED]) + more

@@ -15,6 +15,7 @@ from indexer.api import KartotekaError
 from kartoteka.front.command import INTERRUPTED
 from kartoteka.ipc import is_closed_pipe
 from server import __version__
+from server.cli.changes import changes
 from server.cli.check import check
 from server.cli.index import index
 from server.cli.install import install
@@ -83,6 +84,7 @@ def exit_status(command: Callable[[], object]) -> int:
         show,
         outline,
         links,
+        changes,
         index,
         status,
         stop,

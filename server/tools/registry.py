@@ -20,7 +20,7 @@ Lane = Literal["read", "regex", "write"]
 Form = Callable[[Any], Any]
 
 _MODULES = {
-    "code": ("code", "status"),
+    "code": ("code", "changes", "status"),
     "docs": ("docs", "links", "status"),
     "memory": ("memory",),
     "ops": ("ops",),

@@ -91,7 +91,7 @@ class InPlaceLibrary:
             return ["the library is closed"] * len(paths)
         if not self.manifest:
             return [None] * len(paths)
-        return list(map(_reason, paths, self.manifest.verdicts(paths)))
+        return list(map(reason_for, paths, self.manifest.verdicts(paths)))
 
     def hides(self, path: str) -> bool:
         inside = path.startswith(self.prefix)
@@ -138,7 +138,7 @@ class InPlaceLibrary:
         return f"git has {RULES}" if layout and self.folder in history.tracked(layout) else None
 
 
-def _reason(path: str, verdict: str | None) -> str | None:
+def reason_for(path: str, verdict: str | None) -> str | None:
     if is_rules_or_copy(path):
         return "it holds the library's rules"
     if verdict is None and is_leftover(path):

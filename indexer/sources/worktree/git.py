@@ -19,7 +19,8 @@ SAFE_ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
 }
-_ENVIRONMENT = SAFE_ENVIRONMENT | {"LC_ALL": "C"}
+# Without replacements an id always means the same content, so it can be a cache's key.
+_ENVIRONMENT = SAFE_ENVIRONMENT | {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1"}
 # The empty value turns fsmonitor off in every version; older ones take "false" for a program's name.
 _OPTIONS = ("--no-pager", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
 
@@ -68,8 +69,11 @@ def _read_pointer(path: str) -> str:
     return content.decode("utf-8", "surrogateescape").rstrip("\r\n")
 
 
-def run_git(folder: str, *arguments: str) -> bytes:
-    """The output of a git command that only reads. Git looks for a repository in `folder` alone."""
+def run_git(folder: str, *arguments: str, given: bytes = b"", may_deny: bool = False) -> bytes:
+    """The output of a git command that only reads. Git looks for a repository in `folder` alone.
+
+    `given` is its input. With `may_deny`, the exit code 1 is an answer: there is no such thing.
+    """
     program = find_program("git")
     if program is None:
         raise GitError("git is not installed, or not on PATH")
@@ -79,7 +83,7 @@ def run_git(folder: str, *arguments: str) -> bytes:
             # Windows also looks for libraries and helpers in the folder that a program starts in.
             cwd=os.path.dirname(program),
             env=_environment(folder),
-            stdin=subprocess.DEVNULL,
+            input=given,
             capture_output=True,
             timeout=TIME_LIMIT,
             creationflags=NO_WINDOW,
@@ -89,7 +93,7 @@ def run_git(folder: str, *arguments: str) -> bytes:
         raise GitError(f"git gave no answer in {TIME_LIMIT:g} s") from None
     except OSError as error:
         raise GitError(f"git could not be started ({error.strerror})") from None
-    if done.returncode:
+    if done.returncode not in (0, int(may_deny)):
         complaint = done.stderr.decode("utf-8", "replace").strip().partition("\n")[0][:200]
         raise GitError(f"git failed ({complaint or f'exit code {done.returncode}'})")
     return done.stdout

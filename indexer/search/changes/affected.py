@@ -1,0 +1,102 @@
+"""The lines that use what has changed, by the resolved references."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from indexer.analysis.model import Definition
+from indexer.search.changes.definitions import Edit, Edits
+from indexer.search.changes.files import Difference
+from indexer.search.changes.outlines import old_texts
+from indexer.search.changes.removed import Removals
+from indexer.search.changes.targets import target_for
+from indexer.search.references import relations
+from indexer.search.references.subtypes import Subtypes
+from indexer.search.references.uses import Reference, Uses
+from indexer.search.symbols.outlines import outline_of
+from indexer.sources.worktree.tiers import TESTS
+from indexer.sources.worktree.tree import Selection
+from indexer.store.snapshot import File
+
+Reason = Literal["removed", "signature", "body"]
+
+_BATCH_FILES = 200  # that are restored together
+
+
+class Affected(NamedTuple):
+    file: File
+    line: int
+    symbol: str
+    within: Definition | None
+    reason: Reason
+
+
+def orphans(
+    resolver: Subtypes, changes: Mapping[Difference, Edits], selection: Selection
+) -> Iterator[Affected]:
+    """The uses of definitions that are removed, or whose file is renamed."""
+    by_root = defaultdict(list)
+    for each, own in changes.items():
+        if each.old and (each.is_renamed or any(_is_lost(edit) for edit in own.edits)):
+            by_root[each.prefix].append((each.old, each))
+    for prefix, losers in by_root.items():
+        for first in range(0, len(losers), _BATCH_FILES):
+            batch = dict(losers[first : first + _BATCH_FILES])
+            if texts := {old: text for old, text in old_texts(batch, selection) if text}:
+                removals = Removals(resolver, prefix, texts)
+                for each in (each for old, each in batch.items() if old in texts):
+                    yield from _orphans_of(resolver, removals, each, changes[each])
+
+
+def _is_lost(edit: Edit) -> bool:
+    return edit.kind == "removed" and edit.definitions[0].kind != "key"
+
+
+def _orphans_of(
+    resolver: Subtypes, removals: Removals, changed: Difference, own: Edits
+) -> Iterator[Affected]:
+    assert changed.old
+    lost = {edit.name: edit.definitions for edit in own.edits if _is_lost(edit)}
+    # Whoever names the old file names one of these. Without facts, no name depends on a file's.
+    is_imported = changed.is_renamed and resolver.sources.of(changed.new)
+    outermost = removals.outline(changed.old).definitions() if is_imported else ()
+    moved = {each.name: [each] for each in outermost if "." not in each.name}
+    for name, definitions in (moved | lost).items():
+        for reference, is_found in removals.uses(changed.old, definitions):
+            if not is_found or (name in lost and reference.kind != "import"):
+                yield _affected(resolver, reference, name, "body" if is_found else "removed")
+
+
+def callers(resolver: Subtypes, changes: Mapping[Difference, Edits]) -> Iterator[Affected]:
+    """Outside tests, and so are the overrides of a method whose signature has changed."""
+    edited = {each.new: {edit.name for edit in own.edits} for each, own in changes.items() if each.new}
+    for difference, own in changes.items():
+        if (file := difference.new) is None or file.tier == TESTS:
+            continue
+        for edit in own.edits:
+            if edit.kind == "removed" or edit.definitions[0].kind == "key":
+                continue
+            for each in _users(resolver, file, edit):
+                within = each.within and each.within.name
+                is_itself = each.file == file and f"{within}.".startswith(f"{edit.name}.")
+                # Code that came with a new definition is listed itself. Older code may reach it by dispatch.
+                is_new = each.file in edited and (not within or within in edited[each.file])
+                if not (is_itself or (edit.kind == "added" and is_new)):
+                    yield each
+
+
+def _users(resolver: Subtypes, file: File, edit: Edit) -> Iterator[Affected]:
+    target = target_for(resolver, outline_of(resolver.sources.snapshot, file), edit.definitions)
+    uses = Uses(resolver, target)
+    reason: Reason = "signature" if edit.kind == "signature" else "body"
+    found = list(uses.resolved((each for each in uses.files(None) if each.tier != TESTS), None))
+    if edit.kind == "signature" and target.is_method and not target.constructed:
+        found += (each for each in relations.overrides(resolver, target) if each.file.tier != TESTS)
+    return (_affected(resolver, each, edit.name, reason) for each in found if each.kind != "import")
+
+
+def _affected(resolver: Subtypes, reference: Reference, symbol: str, reason: Reason) -> Affected:
+    file, line, offset = reference.file, reference.line, reference.offset
+    return Affected(
+        file, line, symbol, outline_of(resolver.sources.snapshot, file).around(offset, line), reason
+    )

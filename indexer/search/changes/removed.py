@@ -1,0 +1,88 @@
+"""The lines that still use a definition that is gone, or that has moved to another file.
+
+Nothing resolves to it any more. So the base's version of its file is put back beside today's files, and a
+use that resolves to it there, and to nothing today, has lost its definition.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from indexer.analysis.code.facts import table
+from indexer.analysis.model import ChunkKind, Definition
+from indexer.search.changes.files import Old
+from indexer.search.changes.outlines import old_view
+from indexer.search.changes.targets import target_for
+from indexer.search.references.sources import Declaration, Source, Sources
+from indexer.search.references.subtypes import Subtypes
+from indexer.search.references.uses import Reference, Uses
+from indexer.search.references.values import Named
+from indexer.search.symbols.outlines import FileOutline
+from indexer.store.snapshot import File, Snapshot
+
+
+class _Restored(Source):
+    """Today's file, which also declares what it has lost."""
+
+    def __init__(self, today: Source, old: Source) -> None:
+        super().__init__(today.file, today.table)
+        self._old = old
+
+    def declared(self, path: str) -> tuple[Declaration, ...]:
+        return super().declared(path) or self._old.declared(path)
+
+
+class _WithThePast(Sources):
+    def __init__(self, snapshot: Snapshot, olds: Mapping[str, File]) -> None:
+        super().__init__(snapshot)
+        self._olds = olds
+
+    def of(self, file: File | None) -> Source | None:
+        source = super().of(file)
+        if source is None or (old := self._olds.get(source.file.path, file)) == file:
+            return source
+        if (before := super().of(old)) is None:
+            return source
+        return self.kept((_Restored, file), lambda: _Restored(source, before))
+
+
+class Removals:
+    """Of the files of one root that have lost definitions."""
+
+    def __init__(self, today: Subtypes, prefix: str, texts: Mapping[Old, bytes]) -> None:
+        self._today, snapshot = today, today.sources.snapshot
+        self._olds = old_view(snapshot, prefix, texts)
+        packed = dict(self._olds.values())
+
+        def analyse(kind: ChunkKind, files: Sequence[File]) -> list[bytes]:
+            others = iter(snapshot.structures(kind, [file for file in files if file not in packed]))
+            return [packed[file] if file in packed else next(others) for file in files]
+
+        # The base's view comes first, so that an import of one of its paths leads there.
+        self._view = next(iter(packed)).view
+        both = Snapshot([self._view, *snapshot.views], [], analyse)
+        self._resolver = Subtypes(both)
+        self._resolver.sources = _WithThePast(both, {file.path: file for file in packed})
+
+    def outline(self, old: Old) -> FileOutline:
+        return FileOutline(self._resolver.sources.snapshot, *self._olds[old])
+
+    def uses(self, old: Old, definitions: list[Definition]) -> Iterator[tuple[Reference, bool]]:
+        """Each with whether it has found another definition, as by a re-export or in a base class."""
+        uses = Uses(self._resolver, target_for(self._resolver, self.outline(old), definitions))
+        for each in uses.resolved((file for file in uses.files(None) if file.view is not self._view), None):
+            yield each, self._resolves_today(each)
+
+    def _resolves_today(self, reference: Reference) -> bool:
+        if (source := self._today.sources.of(reference.file)) is None:
+            return False
+        terms = self._today.sources.kept((_terms, source), lambda: _terms(source))
+        values = (self._today.evaluate(source, term) for term in terms.get(reference.offset, ()))
+        return any(isinstance(value, Named) for each in values for value in each)
+
+
+def _terms(source: Source) -> dict[int, list[str]]:
+    """Those that are used at each offset."""
+    terms: dict[int, list[str]] = {}
+    for term, places in source.table.uses():
+        for place in places.split(","):
+            terms.setdefault(int(place, 16) >> table.KIND_BITS, []).append(term)
+    return terms
