@@ -2,6 +2,8 @@
 
 import os
 
+from pydantic import BaseModel
+
 # On import fastmcp reads `.env` from the current folder, which is the served project's.
 os.environ["FASTMCP_ENV_FILE"] = ""
 os.environ["FASTMCP_CHECK_FOR_UPDATES"] = "off"
@@ -9,3 +11,5 @@ os.environ["FASTMCP_CHECK_FOR_UPDATES"] = "off"
 os.environ["FASTMCP_LOG_ENABLED"] = "false"
 # No change is ever announced, so a client must not wait for one.
 os.environ["FASTMCP_ENABLE_SUBSCRIPTIONS_LISTEN"] = "false"
+# The SDK declares hundreds of models, and a conversation uses a few. Building all would double its import.
+BaseModel.model_config["defer_build"] = True
