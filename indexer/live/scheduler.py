@@ -8,6 +8,7 @@ import logging
 import math
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
@@ -18,7 +19,7 @@ from indexer.analysis.model import CHUNK_KINDS, ChunkKind
 from indexer.live import merging
 from indexer.live.analysing import QUICK_WORK, Analyst, work_of
 from indexer.live.backlog import Batch
-from indexer.live.building import build_segments, cost_of
+from indexer.live.building import add_trigrams, cost_of, read_segments
 from indexer.live.catalog import raw_segment
 from indexer.live.demand import Demand
 from indexer.live.reconciler import Reconciler
@@ -30,7 +31,7 @@ from indexer.store.segment import LiveSegment, Segment
 
 log = logging.getLogger(__name__)
 
-Lane = Literal["build", "hot", "parse", "quick parse", "merge", "store"]
+Lane = Literal["build", "trigrams", "hot", "parse", "quick parse", "merge", "store"]
 Job = Callable[[], object]
 Parse = tuple[Segment, ChunkKind]
 
@@ -70,6 +71,7 @@ class Scheduler:
         self.share_done = 0.0  # of the bulk work under way, from 0 to 1
         self._running: dict[Lane, set[str]] = {}  # with the segments that each reads
         self._building: Batch = {}
+        self._scanned: list[str] = []  # the segments that a build has read, and that wait for trigrams
         self._saved_version, self._unsaved_since, self._save_now = -1, math.inf, False
         self._reparse_at, self._reparse_pause = 0.0, _FIRST_REPARSE_SECONDS
 
@@ -86,6 +88,7 @@ class Scheduler:
         """Starts what else is due, and returns when to look again. `flush` waits for no pause."""
         now = time.monotonic()
         if self.loaded:
+            self._index(flush)
             self._parse()
             self._tidy(flush)
         # What has not been started again by its time is no longer needed.
@@ -118,12 +121,12 @@ class Scheduler:
 
     @property
     def is_flushed(self) -> bool:
-        return not self.loaded or self._running.keys().isdisjoint(("merge", "store"))
+        return not self.loaded or self._running.keys().isdisjoint(("trigrams", "merge", "store"))
 
     @property
     def is_building(self) -> bool:
         """The chunks of a few edited files are made on demand, so only larger arrears count."""
-        if not self.loaded or self._backlog.has_cold:
+        if not self.loaded or self._backlog.has_cold or self._scanned:
             return True
         return sum(work_of(*each) for each in self._lacking(self._cold())) > QUICK_WORK
 
@@ -190,9 +193,28 @@ class Scheduler:
         def add(segment: Segment) -> None:
             self._disk.add_built(segment, batch, tick)
             self.share_done += cost_of(map(batch.__getitem__, segment.files.paths)) / total
+            self._scanned.append(segment.id)
+
+        root, selection = str(self._disk.root), self._disk.selection
+        for segment in read_segments(root, selection, batch, self._workers, self._folder.path):
+            yield partial(add, segment)
+
+    def _index(self, flush: bool) -> None:
+        """Reading comes first, since calls wait for it."""
+        segments = self._catalog.segments
+        self._scanned = [each for each in self._scanned if each in segments and segments[each].segment.is_raw]
+        if self._scanned and self._is_free("trigrams") and (flush or "build" not in self._running):
+            self._start(
+                "trigrams", self._add_trigrams(deque(segments[each].segment for each in self._scanned))
+            )
+
+    def _add_trigrams(self, raw: deque[Segment]) -> Iterator[Job]:
+        def add(segment: Segment) -> None:
+            self._catalog.update(segment)
             self._save_now = True  # which moves it from the heap to a mapping
 
-        for segment in build_segments(str(self._disk.root), self._disk.selection, batch, self._workers):
+        # None is held here once it is done, so that its file can go.
+        for segment in add_trigrams((raw.popleft() for _ in range(len(raw))), self._workers):
             yield partial(add, segment)
 
     def _read_hot(self, batch: Batch, tick: int) -> Iterator[Job]:
@@ -212,7 +234,7 @@ class Scheduler:
     def _idle(self) -> list[LiveSegment]:
         """The cold segments that no task reads and no call waits for."""
         awaited = {segment.id for demand in self.demands for segment, _ in demand.lacking()}
-        busy = awaited.union(*self._running.values())
+        busy = awaited.union(self._scanned, *self._running.values())
         return [each for each in self._cold() if each.segment.id not in busy]
 
     def _lacking(self, segments: Sequence[LiveSegment]) -> list[Parse]:
@@ -240,7 +262,7 @@ class Scheduler:
     def _next_bulk(self, awaited: list[Parse]) -> Parse | None:
         """Unless a call waits for it, parsing follows building, and a raw segment waits to be merged."""
         idle = [each for each in self._idle() if not each.segment.is_raw]
-        due = awaited or ([] if self._backlog.has_cold else self._lacking(idle))
+        due = awaited or ([] if self._backlog.has_cold or self._scanned else self._lacking(idle))
         return due[0] if due else None
 
     def _add_chunks(self, due: list[Parse], share_a_byte: float) -> Iterator[Job]:

@@ -256,7 +256,7 @@ def test_failure_of_work_that_is_no_longer_needed_is_forgotten(root, local, monk
     tools = local(root)
     tools.wait_ready()
     monkeypatch.setattr(scheduler, "RETRY_SECONDS", 0.2)
-    monkeypatch.setattr(scheduler, "build_segments", fail)
+    monkeypatch.setattr(scheduler, "read_segments", fail)
     monkeypatch.setattr(reconciler, "_INLINE_FILES", 0)
     write(root, {"a.txt": "needle"})
     assert "incomplete" in tools.data("search_in_files", query="needle")
