@@ -141,6 +141,9 @@ def _note(inquiry: Inquiry, branches: list[Branch], impact: Impact, has_changes:
     for fault in ("flawed", "lacking"):
         if paths := sorted(path_of(each) for each, own in impact.edits.items() if own.fault == fault):
             inquiry.note(f"changes_{fault}", _some(paths))
+    edits = (edit for own in impact.edits.values() for edit in own.edits)
+    if names := [edit.name for edit in edits if edit.kind == "comments" and edit.is_code]:
+        inquiry.note("only_comments", _some(names))
     if not (has_changes or inquiry.findings or inquiry.incomplete):
         inquiry.note("no_changes")
 

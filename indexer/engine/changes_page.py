@@ -91,7 +91,8 @@ def page_of(
             break
         room += freed
     if cursor:
-        inquiry.note("more_changes", *(rows.left for rows in lists))
+        named = zip(("files", "affected", "tests"), lists, strict=True)
+        inquiry.note("more_changes", {name: rows.left for name, rows in named if rows.left})
     return Changes(
         base=None, files=lists[0].taken, affected=lists[1].taken, tests=lists[2].taken, next_cursor=cursor
     )

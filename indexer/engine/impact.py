@@ -21,7 +21,7 @@ _BATCH_BYTES = 8 * 2**20
 _KEPT_IMPACTS = 4
 # Of the time that is left when the stage begins.
 _EDITS_SHARE, _CALLERS_SHARE, _TESTS_SHARE = 0.6, 0.6, 0.8
-_CUT = "Time ran out, so some {} are missing. Asking again goes on from there; a nearer base is quicker."
+_CUT = "Time ran out, so some of these are missing: {}. Asking again goes on from there."
 
 
 def _kept_edits(_snapshot: Snapshot) -> dict[Difference, Edits]:
@@ -48,7 +48,7 @@ class Impact:
             impact._find_edits(inquiry, snapshot, differences, after)
             impact._find_users(inquiry, snapshot, differences)
             if impact.missing:
-                inquiry.incomplete = _CUT.format(" and ".join(impact.missing))
+                inquiry.incomplete = _CUT.format(", ".join(impact.missing))
             elif not any(each.fault == "lacking" for each in impact.edits.values()):
                 if len(kept) >= _KEPT_IMPACTS:
                     kept.clear()
@@ -94,7 +94,7 @@ class Impact:
                 reach.add(each.file, each.within)
             for changed, own in self.edits.items():
                 for edit in own.edits:
-                    if changed.new and edit.kind != "removed":
+                    if changed.new and edit.runs_anew:
                         reach.add(changed.new, edit.definitions[0])
             reach.follow()
         self.tests = list(reach.scores().items())

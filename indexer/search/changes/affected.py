@@ -49,7 +49,7 @@ def orphans(
 
 
 def _is_lost(edit: Edit) -> bool:
-    return edit.kind == "removed" and edit.definitions[0].kind != "key"
+    return edit.kind == "removed" and edit.is_code
 
 
 def _orphans_of(
@@ -73,9 +73,7 @@ def callers(resolver: Subtypes, changes: Mapping[Difference, Edits]) -> Iterator
     for difference, own in changes.items():
         if (file := difference.new) is None or file.tier == TESTS:
             continue
-        for edit in own.edits:
-            if edit.kind == "removed" or edit.definitions[0].kind == "key":
-                continue
+        for edit in (edit for edit in own.edits if edit.runs_anew):
             for each in _users(resolver, file, edit):
                 within = each.within and each.within.name
                 is_itself = each.file == file and f"{within}.".startswith(f"{edit.name}.")

@@ -1,31 +1,36 @@
 """Which definitions differ between two versions of a file.
 
-A line belongs to the innermost definition around it, decorators and doc comments included. Two versions of a
-name are compared by their own lines, so one that only moved is unchanged, and so is the class of a method.
+A name is compared by its own lines, so one that only moved is unchanged, and so is the class of a method.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from indexer.analysis.code.languages import HEAD_BYTES, language_of, settings_format_of
 from indexer.analysis.model import Definition
 from indexer.deadline import Deadline
-from indexer.search.changes.files import Difference, Old
+from indexer.search.changes.files import Difference
 from indexer.search.changes.outlines import old_texts, old_view
-from indexer.search.symbols.outlines import FileOutline
+from indexer.search.changes.versions import Version
 from indexer.sources.worktree.tree import Selection
-from indexer.store.snapshot import File, Snapshot
+from indexer.store.snapshot import Snapshot
 
-Kind = Literal["added", "removed", "signature", "body"]
-
-_LONGEST_SIGNATURE = 2000
+Kind = Literal["added", "removed", "signature", "body", "comments"]
 
 
 class Edit(NamedTuple):
     name: str
     kind: Kind
     definitions: list[Definition]  # of that name: today's, or the base's if it is removed
+
+    @property
+    def is_code(self) -> bool:
+        return self.definitions[0].kind != "key"
+
+    @property
+    def runs_anew(self) -> bool:
+        """Whether it is there today, and may behave otherwise than at the base."""
+        return self.is_code and self.kind not in ("removed", "comments")
 
 
 class Edits(NamedTuple):
@@ -35,106 +40,62 @@ class Edits(NamedTuple):
     fault: Literal["flawed", "lacking"] | None = None  # it has a new syntax error; git lacks the old text
 
 
-class _Version(NamedTuple):
-    definition: Definition
-    signature: int
-    body: int
-
-
 def may_define(difference: Difference) -> bool:
-    """The keys of settings count only where some of them changed."""
+    """The keys of settings count only in a file that was there and still is."""
     old, new = difference.old, difference.new
-    if new and not new.view.visible[new.number]:
-        return False
-    path, head = (
-        (new.path, new.view.files.head_of(new.number, HEAD_BYTES)) if new else (old and old.path, b"")
-    )
-    is_script = not new and "." not in str(path).rpartition("/")[2]
-    return is_script or bool(language_of(str(path), head) or (old and new and settings_format_of(new.path)))
+    if new is None:
+        # Only its text tells whether it was a script.
+        return bool(old and (language_of(old.path) or "." not in old.path.rpartition("/")[2]))
+    language = language_of(new.path, new.view.files.head_of(new.number, HEAD_BYTES))
+    return bool(new.view.visible[new.number] and (language or (old and settings_format_of(new.path))))
 
 
 def edits_in(snapshot: Snapshot, batch: Sequence[Difference], selection: Selection) -> Iterator[Edits]:
     """The files are of one root."""
     texts = dict(old_texts((each.old for each in batch if each.old), selection))
     olds = old_view(snapshot, batch[0].prefix, {old: text for old, text in texts.items() if text})
-    files = [each.new for each in batch if each.new]
+    files = [each.new for each in batch if each.new and each.new.size]
     news = dict(zip(files, snapshot.structures("code", files), strict=True))
     for each in batch:
         Deadline.current().check()
-        before = FileOutline(snapshot, *olds[each.old]) if each.old in olds else None
-        after = FileOutline(snapshot, each.new, news[each.new]) if each.new and each.new.size else None
+        before = Version(snapshot, *olds[each.old]) if each.old in olds else None
+        after = Version(snapshot, each.new, news[each.new]) if each.new in news else None
         if each.old and each.old not in texts:
             yield Edits(fault="lacking")
-        elif _is_unparsed(before) or _is_unparsed(after) or _has_no_text(each.old, texts):
-            yield Edits()
+        elif (each.old and texts[each.old] is None) or not all(v.outline for v in (before, after) if v):
+            yield Edits()  # one side is not parsed, so all of the other would seem new or gone
         else:
-            is_flawed = bool(after and after.flaw and before and not before.flaw)
-            yield Edits(list(_compare(before, after)), "flawed" if is_flawed else None)
+            is_flawed = bool(after and after.outline.flaw and before and not before.outline.flaw)
+            yield Edits(_outermost_keys(list(_compare(before, after))), "flawed" if is_flawed else None)
 
 
-def _is_unparsed(outline: FileOutline | None) -> bool:
-    return outline is not None and not outline
-
-
-def _has_no_text(old: Old | None, texts: dict[Old, bytes | None]) -> bool:
-    return old is not None and texts[old] is None
-
-
-def _compare(before: FileOutline | None, after: FileOutline | None) -> Iterator[Edit]:
-    olds, news = _versions(before), _versions(after)
-    for name, own in news.items():
-        old, definitions = olds.get(name, []), [each.definition for each in own]
-        if not old:
+def _compare(before: Version | None, after: Version | None) -> Iterator[Edit]:
+    for name, definitions in after.named.items() if after else ():
+        assert after
+        if not before or name not in before.named:
             yield Edit(name, "added", definitions)
-        elif sorted(each.body for each in old) != sorted(each.body for each in own):
-            is_kept = {each.signature for each in old} <= {each.signature for each in own}
-            yield Edit(name, "body" if is_kept else "signature", definitions)
-    for name, old in olds.items():
-        if name not in news and not (before and after and _is_overlooked(old[0].definition, before, after)):
-            yield Edit(name, "removed", [each.definition for each in old])
+        elif before.bodies(name) != after.bodies(name):
+            yield Edit(name, _kind_of(name, before, after), definitions)
+    for name, definitions in before.named.items() if before else ():
+        assert before
+        if not (after and (name in after.named or _is_overlooked(before.signature(definitions[0]), after))):
+            yield Edit(name, "removed", definitions)
 
 
-def _is_overlooked(definition: Definition, before: FileOutline, after: FileOutline) -> bool:
+def _kind_of(name: str, before: Version, after: Version) -> Kind:
+    if before.code(name) == after.code(name):
+        return "comments"
+    # A variable's signature holds its value.
+    is_value = after.named[name][0].kind in ("constant", "variable")
+    return "body" if is_value or before.signatures(name) <= after.signatures(name) else "signature"
+
+
+def _is_overlooked(signature: str, after: Version) -> bool:
     """A syntax error or a conflict can hide a definition that is still there."""
-    return bool(after.flaw) and _signature(before.file, definition).encode() in after.file.text()
+    return bool(after.outline.flaw) and signature.encode() in after.text
 
 
-def _signature(file: File, definition: Definition) -> str:
-    start = definition.signature_start
-    return file.between(start, min(definition.signature_end, start + _LONGEST_SIGNATURE))
-
-
-def _versions(outline: FileOutline | None) -> dict[str, list[_Version]]:
-    versions: dict[str, list[_Version]] = defaultdict(list)
-    if outline:
-        definitions, lines = list(outline.definitions()), outline.file.text().split(b"\n")
-        # A comma comes and goes with the next item of a list.
-        hashes = [0, *(hash(line.rstrip(b",")) for line in lines)]
-        for definition, own in zip(definitions, _own_lines(definitions), strict=True):
-            if len(own) <= definition.end_line - definition.start_line:  # blank lines come with members
-                own = [line for line in own if lines[line - 1].strip()]
-            signature = hash(tuple(_signature(outline.file, definition).split()))
-            body = hash(tuple(hashes[line] for line in own))
-            versions[definition.name].append(_Version(definition, signature, body))
-    return versions
-
-
-def _own_lines(definitions: list[Definition]) -> list[list[int]]:
-    """A line with the names of several definitions belongs to them all."""
-    owners: dict[int, int] = {}
-    for number in sorted(range(len(definitions)), key=lambda at: -_length(definitions[at])):
-        each = definitions[number]
-        owners.update(dict.fromkeys(range(each.start_line, each.end_line + 1), number))
-    own: list[list[int]] = [[] for _ in definitions]
-    spans = {number: (each.start_line, each.end_line) for number, each in enumerate(definitions)}
-    for line in sorted(owners):
-        own[owners[line]].append(line)
-    by_span = {spans[number]: lines for number, lines in enumerate(own) if lines}
-    return [
-        sorted({*(lines or by_span.get(spans[number], [])), definitions[number].line})
-        for number, lines in enumerate(own)
-    ]
-
-
-def _length(definition: Definition) -> int:
-    return definition.end_line - definition.start_line
+def _outermost_keys(edits: list[Edit]) -> list[Edit]:
+    """A section of settings that came or went stands for all that is in it."""
+    whole = {each.name for each in edits if each.kind in ("added", "removed")}
+    return [each for each in edits if each.is_code or each.name.rpartition(".")[0] not in whole]

@@ -23,8 +23,10 @@ def changes(result: Changes) -> Data:
 def described(path: str, row: ChangedFile) -> str:
     """`cart.py: Cart.{total,+clear}, -legacy`, where + is added and - is removed."""
     marks = dict.fromkeys(row.get("added", ()), "+") | dict.fromkeys(row.get("removed", ()), "-")
-    parts = []
-    for owner, run in groupby(row["symbols"], key=lambda name: name.rpartition(".")[0]):
+    whole = set(row["symbols"] if row["status"] in ("added", "deleted") else marks)
+    # What came or went stands for its members.
+    symbols, parts = [name for name in row["symbols"] if name.rpartition(".")[0] not in whole], []
+    for owner, run in groupby(symbols, key=lambda name: name.rpartition(".")[0]):
         names = list(run)
         if owner and len(names) > 1 and not any(set(name) & set("{,}") for name in names):
             members = (marks.get(name, "") + name.removeprefix(f"{owner}.") for name in names)

@@ -12,5 +12,6 @@ HINTS = {
     "changes_flawed": "A new syntax error may distort the symbols of {}.",
     "changes_lacking": "This clone lacks the old text of {}, so symbols are missing. "
     "`git diff BASE` fetches it.",
-    "more_changes": "Next pages have {:file}, {:affected line} and {:test}.",
+    "only_comments": "Only comments changed in {}.",
+    "more_changes": "On later pages: {:%(value)s under %(key)s}.",
 }

@@ -1,0 +1,30 @@
+"""A file's lines without their comments and docstrings, to tell a change that cannot affect a caller."""
+
+import re
+from collections.abc import Iterator
+
+from indexer.analysis.code import packing
+from indexer.search.symbols.outlines import FileOutline
+
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_TO_DOCSTRING = re.compile(rb"\s*:?\s*")
+_DIRECTIVES = (b"//go:", b"//export ")
+
+
+def code_lines(outline: FileOutline, packed: bytes) -> list[bytes]:
+    text = outline.file.text()
+    code, docstrings = bytearray(text), set(_docstring_starts(outline, text))
+    for number in range(packing.page_count(packed)):
+        for start, length, kind in packing.unpack_page(packing.page_of(packed, number))[3].T.tolist():
+            is_comment = packing.SPAN_KINDS[kind] == "comment" and not text.startswith(_DIRECTIVES, start)
+            if is_comment or (start in docstrings and packing.SPAN_KINDS[kind] == "string"):
+                code[start : start + length] = text[start : start + length].translate(_BLANKS)
+    return [line.rstrip() for line in bytes(code).split(b"\n")]
+
+
+def _docstring_starts(outline: FileOutline, text: bytes) -> Iterator[int]:
+    for each in outline.definitions() if outline.file.path.endswith((".py", ".pyi")) else ():
+        if each.kind in ("class", "function", "method") and (
+            gap := _TO_DOCSTRING.match(text, each.signature_end)
+        ):
+            yield gap.end()

@@ -1,0 +1,66 @@
+"""One version of a file, as the lines that each of its definitions owns.
+
+A line belongs to the innermost definition around it, decorators and doc comments included.
+"""
+
+from collections import defaultdict
+from functools import cached_property
+
+from indexer.analysis.model import Definition
+from indexer.search.changes.comments import code_lines
+from indexer.search.symbols.outlines import FileOutline
+from indexer.store.snapshot import File, Snapshot
+
+_LONGEST_SIGNATURE = 2000
+
+
+class Version:
+    def __init__(self, snapshot: Snapshot, file: File, packed: bytes) -> None:
+        self.outline, self._packed = FileOutline(snapshot, file, packed), packed
+        self.text = file.text()
+        self.named: dict[str, list[Definition]] = {}
+        self._lines = self.text.split(b"\n")
+        # A comma comes and goes with the next item of a list.
+        self._hashes = [hash(line.rstrip(b",")) for line in self._lines]
+        definitions = list(self.outline.definitions())
+        self._own = dict(zip(definitions, _own_lines(definitions), strict=True))
+        for each in definitions:
+            self.named.setdefault(each.name, []).append(each)
+
+    def bodies(self, name: str) -> list[list[int]]:
+        """Equal for two versions of a name unless its own lines differ. Its place does not count."""
+        return sorted([self._hashes[line - 1] for line in self._telling(each)] for each in self.named[name])
+
+    def code(self, name: str) -> list[list[int]]:
+        """The same without comments and blank lines."""
+        own = ((self._code[line - 1] for line in self._own[each]) for each in self.named[name])
+        return sorted(list(filter(None, lines)) for lines in own)
+
+    def signatures(self, name: str) -> set[str]:
+        return {"".join(self.signature(each).split()).replace(",)", ")") for each in self.named[name]}
+
+    def signature(self, definition: Definition) -> str:
+        start = definition.signature_start
+        return self.outline.file.between(start, min(definition.signature_end, start + _LONGEST_SIGNATURE))
+
+    def _telling(self, definition: Definition) -> list[int]:
+        """Blank lines come and go with members."""
+        own = self._own[definition]
+        has_members = len(own) <= definition.end_line - definition.start_line
+        return [line for line in own if self._lines[line - 1].strip()] if has_members else own
+
+    @cached_property
+    def _code(self) -> list[int]:
+        return [hash(line.rstrip(b",")) if line else 0 for line in code_lines(self.outline, self._packed)]
+
+
+def _own_lines(definitions: list[Definition]) -> list[list[int]]:
+    """Those with the same lines, as in `a, b = ...`, share them. Each also owns the line of its name."""
+    spans = [(each.start_line, each.end_line) for each in definitions]
+    owners: dict[int, tuple[int, int]] = {}
+    for span in sorted(dict.fromkeys(spans), key=lambda span: span[0] - span[1]):
+        owners.update(dict.fromkeys(range(span[0], span[1] + 1), span))
+    own = defaultdict(list)
+    for line, span in owners.items():
+        own[span].append(line)
+    return [sorted({*own[span], each.line}) for each, span in zip(definitions, spans, strict=True)]
