@@ -12,7 +12,7 @@ from indexer.engine.inquiry import Inquiry
 from indexer.search.changes.affected import Affected, callers, orphans
 from indexer.search.changes.definitions import Edits, edits_in, may_define
 from indexer.search.changes.files import Difference
-from indexer.search.changes.tests import Reach
+from indexer.search.changes.tests import NEW, Reach
 from indexer.search.references.subtypes import Subtypes
 from indexer.store.snapshot import File, Snapshot
 
@@ -95,7 +95,7 @@ class Impact:
             for changed, own in self.edits.items():
                 for edit in own.edits:
                     if changed.new and edit.runs_anew:
-                        reach.add(changed.new, edit.definitions[0])
+                        reach.add(changed.new, edit.definitions[0], NEW if edit.kind == "added" else 1.0)
             reach.follow()
         self.tests = list(reach.scores().items())
 

@@ -73,14 +73,18 @@ def callers(resolver: Subtypes, changes: Mapping[Difference, Edits]) -> Iterator
     for difference, own in changes.items():
         if (file := difference.new) is None or file.tier == TESTS:
             continue
-        for edit in (edit for edit in own.edits if edit.runs_anew):
+        for edit in filter(_may_affect, own.edits):
             for each in _users(resolver, file, edit):
                 within = each.within and each.within.name
                 is_itself = each.file == file and f"{within}.".startswith(f"{edit.name}.")
-                # Code that came with a new definition is listed itself. Older code may reach it by dispatch.
                 is_new = each.file in edited and (not within or within in edited[each.file])
                 if not (is_itself or (edit.kind == "added" and is_new)):
                     yield each
+
+
+def _may_affect(edit: Edit) -> bool:
+    """Code that came with a new definition is listed itself. Older code reaches one only by dispatch."""
+    return edit.runs_anew and (edit.kind != "added" or edit.definitions[0].kind == "method")
 
 
 def _users(resolver: Subtypes, file: File, edit: Edit) -> Iterator[Affected]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
 import numpy as np
 
@@ -41,12 +42,17 @@ class _Kept(dict[tuple[str, str, int], bytes]):
 _kept = _Kept()
 
 
+@lru_cache(maxsize=2)
+def _view(prefix: str, texts: tuple[tuple[str, bytes], ...]) -> SegmentView:
+    """What is parsed after a call has run out of time lands in its segment, where the next call finds it."""
+    files = Files(build_files("", (FileRecord(path, 0, text=text) for path, text in texts), raw=True))
+    return SegmentView(Segment(new_id(), files), np.ones(len(files), np.bool_), Origin(prefix))
+
+
 def old_view(snapshot: Snapshot, prefix: str, texts: Mapping[Old, bytes]) -> dict[Old, tuple[File, bytes]]:
     """Each as a file of one view that is in no index, with its packed outline."""
-    records = (FileRecord(old.path, 0, text=text) for old, text in texts.items())
-    files = Files(build_files("", records, raw=True))
-    view = SegmentView(Segment(new_id(), files), np.ones(len(files), np.bool_), Origin(prefix))
-    own = {old: File(view, files.numbers[old.path]) for old in texts}
+    view = _view(prefix, tuple((old.path, text) for old, text in texts.items()))
+    own = {old: File(view, view.files.numbers[old.path]) for old in texts}
     # The path chooses the language, and the size tells apart the readings of one blob in two encodings.
     keys = {old: (old.blob.id, old.path, len(text)) for old, text in texts.items()}
     packed = {old: _kept.get(key, b"") for old, key in keys.items()}

@@ -19,7 +19,9 @@ from indexer.search.symbols.outlines import FileOutline, outline_of
 from indexer.sources.worktree.tiers import TESTS
 from indexer.store.snapshot import File
 
-MOST_FOLLOWED = 300  # definitions, beside the changed ones
+NEW = 0.9  # the weight of an added definition: it is mostly reached through changed ones
+
+_MOST_FOLLOWED = 300  # definitions, beside the changed ones
 _MOST_READ = 6000  # files that use their names: common names cost most, and tell least
 
 _STEPS = {RESOLVED: 0.7, NAMED_ALIKE: 0.4, NEAR: 0.3, ELSEWHERE: 0.15}
@@ -82,10 +84,11 @@ class Reach:
             heapq.heappush(self._waiting, (-weight, next(self._order), file, definition))
 
     def follow(self) -> None:
-        most = len(self._waiting) + MOST_FOLLOWED
-        while self._waiting and len(self._followed) < most:
+        """Each definition of full weight, and the others within the bounds."""
+        most = sum(weight <= -1 for weight, *_ in self._waiting) + _MOST_FOLLOWED
+        while self._waiting:
             weight, _, file, definition = heapq.heappop(self._waiting)
-            if self._read > _MOST_READ and -weight < 1:
+            if -weight < 1 and (len(self._followed) >= most or self._read > _MOST_READ):
                 return
             if (file, definition.name_offset) not in self._followed:
                 self._followed.add((file, definition.name_offset))
