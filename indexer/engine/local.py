@@ -68,7 +68,7 @@ class LocalEngine(Roots):
             if inquiry.cited and self.recheck(inquiry.cited):
                 inquiry.start_over()
                 result = handler(inquiry, request)
-        return Reply(result, inquiry.findings, inquiry.incomplete)
+        return inquiry.reply(result)
 
     def stream(
         self, request: requests.StreamLines, cancellation: Cancellation, progress: Progress | None
@@ -80,4 +80,4 @@ class LocalEngine(Roots):
                 if (batch := next(batches, None)) is None:
                     break
             yield Reply(batch, {}, None)
-        yield Reply(None, inquiry.findings, inquiry.incomplete)
+        yield inquiry.reply(None)
