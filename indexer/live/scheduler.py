@@ -31,11 +31,13 @@ from indexer.store.segment import LiveSegment, Segment
 
 log = logging.getLogger(__name__)
 
-Lane = Literal["build", "trigrams", "hot", "parse", "quick parse", "merge", "store"]
+Lane = Literal["build", "trigrams", "hot", "parse", "next parse", "quick parse", "merge", "store"]
 Job = Callable[[], object]
 Parse = tuple[Segment, ChunkKind]
 
-_PARSE_LANES: tuple[Lane, ...] = ("parse", "quick parse")
+# Two, so that the workers have the next segment's batches while one's last batch and its merge run.
+_BULK_LANES: tuple[Lane, ...] = ("parse", "next parse")
+_PARSE_LANES: tuple[Lane, ...] = (*_BULK_LANES, "quick parse")
 
 _QUIET_SECONDS = 0.5  # after the last change, before merging and saving
 _LONGEST_UNSAVED_SECONDS = 30.0
@@ -251,26 +253,26 @@ class Scheduler:
         quick = [each for each in awaited if work_of(*each) <= QUICK_WORK]
         if quick and self._is_free("quick parse"):
             self._start("quick parse", self._add_chunks(quick, 0), (segment for segment, _ in quick))
-        if self._is_free("parse") and (
-            due := self._next_bulk([each for each in awaited if each not in quick])
-        ):
-            total = sum(each.live_bytes for each in self._catalog.segments.values()) + 1
-            left = sum(each.live_bytes for each in self._cold() if due[1] not in each.segment.chunks)
-            self.share_done = max(0.0, 1 - left / total)
-            self._start("parse", self._add_chunks([due], 1 / total), [due[0]])
+        for lane in filter(self._is_free, _BULK_LANES):
+            if due := self._next_bulk([each for each in awaited if each not in quick]):
+                total = sum(each.live_bytes for each in self._catalog.segments.values()) + 1
+                left = sum(each.live_bytes for each in self._cold() if due[1] not in each.segment.chunks)
+                self.share_done = max(0.0, 1 - left / total)
+                self._start(lane, self._add_chunks([due], 1 / total), [due[0]])
 
     def _next_bulk(self, awaited: list[Parse]) -> Parse | None:
         """Unless a call waits for it, parsing follows building, and a raw segment waits to be merged."""
+        begun = {each for lane in _BULK_LANES for each in self._running.get(lane, ())}
         idle = [each for each in self._idle() if not each.segment.is_raw]
         due = awaited or ([] if self._backlog.has_cold or self._scanned else self._lacking(idle))
-        return due[0] if due else None
+        return next((each for each in due if each[0].id not in begun), None)
 
     def _add_chunks(self, due: list[Parse], share_a_byte: float) -> Iterator[Job]:
         def advance(work: int) -> None:
             self.share_done = min(1.0, self.share_done + work * share_a_byte)
 
         for segment, kind in due:
-            chunks = Analyst(self._workers).add_chunks(
+            chunks = Analyst(self._workers, self._folder).add_chunks(
                 segment, kind, lambda n: self._post(partial(advance, n))
             )
             yield partial(self._attach, segment.id, kind, chunks)
