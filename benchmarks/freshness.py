@@ -17,8 +17,8 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks import workload
-from benchmarks.speed import MB, memory, show
-from benchmarks.wire import Kartoteka, timed
+from benchmarks.heap import MB, memory
+from benchmarks.wire import Kartoteka, show, timed
 
 
 def holders(server, word):

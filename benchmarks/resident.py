@@ -16,8 +16,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks import workload
-from benchmarks.speed import MB, memory, show
-from benchmarks.wire import Kartoteka, timed
+from benchmarks.heap import MB, memory
+from benchmarks.wire import Kartoteka, show, timed
 
 PROGRAM = Path(sysconfig.get_path("scripts"), "kartoteka")
 WINDOWS = 9

@@ -11,8 +11,8 @@ import threading
 import time
 from pathlib import Path
 
-from benchmarks.speed import MB, PeakHeap, show
-from benchmarks.wire import Kartoteka, timed
+from benchmarks.heap import MB, PeakHeap
+from benchmarks.wire import Kartoteka, show, timed
 
 CALLS = {
     "A search in *.py": ("search_project_files", {"query": "handler_7", "file_glob": "*.py"}),

@@ -147,3 +147,7 @@ def timed(function, *args, **kwargs):
     began = time.perf_counter()
     result = function(*args, **kwargs)
     return time.perf_counter() - began, result
+
+
+def show(what, figure):
+    print(f"| {what} | {figure} |", flush=True)
