@@ -243,3 +243,18 @@ def test_a_shortened_section_is_not_filled_up_with_link_targets(compact):
     page = "# Proxy\n\n```\n" + "proxy option\n" * 500 + "```\n\n[a]: https://a.org\n[b]: https://b.org\n"
     content = compact({"a.md": page}).data("get_doc_context", topic="proxy option")["content"]
     assert "do not fit" in content and "https" not in content
+
+
+def test_a_definitions_line_is_not_labelled_with_what_it_spells(compact):
+    go = "package a\n\ntype T struct{}\n\nfunc (t *T) Run() { step() }\n"
+    go += "\nfunc step() { last() }\n\nfunc last() {}\n"
+    assert compact({"a.go": go}).data("find_symbol_usages", symbol="T.Run", kind="callee", depth=2) == {
+        "kind": "callee",
+        "usages": {
+            "a.go": [
+                "5: func (t *T) Run() { step() }  [definition]",
+                "7: func step() { last() }",
+                "9: func last() {}  [via step]",
+            ]
+        },
+    }
