@@ -5,8 +5,10 @@ Each limit depends on the text alone, so a file that is past one is so for good.
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 from indexer.analysis.model import Chunk
+from indexer.analysis.prose import Prose
 
 PARSED_BYTES = 24 * 2**20  # the largest generated header of Linux is just below
 SETTINGS_BYTES = 512 * 1024  # more JSON, YAML or TOML than this is data
@@ -21,6 +23,7 @@ MOST_MENTIONS = 1_500_000  # calls, comments, strings and imports
 MOST_TERMS = 12_000_000
 MOST_DISTINCT_TERMS = 1_000_000
 _LOCK_FILE = re.compile(r"[-./](?:lock|shrinkwrap)\.\w+$")
+_LEAST_TERM_BYTES = 2  # a text with fewer bytes for each term of a limit is not counted
 _TERMS_A_CHUNK = 60  # a chunk with no text takes as much memory as this many terms
 
 
@@ -45,12 +48,25 @@ def tags_in(markup: bytes) -> int:
 
 def within_limits(chunks: Iterable[Chunk]) -> tuple[list[Chunk], bool]:
     """As many of a file's chunks as the limits on terms allow, and whether any are left out."""
+    first, rest, size = list[Chunk](), iter(chunks), 0
+    for chunk in rest:
+        first.append(chunk)
+        size += _TERMS_A_CHUNK + sum(
+            [len(each.text if type(each) is Prose else each) for each in chunk.fields]
+        )
+        if size > _LEAST_TERM_BYTES * min(MOST_TERMS, MOST_DISTINCT_TERMS):
+            return _counted(chain(first, rest))
+    return first, False
+
+
+def _counted(chunks: Iterable[Chunk]) -> tuple[list[Chunk], bool]:
     kept: list[Chunk] = []
     total, distinct = 0, set[str]()
     for chunk in chunks:
-        total += _TERMS_A_CHUNK + sum(map(len, chunk.fields))
-        distinct.update(*chunk.fields)
+        fields = tuple(each.data if type(each) is Prose else each for each in chunk.fields)
+        total += _TERMS_A_CHUNK + sum(map(len, fields))
+        distinct.update(*fields)
         if total > MOST_TERMS or len(distinct) > MOST_DISTINCT_TERMS:
             return kept, True
-        kept.append(chunk)
+        kept.append(chunk._replace(fields=fields))
     return kept, False

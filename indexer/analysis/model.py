@@ -1,8 +1,17 @@
 """What analysis finds in a file. Lines count from 1; offsets are bytes of the file's UTF-8 text."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, MutableSequence
+from itertools import repeat
+from typing import Any, Literal, NamedTuple, TypeVar
+
+T = TypeVar("T", bound=tuple[Any, ...])
 
 SpanKind = Literal["comment", "string", "import"]
+
+
+def named(kind: type[T], rows: Iterable[tuple[Any, ...]]) -> list[T]:
+    """Plain tuples as named ones, without a Python call for each."""
+    return list(map(tuple.__new__, repeat(kind), rows))
 
 
 class Definition(NamedTuple):
@@ -62,7 +71,7 @@ class Chunk(NamedTuple):
     end: int
     label: str  # a qualified name, or headings joined with "\n"
     tag: int  # 0 to 255; its meaning belongs to the analysis that made the chunk
-    fields: tuple[list[str], ...]  # terms, in the order of FIELDS
+    fields: tuple[MutableSequence[str], ...]  # terms, in the order of FIELDS
 
 
 class Analysis(NamedTuple):

@@ -11,15 +11,15 @@ Chunks name their file by its number in the segment, so they die with it.
 """
 
 import zlib
-from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
 from indexer.analysis.model import FIELDS, Analysis
-from indexer.store.arrays import Array, Arrays, Buffer, ends_of, pack, string_column
+from indexer.analysis.prose import Lexicon, Prose, terms_in
+from indexer.store.arrays import Array, Arrays, Buffer, ends_of, pack, run_starts, string_column
 from indexer.store.derived import Immutable
 
 COUNT_BITS = 6
@@ -63,28 +63,15 @@ class Chunks(Immutable):
 def build_chunks(name: str, analyses: Mapping[int, Analysis], file_count: int) -> bytes:
     """Packs the analyses of some of a segment's files, given by file number."""
     chunks = [(number, chunk) for number, analysis in analyses.items() for chunk in analysis.chunks]
-    vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
-    term_numbers, counts = array("I"), array("I")
-    distinct: list[int] = []
-    for _, chunk in chunks:
-        for counted in map(Counter, chunk.fields):
-            term_numbers.extend(map(vocabulary.__getitem__, counted))
-            counts.extend(counted.values())
-            distinct.append(len(counted))
-    owners, fields = np.divmod(np.repeat(np.arange(len(distinct), dtype=np.uint32), distinct), len(FIELDS))
-    packed = (fields << COUNT_BITS | np.minimum(counts, MAX_COUNT)).astype(np.uint8)
-    terms = list(map(str.encode, vocabulary))
-    del fields, counts, vocabulary  # they would be a third of the peak
-    symbols = [
-        (symbol_hash(symbol), number) for number, found in analyses.items() for symbol in found.symbols
-    ]
+    vocabulary, rows = _occurrences([field for _, chunk in chunks for field in chunk.fields])
+    lengths = np.bincount(rows & 2**32 - 1, minlength=len(chunks) * len(FIELDS))
+    symbols = [found.symbols for found in analyses.values()]
+    hashes = np.fromiter(map(zlib.crc32, map(str.encode, chain.from_iterable(symbols))), np.uint32)
     arrays: dict[str, Array] = {
         "files": np.array([number for number, _ in chunks], np.uint16),
         "places": np.array([chunk[:_PLACE] for _, chunk in chunks], np.uint32),
         "tags": np.array([chunk.tag for _, chunk in chunks], np.uint8),
-        "lengths": np.array(
-            [[min(len(f), 2**16 - 1) for f in chunk.fields] for _, chunk in chunks], np.uint16
-        ),
+        "lengths": np.minimum(lengths, 2**16 - 1).astype(np.uint16),
         **string_column("labels", [chunk.label.encode() for _, chunk in chunks]),
         **string_column(
             "structures", [analyses[n].structure if n in analyses else b"" for n in range(file_count)]
@@ -94,10 +81,39 @@ def build_chunks(name: str, analyses: Mapping[int, Analysis], file_count: int) -
         "fingerprints": np.array(
             [analyses[n].fingerprint if n in analyses else 0 for n in range(file_count)], np.uint64
         ),
-        **_postings(terms, np.asarray(term_numbers), owners, packed),
-        **_symbols(*np.array(symbols, np.uint32).reshape(-1, 2).T),
+        **_postings(vocabulary, *_counted(rows)),
+        **_symbols(
+            hashes, np.repeat(np.array(list(analyses), np.uint16), np.fromiter(map(len, symbols), np.intp))
+        ),
     }
     return pack(name, arrays)
+
+
+def _occurrences(fields: Sequence[Sequence[str]]) -> tuple[list[bytes], Array]:
+    """The vocabulary, and each term of each field: the term's number times 2**32, plus the field's place."""
+    vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
+    listed, texts = list(fields), defaultdict[Lexicon, dict[int, bytes]](dict)
+    for place, field in enumerate(fields):
+        if type(field) is Prose:
+            texts[field.lexicon][place], listed[place] = field.text, field.more
+    terms = np.fromiter(map(vocabulary.__getitem__, chain.from_iterable(listed)), np.int64)
+    rows = [
+        terms << 32
+        | np.repeat(np.arange(len(listed), dtype=np.uint32), np.fromiter(map(len, listed), np.intp))
+    ]
+    for lexicon, own in texts.items():
+        terms, places = terms_in(lexicon, list(own.values()), vocabulary.__getitem__)
+        rows.append(terms.astype(np.int64) << 32 | np.array(list(own))[places])
+    return list(map(str.encode, vocabulary)), np.concatenate(rows)
+
+
+def _counted(rows: Array) -> tuple[Array, Array, Array]:
+    """From occurrences to postings: their terms, chunks and packed counts."""
+    rows.sort()
+    firsts = np.flatnonzero(run_starts(rows))
+    counts, rows = np.minimum(np.diff(firsts, append=len(rows)), MAX_COUNT).astype(np.uint8), rows[firsts]
+    owners, fields = np.divmod(rows.astype(np.uint32), np.uint32(len(FIELDS)))
+    return rows >> 32, owners, fields.astype(np.uint8) << COUNT_BITS | counts
 
 
 def merge_chunks(name: str, sources: Sequence[tuple[bytes, Array]], file_count: int) -> bytes:

@@ -3,9 +3,10 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import chain
+from typing import TypeVar
 
 import Stemmer
 
@@ -13,7 +14,7 @@ from indexer.text.stop_words import STOP_WORDS
 
 CJK_RUN = re.compile("([\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff]+)")
 _MARKS = "\u0300-\u036f"  # accents that are written apart from their letters
-_WORD = re.compile(rf"\w[\w{_MARKS}]{{0,499}}")  # bounded, since each is the key of a cache
+_WORD = re.compile(rf"\w[\w{_MARKS}]{{0,499}}")
 # Words that dots or hyphens join: 3.11, utf-8, X-Forwarded-For, os.path.
 _COMPOUND = re.compile(r"(?<![\w.-])[.-]*+(\w++(?:[.-]\w++)++)")
 _VERSION = re.compile(r"[vV]?(\d+(?:\.\d+)+)")
@@ -31,6 +32,25 @@ _FALSE_ENDINGS = tuple("йлмнт")  # the last letters of случай, кан
 
 _stemmers = {"english": Stemmer.Stemmer("english", 0), "russian": Stemmer.Stemmer("russian", 0)}
 _stemming = threading.Lock()  # a Snowball stemmer holds state
+
+
+K = TypeVar("K", str, bytes)
+V = TypeVar("V")
+
+
+class Memo(dict[K, V]):
+    """A function's results. A look-up takes half the time of `lru_cache`'s, which reorders a list."""
+
+    def __init__(self, compute: Callable[[K], V]) -> None:
+        self._compute: Callable[[K], V] = compute
+
+    def __missing__(self, key: K) -> V:
+        value = self._compute(key)
+        if len(self) >= CACHED_WORDS:
+            self.clear()
+        if len(key) <= _LONGEST_WORD:
+            self[key] = value
+        return value
 
 
 def words(text: str) -> list[str]:
@@ -52,13 +72,14 @@ def _unaccented(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    return _unaccented(text).casefold().replace("ё", "е")
+    return text.lower() if text.isascii() else _unaccented(text).casefold().replace("ё", "е")
 
 
 def _snowball(word: str) -> str:
     """Snowball takes the end of some nouns for an ending: "режима" gives "режим", but that gives "реж"."""
+    stemmer = _stemmers["english" if word.isascii() or not _CYRILLIC.search(word) else "russian"]
     with _stemming:
-        found = str(_stemmers["russian" if _CYRILLIC.search(word) else "english"].stemWord(word))
+        found: str = stemmer.stemWord(word)
     return _snowball(found) if found != word and found.endswith(_FALSE_ENDINGS) else found
 
 
@@ -68,6 +89,8 @@ STOP_TERMS = frozenset(map(_snowball, STOP_WORDS))
 def stem(word: str) -> str:
     """A word never shares its term with a stop word or a much shorter one: "приём" is not "при"."""
     found = _snowball(word := folded(word))
+    if len(found) >= _SHORT_STEM and found not in STOP_TERMS:
+        return found
     # A longer Russian stem is shared only by the forms of one word.
     is_stop = found in STOP_TERMS and (len(found) <= _SHORT_STEM or found.isascii())
     is_stub = len(found) < _SHORT_STEM <= len(word) - len(found)
@@ -75,24 +98,32 @@ def stem(word: str) -> str:
 
 
 _shared = lru_cache(CACHED_WORDS)(str)  # one object for equal strings: a text repeats its pairs
+_stem_of = Memo(stem).__getitem__
+
+
+def run_terms(run: str) -> tuple[str, ...]:
+    """Of a word that has no accent and no CJK."""
+    pieces = _SUBWORD.findall(run) if len(run) <= _LONGEST_WORD else []
+    if len(pieces) > 1:
+        # Without separators, so that get_http_response and getHTTPResponse are one term.
+        return stem("".join(pieces)), *map(_stem_of, pieces)
+    return tuple(map(_stem_of, pieces))
 
 
 def _expand(word: str) -> Iterator[str]:
     for position, run in enumerate(CJK_RUN.split(_unaccented(word))):
         if position % 2:
             yield from (_shared(run[i : i + 2]) for i in range(max(1, len(run) - 1)))
-        elif len(run) <= _LONGEST_WORD:
-            pieces = _SUBWORD.findall(run)
-            if len(pieces) > 1:
-                # Without separators, so that get_http_response and getHTTPResponse are one term.
-                yield stem("".join(pieces))
-            yield from map(stem, pieces)
+        else:
+            yield from run_terms(run)
 
 
-@lru_cache(CACHED_WORDS)
-def word_terms(word: str) -> tuple[str, ...]:
-    """The terms of one word. For a compound identifier the whole comes first, then its pieces."""
-    return tuple(_expand(word))
+def _word_terms(word: str) -> tuple[str, ...]:
+    return run_terms(word) if word.isascii() else tuple(_expand(word))
+
+
+word_terms = Memo(_word_terms).__getitem__
+"""The terms of one word. For a compound identifier the whole comes first, then its pieces."""
 
 
 def terms(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """A source file as chunks for ranking, with its outline packed for the index."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,11 +8,13 @@ import numpy as np
 
 from indexer.analysis.code.cutting import Stretch, cut
 from indexer.analysis.code.languages import is_template, language_of
+from indexer.analysis.code.macros import Macros, names_of
 from indexer.analysis.code.packing import pack_outline
 from indexer.analysis.code.symbols import attribute_keys, keys_of, symbols_of
 from indexer.analysis.code.vocabulary import body_terms
 from indexer.analysis.limits import OversizedError, within_limits
 from indexer.analysis.model import Analysis, Chunk, Definition
+from indexer.analysis.prose import Prose
 from indexer.text.terms import terms
 
 BETWEEN, TYPE, FUNCTION, VALUE = range(4)
@@ -39,13 +42,14 @@ def analyse_code(path: str, text: bytes, *, parse: bool) -> Analysis:
         from indexer.analysis.code.outline import outline
 
         try:
-            trees: list[Any] = []
-            found = outline(path, text, trees)
+            trees, macros = list[Any](), list[Macros]()
+            found = outline(path, text, trees, macros)
             facts, keys = facts_of(language.name, path, text, trees.pop(), found) if trees else (b"", None)
             definitions, symbols = found.definitions, symbols_of(found, text, keys)
+            symbols.update(*map(names_of, macros))
             if language.name == "terraform":
                 symbols |= attribute_keys(text)
-            structure = pack_outline(found, text) + facts
+            structure = pack_outline(found, text, macros) + facts
         except OversizedError:
             oversized = True
     chunks, left_out = within_limits(_chunks(definitions, text))
@@ -78,27 +82,29 @@ def _chunks(definitions: list[Definition], text: bytes) -> Iterator[Chunk]:
         own = b"".join(
             [text[starts[a] : min(starts[b + 1], starts[a] + _BODY_BYTES)] for a, b in stretch.lines]
         )
-        if (body := body_terms(own[:_BODY_BYTES])) or stretch.definition:
+        body = body_terms(own[:_BODY_BYTES])
+        if stretch.definition or body:
             yield _chunk(stretch, starts, body)
 
 
 def _line_starts(text: bytes, lines: set[int]) -> dict[int, int]:
     """Of these lines alone: a table of all could be eight times the text. Past the last is the text's end."""
-    starts, line = dict.fromkeys(lines, len(text)) | {1: 0}, 2
+    wanted, starts, line = sorted(lines - {1}), dict.fromkeys(lines, len(text)) | {1: 0}, 2
     for offset in range(0, len(text), _SCANNED_BYTES):
-        ends = np.flatnonzero(np.frombuffer(text[offset : offset + _SCANNED_BYTES], np.uint8) == ord("\n"))
-        starts |= {n: offset + int(ends[n - line]) + 1 for n in lines if 0 <= n - line < len(ends)}
+        ends = (np.frombuffer(text, np.uint8)[offset : offset + _SCANNED_BYTES] == ord("\n")).nonzero()[0]
+        own = wanted[bisect_left(wanted, line) : bisect_left(wanted, line + len(ends))]
+        starts.update(zip(own, (ends[np.array(own, np.intp) - line] + offset + 1).tolist(), strict=True))
         line += len(ends)
     return starts
 
 
-def _chunk(stretch: Stretch, starts: dict[int, int], body: list[str]) -> Chunk:
+def _chunk(stretch: Stretch, starts: dict[int, int], body: Prose) -> Chunk:
     first, last = stretch.lines[0][0], stretch.lines[-1][1]
     start, end = starts[first], starts[last + 1]
     if (definition := stretch.definition) is None:
         return Chunk(first, last, start, end, "", BETWEEN, ([], [], [], body))
     *owners, name = definition.name.split(".")
-    fields = terms(name), body_terms("".join(owners[-1:]).encode()), list[str](), body
+    fields = terms(name), body_terms(owners[-1].encode()) if owners else [], list[str](), body
     return Chunk(
         definition.line, definition.end_line, start, end, definition.name, tag_of(definition.kind), fields
     )

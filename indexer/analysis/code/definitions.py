@@ -1,7 +1,6 @@
 """From candidates to definitions: nesting gives the qualified name and the kind, and rules out locals."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,8 @@ import numpy as np
 from indexer.analysis.code.findings import Candidate, Findings, Range
 from indexer.analysis.code.headers import Headers
 from indexer.analysis.code.languages import Language
-from indexer.analysis.model import Definition
+from indexer.analysis.code.macros import Macros
+from indexer.analysis.model import Definition, named
 
 _FUNCTIONS = frozenset({"function", "method"})
 _VALUES = frozenset({"constant", "variable"})
@@ -29,37 +29,48 @@ class _Placed(NamedTuple):
 
 
 def assemble(
-    language: Language, found: Findings, text: bytes, offset: int, first_line: int
+    language: Language, found: Findings, text: bytes, offset: int, first_line: int, macros: list[Macros]
 ) -> list[Definition]:
-    """The text is a slice, which starts at this offset and on this line of its file."""
-    placed = [each for each in _place(found) if each.kind != "scope"]
+    """The text is a slice, which starts at this offset and on this line of its file. Adds to `macros`."""
+    if not (found.candidates or found.macros):
+        return []
     headers = Headers(found, text)
-    last_byte = _last_bytes(text, found.comments if language.name in _OVERRUNNING else ())
-    rows = [(own.name_offset, last_byte(own), *headers.locate(own)) for own, _, _, _ in placed]
-    names, ends, starts, *signatures = np.array(rows, np.intp).reshape(-1, 5).T
-    newlines = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
-    lines = newlines.searchsorted([names, starts, ends]) + first_line
-    numbers = np.vstack([lines, np.add([names, *signatures], offset)]).T.tolist()
-    return [Definition(each.name, each.kind, *own) for each, own in zip(placed, numbers, strict=True)]
+    newlines = (np.frombuffer(text, np.uint8) == ord("\n")).nonzero()[0]
+    if plain := found.macros:
+        firsts, led = plain.starts.copy(), plain.follows_comment.nonzero()[0]
+        firsts[led] = list(map(headers.with_preamble, firsts[led].tolist()))
+        places = np.add([plain.name_offsets, plain.starts, plain.signature_ends], offset)
+        own_lines = newlines.searchsorted([plain.starts, firsts]) + first_line
+        macros.append(Macros(plain.names, plain.name_sizes, *own_lines, *places))
+    if not (placed := [each for each in _place(found) if each.kind != "scope"]):
+        return []
+    candidates, names, kinds, _ = zip(*placed, strict=True)
+    starts, *signatures = zip(*map(headers.locate, candidates), strict=True)
+    name_offsets = [each.name_offset for each in candidates]
+    ends = _last_bytes(candidates, text, found.comments if language.name in _OVERRUNNING else ())
+    lines = (newlines.searchsorted([name_offsets, starts, ends]) + first_line).tolist()
+    offsets = np.add([name_offsets, *signatures], offset).tolist() if offset else [name_offsets, *signatures]
+    return named(Definition, zip(names, kinds, *lines, *offsets, strict=True))
 
 
-def _last_bytes(text: bytes, comments: Sequence[Range]) -> Callable[[Candidate], int]:
+def _last_bytes(candidates: Sequence[Candidate], text: bytes, comments: Sequence[Range]) -> list[int]:
     """Where indentation or the next heading ends a definition, it takes in the blank lines before that."""
     starts = {end: start for start, end in comments}
-
-    @cache  # nested definitions end together
-    def trimmed(end: int) -> int:
+    trimmed = {each.end: each.end for each in candidates}  # nested definitions end together
+    for whole in trimmed:
+        end = whole
         while end in starts or (end and text[end - 1] in b" \n"):
-            end = starts.get(end, end - 1)
-        return end
-
-    return lambda candidate: max(candidate.name_offset, trimmed(candidate.end) - 1)
+            trimmed[whole] = end = starts.get(end, end - 1)
+    return [
+        end - 1 if (end := trimmed[each.end]) > each.name_offset else each.name_offset for each in candidates
+    ]
 
 
 def _place(found: Findings) -> Iterator[_Placed]:
     imports = {end for _, end in found.imports}
+    ordered = sorted(found.candidates.values(), key=lambda c: (c.start, -c.end, c.name_offset))
     last: _Placed | None = None
-    for candidate in sorted(found.candidates.values(), key=lambda c: (c.start, -c.end, c.name_offset)):
+    for candidate in ordered:
         if candidate.kind == "macro":
             # A macro ignores the scope that it is written in.
             yield _Placed(candidate, candidate.name, "macro", None)

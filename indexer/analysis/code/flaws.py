@@ -1,22 +1,23 @@
 """Where a parser lost its way."""
 
-from tree_sitter import Node
+from collections.abc import Callable
 
-from indexer.analysis.code.languages import Language
+from tree_sitter import Node
 
 # Most C files have a macro that is no C until it is expanded, and the parser recovers within its lines.
 _LEAST_MACRO_LINES = 3
 
 
-def find(root: Node, text: bytes, language: Language) -> list[int]:
-    """The start of the first text that was skipped or found missing, if there is any."""
-    least_lines = _LEAST_MACRO_LINES if language.preprocessed else 0
+def find(root: Node, size: int, count_lines: Callable[[int, int], int] | None = None) -> list[int]:
+    """The start of the first text that was skipped or found missing, if any. C gives `count_lines`."""
     pending = [root] if root.has_error else []
     while pending:
         node = pending.pop()
         inner = [child for child in node.children if child.has_error]
         is_lost = node.is_error or not inner
-        if is_lost and (text.count(b"\n", *node.byte_range) >= least_lines or node.type == "}"):
-            return [min(inner[0].start_byte if inner else node.start_byte, len(text) - 1)]
+        if is_lost and (
+            not count_lines or node.type == "}" or count_lines(*node.byte_range) >= _LEAST_MACRO_LINES
+        ):
+            return [min(inner[0].start_byte if inner else node.start_byte, size - 1)]
         pending += reversed(inner)
     return []

@@ -6,9 +6,9 @@ from indexer.analysis.code.findings import Candidate, Findings
 # Every look at the text is bounded, so that a file of one long line costs no more than any other.
 _MAX_GAP = 200
 _MAX_SIGNATURE = 600
-_MAX_VALUE_SIGNATURE = 160
+MAX_VALUE_SIGNATURE = 160
 
-_BEFORE_BODY = b" \t\n:;{=\\"
+BEFORE_BODY = b" \t\n:;{=\\"
 
 
 class Headers:
@@ -30,7 +30,7 @@ class Headers:
             _, first, signature_start = self._last
         elif start in self._ends_by_start or self._before_space(start) in self._lead_ends:
             declared = self._with_modifiers(start)
-            first = self._with_preamble(declared)
+            first = self.with_preamble(declared)
             signature_start = self._past_decorators(declared, candidate.name_offset)
             self._last = start, first, signature_start
         if candidate.name_offset - signature_start > _MAX_SIGNATURE // 2:
@@ -53,7 +53,7 @@ class Headers:
             start = earlier
         return start
 
-    def _with_preamble(self, start: int) -> int:
+    def with_preamble(self, start: int) -> int:
         while True:
             end = self._before_space(start)
             if (decorator := self._decorators.get(end, start)) < start:
@@ -78,16 +78,17 @@ class Headers:
         return start
 
     def _signature_end(self, candidate: Candidate, start: int) -> int:
-        text, name_offset = self._text, candidate.name_offset
-        end = candidate.body_start or candidate.end
-        if (candidate.body_start is None and candidate.kind in VALUE_KINDS) or end <= name_offset:
-            end = min(candidate.end, name_offset + _MAX_VALUE_SIGNATURE)
+        text, (_, whole_end, kind, _, name_offset, body_start) = self._text, candidate
+        end = body_start or whole_end
+        if (body_start is None and kind in VALUE_KINDS) or end <= name_offset:
+            end = min(whole_end, name_offset + MAX_VALUE_SIGNATURE)
             if (newline := text.find(b"\n", name_offset, end)) >= 0:
                 end = newline
-        while (comment := self._comments.get(self._before_space(end), 0)) > name_offset:
+        while self._comments and (comment := self._comments.get(self._before_space(end), 0)) > name_offset:
             end = comment
-        end = min(end, start + _MAX_SIGNATURE)
+        if end > start + _MAX_SIGNATURE:
+            end = start + _MAX_SIGNATURE
         # A cut never falls inside a character.
         while end < len(text) and text[end] & 0xC0 == 0x80:
             end -= 1
-        return start + len(text[start:end].rstrip(_BEFORE_BODY))
+        return start + len(text[start:end].rstrip(BEFORE_BODY))

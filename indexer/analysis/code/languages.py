@@ -13,10 +13,7 @@ class Language(NamedTuple):
     # module:function in this package. It notes what the grammar cannot, and returns the text to be parsed.
     reader: str = ""
     interpreters: str = ""  # as a script's first line names them, without a version
-
-    @property
-    def preprocessed(self) -> bool:
-        return self.reader == "mending:c"
+    preprocessed: bool = False  # whether `c/` reads it
 
 
 CPP = Language(
@@ -24,7 +21,7 @@ CPP = Language(
     "tree_sitter_cpp:language",
     "cpp c",
     ".cc .cpp .cxx .c++ .C .hh .hpp .hxx .h++ .H .inl .ipp .tcc .tpp .cu .cuh .ino",
-    reader="mending:c",
+    preprocessed=True,
 )
 JAVASCRIPT = Language(
     "javascript",
@@ -52,7 +49,7 @@ CSHARP = Language("csharp", "tree_sitter_c_sharp:language", "csharp", ".cs .csx"
 RUST = Language("rust", "tree_sitter_rust:language", "rust", ".rs", reader="rust_macros:unwrap")
 LANGUAGES = (
     # A .h file is listed as C; its text decides whether it is parsed as C++.
-    Language("c", "tree_sitter_c:language", "c", ".c .h", reader="mending:c"),
+    Language("c", "tree_sitter_c:language", "c", ".c .h", preprocessed=True),
     CPP,
     CSHARP,
     Language("go", "tree_sitter_go:language", "go", ".go", reader="mending:go"),

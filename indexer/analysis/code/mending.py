@@ -2,7 +2,8 @@
 
 import re
 
-from indexer.analysis.code import c_macros, parsing, preprocessor
+from indexer.analysis.code import parsing
+from indexer.analysis.code.c.tokens import read_tokens
 from indexer.analysis.code.findings import Findings
 from indexer.analysis.code.languages import CSHARP
 from indexer.analysis.code.slices import ONLY_LINE_ENDS
@@ -57,10 +58,6 @@ def _spaces(match: re.Match[bytes]) -> bytes:
     return b" " * len(match[0])
 
 
-def c(text: bytes, found: Findings) -> bytes:
-    return c_macros.hide(preprocessor.simplify(text, found), found)
-
-
 def csharp(text: bytes, found: Findings) -> bytes:
     """The grammar skips what follows `#else`. Where the branches can follow one another, they do."""
     if not (skipped := list(_CSHARP_BRANCH.finditer(text))):
@@ -69,7 +66,7 @@ def csharp(text: bytes, found: Findings) -> bytes:
     if not _CSHARP_CHOSEN_BODY.search(text) and parsing.is_valid(CSHARP, code):
         return code
     for branch in skipped:
-        preprocessor.read_tokens(text, *branch.span(1), found)
+        read_tokens(text, *branch.span(1), found)
         found.not_calls.update(each.start(1) for each in _CSHARP_HEADER.finditer(text, *branch.span(1)))
     return text
 

@@ -8,58 +8,62 @@ from tree_sitter import Node
 
 from indexer.analysis import limits
 from indexer.analysis.code import captures, definitions, flaws, parsing, spans
+from indexer.analysis.code.c.reading import read_c
 from indexer.analysis.code.findings import Findings
 from indexer.analysis.code.languages import Language, dialect_of, language_of, settings_format_of
+from indexer.analysis.code.macros import Macros, among
 from indexer.analysis.code.slices import slices
 from indexer.analysis.model import Outline
 
 
-def outline(path: str, text: bytes, trees: list[Node] | None = None) -> Outline:
+def outline(
+    path: str, text: bytes, trees: list[Node] | None = None, macros: list[Macros] | None = None
+) -> Outline:
     """Outlines UTF-8 text with LF line ends; empty if the path has no known language.
 
     A file with syntax errors gives what can be parsed. Raises `OversizedError` past a limit, and
-    `TimeoutError` when time runs out, which it may not the next time. A file that is parsed in one piece
-    adds its tree to `trees`.
+    `TimeoutError` when time runs out, which it may not the next time. A file that is parsed whole and in one
+    piece adds its tree to `trees`. Given `macros`, those of one line go there and not among the definitions.
     """
-    whole = Outline([], [], [], [])
+    whole, plain, line = Outline([], [], [], []), list[Macros](), 1
     if len(text) > limits.PARSED_BYTES:
         raise limits.OversizedError
     if language := language_of(path, text) or settings_format_of(path):
         for offset, code in slices(text):
-            own = _outline(language, path, code, offset, text, trees if len(code) == len(text) else None)
-            own_definitions, own_calls, own_spans, own_flaws = own
-            whole.definitions.extend(own_definitions)
-            whole.calls.extend(own_calls)
-            whole.spans.extend(own_spans)
-            whole.flaws.extend(own_flaws)
-            mentions = len(whole.calls) + len(whole.spans)
-            if len(whole.definitions) > limits.MOST_DEFINITIONS or mentions > limits.MOST_MENTIONS:
+            # Kotlin's scanner never returns from an annotation that touches the end of the text.
+            ended = code if code.endswith(b"\n") else code + b"\n"
+            found = _find(language, path, ended, trees if len(code) == len(text) else None)
+            whole.definitions.extend(definitions.assemble(language, found, ended, offset, line, plain))
+            calls = sorted(set(found.calls).difference(found.candidates, found.not_calls))
+            whole.calls.extend([offset + call for call in calls] if offset else calls)
+            whole.spans.extend(spans.flatten(found, len(code), offset))
+            whole.flaws.extend(line + code.count(b"\n", 0, flaw) for flaw in sorted(found.flaws)[:1])
+            defined = len(whole.definitions) + sum(len(each.names) for each in plain)
+            if (
+                defined > limits.MOST_DEFINITIONS
+                or len(whole.calls) + len(whole.spans) > limits.MOST_MENTIONS
+            ):
                 raise limits.OversizedError
+            line += code.count(b"\n") if offset + len(code) < len(text) else 0
+    if macros is None:
+        return whole._replace(definitions=among(whole.definitions, plain))
+    macros += plain
     return whole
 
 
-def _outline(
-    language: Language, path: str, text: bytes, offset: int, file: bytes, trees: list[Node] | None
-) -> Outline:
-    """Of the slice that starts at an offset of the file."""
-    size, found = len(text), Findings()
-    # Kotlin's scanner never returns from an annotation that touches the end of the text.
-    code = text = text if text.endswith(b"\n") else text + b"\n"
-    if language.reader:
-        code = _reader(language)(text, found)
+def _find(language: Language, path: str, text: bytes, trees: list[Node] | None) -> Findings:
+    found = Findings()
+    if language.preprocessed:
+        read_c(language, path, text, found)
+        return found
+    code = _reader(language)(text, found) if language.reader else text
     if language.grammar:
         root, matches = parsing.parse(dialect_of(language, path, text, code), code)
         captures.collect(matches, text, found)
-        found.flaws += flaws.find(root, text, language)
+        found.flaws += flaws.find(root, len(text))
         if trees is not None:
             trees.append(root)
-    first_line = 1 + file.count(b"\n", 0, offset)
-    return Outline(
-        definitions.assemble(language, found, text, offset, first_line),
-        [offset + call for call in sorted(set(found.calls).difference(found.candidates, found.not_calls))],
-        spans.flatten(found, size, offset),
-        [first_line + text.count(b"\n", 0, flaw) for flaw in sorted(found.flaws)[:1]],
-    )
+    return found
 
 
 @cache

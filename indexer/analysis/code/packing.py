@@ -16,12 +16,14 @@ import mmap
 import struct
 import zlib
 from collections import defaultdict
-from itertools import count
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, count
 from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from indexer.analysis.code.macros import Macros
 from indexer.analysis.model import Definition, Outline, SpanKind
 
 Table = NDArray[np.int32]
@@ -38,51 +40,69 @@ OFFSET, LINE, LINES_BEFORE, LINES_AFTER, BYTES_BEFORE, BYTES_AFTER, LENGTH, QUAL
 
 # On a single long line every definition looks open, and carrying them all would be quadratic.
 _MOST_CARRIED = 32
-_LEVEL = 4
+_LEVEL = 1
+_SPAN_NUMBERS = {kind: number for number, kind in enumerate(SPAN_KINDS)}
 
 
-def pack_outline(outline: Outline, text: bytes) -> bytes:
-    definitions = sorted(outline.definitions, key=lambda definition: definition.name_offset)
-    offsets = np.array([definition.name_offset for definition in definitions], np.int32)
-    end_lines = np.array([definition.end_line for definition in definitions], np.int32)
+def pack_outline(outline: Outline, text: bytes, macros: Sequence[Macros] = ()) -> bytes:
+    strings: defaultdict[str, int] = defaultdict(count().__next__)
+    rows = [n for definition in outline.definitions for n in _row(definition, strings, text)]
+    tables = [np.array(rows, np.int32).reshape(-1, DEFINITION_COLUMNS).T]
+    table = np.concatenate(tables + [_macro_columns(each, strings) for each in macros], axis=1)
+    table = table[:, table[OFFSET].argsort(kind="stable")]
     calls = np.array(outline.calls, np.int32)
-    spans = np.array(
-        [(start, end, SPAN_KINDS.index(kind)) for start, end, kind in outline.spans], np.int32
-    ).reshape(-1, SPAN_COLUMNS)
-    pages, line = [], 1
+    rows = [n for start, end, kind in outline.spans for n in (start, end, _SPAN_NUMBERS[kind])]
+    spans = np.array(rows, np.int32).reshape(-1, SPAN_COLUMNS).T
+    if len(text) < PAGE_BYTES:
+        pages = [_pack_page(table, 0, calls, spans, list(strings))]
+    else:
+        pages = list(_pages(table, calls, spans, list(strings), text))
+    ends = accumulate(map(len, pages), initial=WORD.size * (len(pages) + 3))
+    return b"".join([*map(WORD.pack, (len(pages), min(outline.flaws, default=0), *ends)), *pages])
+
+
+def _pages(table: Table, calls: Table, spans: Table, strings: list[str], text: bytes) -> Iterator[bytes]:
+    end_lines, line = table[LINE] + table[LINES_AFTER], 1
     for start in range(0, len(text) + 1, PAGE_BYTES):
-        edges = start, start + PAGE_BYTES
-        first, end = offsets.searchsorted(edges).tolist()
-        carried = np.flatnonzero(end_lines[:first] >= line)[-_MOST_CARRIED:].tolist() if first else []
-        pages.append(
-            _pack_page(
-                [definitions[number] for number in carried] + definitions[first:end],
-                len(carried),
-                calls[slice(*calls.searchsorted(edges))],
-                spans[(spans[:, 1] > start) & (spans[:, 0] < edges[1])],
-                text,
-            )
+        edges = np.array([start, start + PAGE_BYTES], np.int32)
+        first, end = table[OFFSET].searchsorted(edges).tolist()
+        carried = np.flatnonzero(end_lines[:first] >= line)[-_MOST_CARRIED:]
+        own = np.concatenate([table[:, carried], table[:, first:end]], axis=1)
+        used, numbers = np.unique(own[QUALIFIER:], return_inverse=True)
+        own[QUALIFIER:] = numbers.reshape(own[QUALIFIER:].shape)
+        yield _pack_page(
+            own,
+            len(carried),
+            calls[slice(*calls.searchsorted(edges))],
+            spans[:, (spans[1] > start) & (spans[0] < edges[1])],
+            [strings[number] for number in used.tolist()],
         )
         line += text.count(b"\n", *edges)
-    ends = np.cumsum([0, *map(len, pages)]) + WORD.size * (len(pages) + 3)
-    flaw = min(outline.flaws, default=0)
-    return b"".join([WORD.pack(len(pages)), WORD.pack(flaw), ends.astype("<u4").tobytes(), *pages])
 
 
-def _pack_page(definitions: list[Definition], carried: int, calls: Table, spans: Table, text: bytes) -> bytes:
-    strings: defaultdict[str, int] = defaultdict(count().__next__)
-    rows = [_row(definition, strings, text) for definition in definitions]
-    table = np.array(rows, np.int32).reshape(-1, DEFINITION_COLUMNS).T
-    starts, ends, kinds = spans.T
-    columns = [*map(_steps, table[: LINE + 1]), *table[LINE + 1 :], _steps(calls)]
-    numbers = np.concatenate([*columns, _steps(starts), ends - starts, kinds]).astype("<i4")
+def _pack_page(table: Table, carried: int, calls: Table, spans: Table, strings: list[str]) -> bytes:
+    starts, ends, kinds = spans
+    columns = [*map(_steps, table[: LINE + 1]), table[LINE + 1 :].ravel(), _steps(calls)]
+    numbers = np.concatenate([*columns, _steps(starts), ends - starts, kinds], dtype="<i4")
     planes = numbers.view(np.uint8).reshape(-1, WORD.size).T.tobytes()
-    header = HEADER.pack(len(definitions), carried, len(calls), len(spans))
+    header = HEADER.pack(table.shape[1], carried, len(calls), len(starts))
     return zlib.compress(header + planes + "\0".join(strings).encode(), _LEVEL)
 
 
 def _steps(ascending: Table) -> Table:
-    return np.ediff1d(ascending, to_begin=ascending[:1])
+    steps = ascending.copy()
+    steps[1:] -= ascending[:-1]
+    return steps
+
+
+def _macro_columns(macros: Macros, strings: dict[str, int]) -> Table:
+    table = np.zeros((DEFINITION_COLUMNS, len(macros.names)), np.int32)
+    table[OFFSET], table[LINE], table[LENGTH] = macros.name_offsets, macros.lines, macros.name_sizes
+    table[LINES_BEFORE] = macros.lines - macros.start_lines
+    table[BYTES_BEFORE] = macros.name_offsets - macros.signature_starts
+    table[BYTES_AFTER] = macros.signature_ends - macros.name_offsets
+    table[QUALIFIER], table[KIND] = strings[""], strings["macro"]
+    return table
 
 
 def _row(definition: Definition, strings: dict[str, int], text: bytes) -> tuple[int, ...]:

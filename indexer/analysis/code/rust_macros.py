@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 
 from indexer.analysis.code import parsing
+from indexer.analysis.code.c.tokens import blank
 from indexer.analysis.code.findings import Candidate, Findings
 from indexer.analysis.code.languages import RUST
-from indexer.analysis.code.preprocessor import blank
 
 _OPAQUE = rb"""//[^\n]*+ | /\*.*?(?:\*/|\Z) | r(?P<fence>\#*+)".*?(?:"(?P=fence)|\Z)
     | "(?:[^"\\]++|\\.)*+"? | '(?:\\.[^'\n]{0,8}+|[^'\\\n\x80-\xff]|[\x80-\xff]{2,4}+)'"""

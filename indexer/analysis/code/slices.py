@@ -3,9 +3,14 @@
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 MOST_TOKENS = 1_000_000
 _STEP = 16 * 1024
-_TOKEN = re.compile(rb"\w+|\S")
+_SPACE, _SIGN, _WORD = range(3)
+_CLASSES = bytes(
+    _WORD if re.match(rb"\w", bytes([n])) else _SPACE if bytes([n]).isspace() else _SIGN for n in range(256)
+)
 _STATEMENT_END = re.compile(rb";|\}(?=\s*+[A-Za-z_])|\n(?=\n|[A-Za-z_]\w*+[ (])")
 # The last place of each kind: between two definitions at the margin, or else after any statement.
 _LAST_CUTS = [
@@ -34,9 +39,15 @@ def _limit(text: bytes, start: int) -> int:
     while tokens + len(text) - start > MOST_TOKENS:
         if tokens >= MOST_TOKENS:
             return start
-        tokens += len(_TOKEN.findall(text, start, start + _STEP))
+        tokens += _count_tokens(text[start : start + _STEP])
         start += _STEP
     return len(text)
+
+
+def _count_tokens(text: bytes) -> int:
+    """Words, and other bytes that are no spaces."""
+    classes = np.frombuffer(text.translate(_CLASSES), np.uint8)
+    return int(np.count_nonzero(classes) - np.count_nonzero(classes[1:] & classes[:-1] & _WORD))
 
 
 def _without_data(code: bytes) -> bytes:

@@ -1,16 +1,17 @@
 """From nested comments, strings and imports to ranges that never overlap."""
 
+from itertools import pairwise
 from operator import itemgetter
 
 from indexer.analysis.code.findings import Findings
-from indexer.analysis.model import Span, SpanKind
+from indexer.analysis.model import Span, SpanKind, named
 
 _Region = tuple[int, int, SpanKind | None]  # None is code
 
 
 def flatten(found: Findings, size: int, offset: int) -> list[Span]:
     """The innermost region decides, except that an import's quoted path is part of the import."""
-    spans: list[Span] = []
+    spans: list[tuple[int, int, SpanKind]] = []
     enclosing: list[tuple[int, SpanKind | None]] = []
     position = 0
 
@@ -20,19 +21,23 @@ def flatten(found: Findings, size: int, offset: int) -> list[Span]:
             to = size
         if to > position:
             if kind:
-                spans.append(Span(offset + position, offset + to, kind))
+                spans.append((offset + position, offset + to, kind))
             position = to
 
-    for start, negated_end, kind in _regions(found):
+    for (start, negated_end, kind), (following, _, _) in pairwise([*_regions(found), (size, 0, None)]):
         while enclosing and enclosing[-1][0] <= start:
             advance(*enclosing.pop())
+        if kind and not enclosing and start < -negated_end <= following <= size:  # alone, as most are
+            position = -negated_end
+            spans.append((offset + start, offset + position, kind))
+            continue
         outer = enclosing[-1][1] if enclosing else None
         if kind is None or (kind != outer and (outer, kind) != ("import", "string")):
             advance(start, outer)
             enclosing.append((-negated_end, kind))
     while enclosing:
         advance(*enclosing.pop())
-    return spans
+    return named(Span, spans)
 
 
 def _regions(found: Findings) -> list[_Region]:

@@ -2,12 +2,16 @@
 
 import re
 
+import numpy as np
+
 from indexer.analysis.model import Outline
 
-_WORD = re.compile(rb"\$?[\w\x80-\xff]{0,400}")
+_IS_WORD = bytes(n >= 0x80 or chr(n).isalnum() or chr(n) == "_" for n in range(256))
+_LONGEST_WORD = 400
 _IMPORTED = re.compile(rb"\b[A-Za-z_]\w{2,}+(?![./:\\]| import\b)")  # not the modules on the way to it
 # Every word would cost a tenth of the text. Besides calls and imports, these are what a map needs.
-_TYPES = re.compile(rb"[A-Z](?<!\w[A-Z])[A-Z]{0,5}+[a-z]\w*"), re.compile(rb"struct (\w+)")
+_TYPE, _STRUCT = re.compile(rb"[A-Z](?<!\w[A-Z])[A-Z]{0,5}+[a-z]\w*"), re.compile(rb"struct (\w+)")
+_BYTES_A_HUMP = 100  # that the pattern passes in the time that one look takes
 _AFTER_DOT = re.compile(rb"\.([A-Za-z_\x80-\xff][\w\x80-\xff-]{0,400})")
 
 
@@ -27,8 +31,7 @@ def symbols_of(outline: Outline, text: bytes, of_facts: set[str] | None = None) 
     keys = _names(outline) | ({FLAWED} if outline.flaws else set())
     if of_facts is not None:
         return keys | of_facts
-    keys.update(reference_key(word.decode(errors="ignore")) for word in _references(outline, text))
-    return keys
+    return keys.union([reference_key(word.decode(errors="ignore")) for word in _references(outline, text)])
 
 
 def attribute_keys(text: bytes) -> set[str]:
@@ -51,12 +54,30 @@ def _names(outline: Outline) -> set[str]:
 
 
 def _references(outline: Outline, text: bytes) -> set[bytes]:
-    words = {match[0] for offset in outline.calls if (match := _WORD.match(text, offset))}
-    stretches, position = [], 0
+    words, stretches, position = set[bytes](), [], 0
     for start, end, kind in outline.spans:
         stretches.append(text[position:start])
         position = end
         if kind == "import" and not text.startswith(b"#", start):
             words.update(_IMPORTED.findall(text, start, end))
     code = b" ".join([*stretches, text[position:]])
-    return words.union(*(pattern.findall(code) for pattern in _TYPES))
+    return words.union(_words_at(text, outline.calls), _STRUCT.findall(code), _types(code))
+
+
+def _words_at(text: bytes, offsets: list[int]) -> list[bytes]:
+    if not offsets:
+        return []
+    is_word, starts = np.frombuffer(text.translate(_IS_WORD) + b"\0", np.bool_), np.array(offsets)
+    ends = np.append((is_word[:-1] > is_word[1:]).nonzero()[0] + 1, len(text))
+    ends = np.minimum(ends[ends[:-1].searchsorted(starts, "right")], starts + _LONGEST_WORD)
+    return [text[start:end] for start, end in zip(offsets, ends.tolist(), strict=True)]
+
+
+def _types(code: bytes) -> list[bytes]:
+    """In C few capitals precede a small letter, and only the words with one are worth a look."""
+    letters = np.frombuffer(code, np.uint8)
+    humps = ((letters[:-1] - np.uint8(ord("A")) < 26) & (letters[1:] - np.uint8(ord("a")) < 26)).nonzero()[0]
+    if len(humps) * _BYTES_A_HUMP > len(code):
+        return _TYPE.findall(code)
+    near = (_TYPE.search(code, max(0, hump - 5), hump + 2) for hump in humps.tolist())
+    return [whole[0] for start in near if start and (whole := _TYPE.match(code, start.start()))]

@@ -19,7 +19,8 @@ from indexer.analysis.documents.refusals import RefusedError, refusal_in
 from indexer.analysis.documents.rendition import Rendition, rendition_in
 from indexer.analysis.limits import is_parsable_document, within_limits
 from indexer.analysis.model import Analysis, Chunk, Document, Section
-from indexer.text.terms import terms, whole_terms
+from indexer.analysis.prose import Lexicon, Prose
+from indexer.text.terms import Memo, terms, whole_terms
 
 # The bits of a chunk's tag.
 OPENS_PAGE = 1
@@ -35,6 +36,8 @@ FRONT_PAGES = ("index", "_index", "readme")
 PASSAGE_BYTES = 1500  # a few paragraphs
 _FEWEST_LINKS = 3
 
+# No word or compound spans any other byte.
+_ONLY_WORDS = bytes(n if n >= 0x80 or chr(n).isalnum() or chr(n) in "_.-" else ord(" ") for n in range(256))
 _NOT_READ = re.compile(r"\]\([^()\s]*\)|<a (?:name|id)=[^<>]*>")
 _LINK_LINE = re.compile(
     r"^[ \t]*+(?:[-*+]|\d++\.)[ \t]++(?:\[[^\n\]]*\]\([^\n)]*\)|:doc:`.*`)[ \t]*$|^[^\n…]*+… \d[\d, ]*$", re.M
@@ -101,12 +104,16 @@ def _chunks(path: str, text: bytes, title: str, passages: Iterator[_Passage]) ->
         tag |= page_tag | LINK_LIST * _is_link_list(body) | OPENS_PAGE * (not number)
         context = " ".join(headings[:-1] or headings) if number else f"{title}\n{about.names}"
         body = body if number else f"{body}\n{about.subjects}"
-        fields = _terms(name), _terms(context), [] if number else _path_terms(path), _terms(readable(body))
+        prose = Prose(_LEXICON, readable(body).encode(errors="replace"))
+        fields = _terms(name), _terms(context), [] if number else _path_terms(path), prose
         yield Chunk(line, end_line, start, end, "\n".join(headings), tag, fields)
 
 
 def _terms(text: str) -> list[str]:
     return terms(text) + whole_terms(text)
+
+
+_LEXICON = Lexicon(_ONLY_WORDS, Memo(lambda word: tuple(_terms(bytes.decode(word)))).__getitem__)
 
 
 def unpack_document(structure: bytes) -> Document:

@@ -1,4 +1,4 @@
-; C++ uses these patterns too. Macros, includes, comments and strings come from preprocessor.py.
+; C++ uses these patterns too. Macros, includes, comments and strings come from c/preprocessor.py.
 
 (function_definition declarator: (function_declarator) @name) @define.function
 (function_definition declarator: [(pointer_declarator) (parenthesized_declarator)] @name) @define.function

@@ -6,8 +6,8 @@ For some that is a newline, so they pass over a file's first line.
 
 import re
 
+from indexer.analysis.code.c.tokens import blank, read_tokens
 from indexer.analysis.code.findings import Candidate, Findings
-from indexer.analysis.code.preprocessor import blank, read_tokens
 
 _ARGUMENTS = rb"\((?:[^();{}]|\([^();{}]{0,200}+\)){0,400}+\)"
 
@@ -58,9 +58,9 @@ _ANNOTATED = re.compile(rb"\)(?: const)?\s++([A-Z]++_[A-Z_]++%b)\s*+\{" % _ARGUM
 _LOOK_BEHIND = 400
 
 
-def hide(code: bytearray, found: Findings) -> bytes:
+def hide(original: bytes, found: Findings) -> bytes:
     """Expects code without comments, directives or the contents of strings."""
-    original = bytes(code)
+    code = bytearray(original)
     for pattern in _ATTRIBUTES:
         for match in pattern.finditer(original):
             blank(code, *match.span())

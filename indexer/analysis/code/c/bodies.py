@@ -1,0 +1,72 @@
+"""The bodies that the parser is spared: most of a C file, with nothing in them but calls.
+
+They are those of functions, initialisers and structs, unless a type is defined inside.
+"""
+
+import re
+
+import numpy as np
+
+from indexer.analysis.code.c.ranges import Offsets, Ranges, matched
+from indexer.analysis.code.c.tokens import NOT_CALLS
+
+# One pattern for each word, because `re` skips quickly only to a literal.
+_RECORDS = [re.compile(rb"%b\b\s*+(\w*+)\s*+\{" % word) for word in (b"struct", b"union")]
+_DEFINING = [
+    re.compile(rb"enum\b(?:\s*+__\w++\s*+\([^;{}]{0,200}?\)\)?)?[^;(){}=]{0,200}+\{"),
+    re.compile(rb"typedef\b"),
+]
+_LOOK_BEHIND = 80
+# These read the text backwards, so that they can start at the bracket.
+_CALL = re.compile(
+    rb"(\(\s{0,40}+(?!(?:%b)(?![\w$\x80-\xff]))[\w$\x80-\xff]++(?<!\d))"
+    % b"|".join(word[::-1] for word in sorted(NOT_CALLS))
+)
+_POINTER = re.compile(
+    rb"\(\*++\s*+(?:const )?(?:[\w\[\]]{1,80}+(?:->|\.)){0,8}+(\w++)(\[\w*+\])?\)\s*+([(\[])"
+)
+_TYPE_BEFORE = re.compile(rb"(?:(\w++)\s*+|\w\s*+\*++\s*+)\Z")
+_BEFORE_EXPRESSION = (b"return", b"else", b"do")
+
+
+def bodies_in(code: bytes) -> Ranges:
+    """What is between their braces. Expects code as the preprocessor leaves it."""
+    text = np.frombuffer(code, np.uint8)
+    braces = ((text == ord("{")) | (text == ord("}"))).nonzero()[0]
+    opens = text[braces] == ord("{")
+    depths = (2 * opens - 1).cumsum()
+    if not len(braces) or depths[-1] or depths.min() < 0:
+        return Ranges(braces[:0], braces[:0])
+    starts, ends = braces[opens & (depths == 1)], braces[depths == 0]
+    records = {found.end() - 1: found[1] for pattern in _RECORDS for found in pattern.finditer(code)}
+    is_plain = np.array(
+        [
+            start in records or code[max(0, start - _LOOK_BEHIND) : start].rstrip().endswith((b")", b"="))
+            for start in starts.tolist()
+        ]
+    )
+    # A closing brace at the margin means that a macro hides a brace, and so where the body ends.
+    inner = braces[~opens & (depths > 0)]
+    telling = [
+        *inner[text[inner - 1] == ord("\n")].tolist(),
+        *(found.end() - 1 for pattern in _DEFINING for found in pattern.finditer(code)),
+        *(brace - 1 for brace, name in records.items() if name),
+    ]
+    places = np.array(telling, np.intp)
+    is_plain[ends.searchsorted(places[Ranges(starts, ends).hold(places)])] = False
+    return Ranges(starts + 1, ends).only(is_plain)
+
+
+def calls_in(text: bytes) -> Offsets:
+    """Where each name starts that is called or looks so, in comments and literals too."""
+    calls: Offsets = len(text) - matched(_CALL.split(text[::-1]), 2).ends
+    pointers, types = [], []
+    for found in _POINTER.finditer(text):
+        before = _TYPE_BEFORE.search(text, max(0, found.start() - _LOOK_BEHIND), found.start())
+        if before and before[1] not in _BEFORE_EXPRESSION:  # size_t (*read)(void)
+            types.append(before.start())
+        elif found[3] == b"(" and not found[2]:
+            pointers.append(found.start(1))
+    if pointers or types:
+        calls = np.array(sorted({*calls.tolist(), *pointers}.difference(types)), np.intp)
+    return calls
