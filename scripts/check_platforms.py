@@ -21,7 +21,7 @@ PLATFORMS = (
 
 def resolve(platform: str, python: str) -> dict[str, bool]:
     """Whether each chosen version has a wheel. The lock lists only those that fit the platform."""
-    command = [sys.executable, "-m", "uv", "pip", "compile", str(PROJECT), "--format", "pylock.toml"]
+    command = ["uv", "pip", "compile", str(PROJECT), "--format", "pylock.toml"]
     target = ["--python-platform", platform, "--python-version", python]
     done = subprocess.run([*command, *target], capture_output=True, encoding="utf-8")
     if done.returncode:
