@@ -12,6 +12,7 @@ from server.settings import Settings
 R = TypeVar("R")
 
 CALL_SECONDS = 10.0
+_PACKAGE_CHARS = 250  # of an answer, for the package's name and its other versions
 
 
 def open_project(settings: Settings, *, watch: bool, lazy: bool = False, rebuild: bool = False) -> Engine:
@@ -55,10 +56,13 @@ class Call:
     def compact(self) -> bool:
         return self.settings.compact and not self.full
 
-    def ask(self, request: Request[R]) -> R:
+    def ask(self, request: Request[R], package: str | None = None) -> R:
         """The caller's role and limits are set here, so that no tool can forget them."""
         request.role, request.patience, request.compact = self.caller.role, self.patience, self.compact
         request.documents_only = "code" not in self.caller.toolsets
+        request.package, request.packages_in = package, list(map(str, self.settings.packages_in))
+        if package and "chars" in vars(request):
+            vars(request)["chars"] -= _PACKAGE_CHARS
         request.model = self.settings.embeddings
         request.seconds = self.deadline.seconds if self.deadline.seconds < math.inf else None
         result, self.findings, self.incomplete = self.engine.ask(

@@ -76,6 +76,9 @@ def _run(tool: Tool, call: Call, arguments: Mapping[str, object]) -> object:
     if call.compact and isinstance(result, dict | list):
         result = tool.compact(result)
     if tool.toolsets & ENGINE_TOOLSETS and (call.findings or call.incomplete):
-        hint = hint_of(call.findings, lacking_tools(call.caller.toolsets))
+        findings = dict(call.findings)
+        if package := findings.pop("package", None):
+            result = result | {"package": dict(zip(("name", "version"), package, strict=True))}
+        hint = hint_of(findings, lacking_tools(call.caller.toolsets))
         return result | Answer(hint=hint, incomplete=call.incomplete).model_dump(exclude_none=True)
     return result

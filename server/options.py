@@ -56,6 +56,14 @@ OPTIONS = (
         "none",
     ),
     Setting(
+        "--packages-in",
+        "DIR",
+        "A place outside the root where dependencies may be read: an environment, Go's module cache, "
+        "Cargo's registry",
+        "only inside the root",
+        repeatable=True,
+    ),
+    Setting(
         "--memory-file",
         "FILE",
         "The store of the memory toolset",

@@ -24,6 +24,7 @@ from indexer.api.settings import (
     check_globs,
     decode,
     find_model,
+    package_folder,
     resolve_root,
 )
 from indexer.api.worktree import is_secret
@@ -62,6 +63,7 @@ class Settings:
     data_dir: Path
     selection: Selection
     embeddings: str | None  # the model's folder
+    packages_in: tuple[Path, ...]
     memory_file: Path
     log_file: Path
     tokens: Path | None
@@ -105,6 +107,7 @@ def load_settings(flags: Flags, default_root: str = os.curdir) -> Settings:
             encoding=check_encoding(name) if (name := given.text("encoding")) else None,
         ),
         embeddings=_model(given),
+        packages_in=_package_folders(given, broad),
         memory_file=given.path("memory_file") or own_memory,
         log_file=given.path("log_file") or user_logs.resolve() / "mcp-server.log",
         tokens=given.path("tokens"),
@@ -173,10 +176,14 @@ class Sources:
         return check_globs(self._values[name][0] if name in self._values else [])
 
     def roots(self) -> list[str]:
-        values, base = self._values.get("root", ([], Path()))
+        return self.folders("root")
+
+    def folders(self, name: str) -> list[str]:
+        """A variable holds several as PATH does."""
+        values, base = self._values.get(name, ([], Path()))
         if (
             values
-            and "root" not in self._flagged
+            and name not in self._flagged
             and not values[0].startswith("file:")
             and not (base / values[0]).is_dir()
         ):
@@ -276,6 +283,14 @@ def _manifest(path: Path | None) -> Path | None:
     if path is not None and path.is_dir():
         raise _invalid(f"{path} is a folder. Give --manifest the manifest.json in it or beside it.")
     return path
+
+
+def _package_folders(given: Sources, allow_broad: bool) -> tuple[Path, ...]:
+    """One that is missing is no error: a config may be shared, and a cache is made on first use."""
+    folders = tuple(dict.fromkeys(package_folder(each, allow_broad) for each in given.folders("packages_in")))
+    for missing in (folder for folder in folders if not folder.is_dir()):
+        console().write(f"{APP}: Warning: --packages-in {str(missing)!a} is no folder.\n", err=True)
+    return folders
 
 
 def _model(given: Sources) -> str | None:

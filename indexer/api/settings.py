@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from indexer.analysis.embedding.model import find_model
 from indexer.sources.library.access import ManifestSetting
 from indexer.sources.worktree.admission import Selection
-from indexer.sources.worktree.sandbox import resolve_root
+from indexer.sources.worktree.sandbox import package_folder, resolve_root
 from indexer.text.decoding import check_encoding, decode
 from indexer.text.globs import Globs, escape, split_globs
 
@@ -16,6 +16,7 @@ __all__ = [
     "check_globs",
     "decode",
     "find_model",
+    "package_folder",
     "resolve_root",
 ]
 

@@ -41,11 +41,11 @@ _IMPORT = re.compile(r"(?:import|from|use|using|package|#include) ")
 
 
 def search_code(inquiry: Inquiry, request: SearchCode) -> CodeResults:
-    query, globs = CodeQuery(request.query), inquiry.globs(request.globs)
+    query, globs = CodeQuery(_text(inquiry, request)), inquiry.globs(request.globs)
     # Files outside the globs count too, in the statistics.
     snapshot = inquiry.snapshot("code", reads=partial(has_chunks, "code"))
     frames = frames_of(query.text)
-    places = Places(snapshot, (each.root.name for each in inquiry.roots.workspaces))
+    places = Places(snapshot, (each.root.name for each in inquiry.source.folders))
     clues = [*places.of_frames(frames), *places.of_paths(query.text, frames), *clues_of(snapshot, query)]
     ranked = rank(snapshot, query, globs, request.limit, clues)
     # A report points to several places, and a line for each is cheap.
@@ -77,6 +77,14 @@ def search_code(inquiry: Inquiry, request: SearchCode) -> CodeResults:
         if not (foreign or globs):
             note_holder(inquiry, snapshot, sorted(Question(query.title).keywords, key=len, reverse=True))
     return {"results": results}
+
+
+def _text(inquiry: Inquiry, request: SearchCode) -> str:
+    if not inquiry.package:
+        return request.query
+    from indexer.engine.package_names import with_real_names
+
+    return with_real_names(inquiry, request.query)
 
 
 def _result(inquiry: Inquiry, ranked: ScoredChunk, symbol: str, content: str) -> CodeResult:

@@ -11,6 +11,7 @@ from indexer.engine.citations import SEPARATOR, citation_of, id_of, name_of
 from indexer.engine.filtering import Filter, note_edition, read_where
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.leads import MOST_WORDS, WORD_CHARS, is_name, note_holder
+from indexer.engine.package_names import lead_with_names, with_real_names
 from indexer.engine.packing import LEAST_SCORE, Packer
 from indexer.engine.probes import note_library_fault, why_not_indexed
 from indexer.search.includes.expansion import expand
@@ -29,6 +30,7 @@ from indexer.text.terms import word_terms
 _CHARS_A_HIT = 500
 _INCLUDED_CHARS = 3000  # that an excerpt is chosen from
 _FEWEST_HITS = 10
+_PACKAGE_HITS = 60  # that are ordered anew
 _MOST_NAMED = 3
 _NAME_CHARS = 70
 _MOST_OTHERS = 5
@@ -42,11 +44,20 @@ def _filter(inquiry: Inquiry, request: GatherContext | SearchDocs) -> Filter:
     return Filter(inquiry.snapshot("docs", reads=partial(has_chunks, "docs")), globs).narrowed(where)
 
 
+def _ranking(inquiry: Inquiry, within: Filter, text: str, count: int) -> Ranking:
+    if not inquiry.package:
+        return within.ranking(text, count, inquiry)
+    ranking = within.ranking(with_real_names(inquiry, text), max(count, _PACKAGE_HITS))
+    lead_with_names(inquiry.package, within.snapshot, ranking)
+    del ranking.hits[count:]
+    return ranking
+
+
 def gather_context(inquiry: Inquiry, request: GatherContext) -> DocContext:
     within = _filter(inquiry, request)
     snapshot = within.snapshot
     count = max(_FEWEST_HITS, request.content_chars // _CHARS_A_HIT)
-    ranking = within.ranking(request.topic, count, inquiry)
+    ranking = _ranking(inquiry, within, request.topic, count)
     topic = clipped(request.topic, LINE_CHARS)
     context = DocContext(topic=topic, found=ranking.found, matched_file=None, content="", sources=[])
     if within.note_no_match(inquiry):
@@ -87,7 +98,7 @@ def search_docs(inquiry: Inquiry, request: SearchDocs) -> DocResults:
         return {"results": []}
     if not request.query.strip() and within.matching is not None:
         return _listing(inquiry, within, request)
-    ranking = within.ranking(request.query, request.limit, inquiry)
+    ranking = _ranking(inquiry, within, request.query, request.limit)
     hits = ranking.hits
     if request.brief:
         hits[_FEWEST_RESULTS:] = [
@@ -234,6 +245,7 @@ def _note_left_out(inquiry: Inquiry, packer: Packer) -> None:
         inquiry.note("section_shortened")
     else:
         return
-    inquiry.note("rest_by_id" if id_of(first.file) or first.file.rendition else "rest_by_path")
+    has_text = id_of(first.file) or first.file.rendition
+    inquiry.note("rest_by_id" if has_text and not inquiry.package else "rest_by_path")
     if first.lost and packer.left_at is None:
         inquiry.note("match_left_out", first.lost)

@@ -105,7 +105,7 @@ def _files_of(inquiry: Inquiry, snapshot: Snapshot, frame: Frame) -> list[File]:
 
 
 def _root_name(inquiry: Inquiry, file: File) -> str:
-    return next(each.root.name for each in inquiry.roots.workspaces if each.prefix == file.view.origin.prefix)
+    return next(each.root.name for each in inquiry.source.folders if each.prefix == file.view.origin.prefix)
 
 
 def _may_hold(file: File, frame: Frame) -> bool:

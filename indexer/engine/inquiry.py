@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -15,10 +15,14 @@ from indexer.api.requests import GlobList, Request
 from indexer.engine.paths import Resolver
 from indexer.engine.roots import Roots
 from indexer.engine.sizing import CompactRows, Sizer, full_size
+from indexer.engine.source import Source
 from indexer.live.workspace import Reads
 from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import File, SegmentView, Snapshot
 from indexer.text.globs import Globs, split_globs
+
+if TYPE_CHECKING:
+    from indexer.engine.packages import Package
 
 T = TypeVar("T")
 
@@ -33,10 +37,16 @@ class Inquiry:
         self, roots: Roots, request: Request[Any], cancellation: Cancellation, progress: Progress | None
     ) -> None:
         self.roots, self.request, self._progress = roots, request, progress
-        self.resolver = Resolver(roots, request.role)
         self.deadline = Deadline(math.inf if request.seconds is None else request.seconds, cancellation)
         waiting = self.deadline.seconds * _WAITING_SHARE if request.patience is None else request.patience
         self.wait = Deadline(waiting, cancellation)
+        self.package: Package | None = None
+        if request.package:
+            request.model = None  # the vectors are those of the project's documents
+            with self.deadline.applied():
+                self.package = roots.packages().open(request, self.waiting)
+        self.source: Source = self.package or roots
+        self.resolver = Resolver(self.source, request.role)
         self.start_over()
 
     def start_over(self) -> None:
@@ -45,7 +55,8 @@ class Inquiry:
         self.cited: list[File] = []  # those that the result names
 
     def reply(self, result: T) -> Reply[T]:
-        return Reply(result, self.findings, self.incomplete)
+        findings = self.findings | self.package.answered() if self.package else self.findings
+        return Reply(result, findings, self.incomplete)
 
     def note(self, finding: str, *details: Detail) -> None:
         self.findings[finding] = list(details)
@@ -58,7 +69,7 @@ class Inquiry:
     def snapshot(self, *kinds: ChunkKind, reads: Reads = lambda path: False, whole: bool = False) -> Snapshot:
         """The index now, within the request's scope. Name the kinds of chunks that will be ranked."""
         role, within = self.request.role, self._scope_reads(reads)
-        snapshot, self.incomplete = self.roots.snapshot(role, kinds, self.waiting, within)
+        snapshot, self.incomplete = self.source.snapshot(role, kinds, self.waiting, within)
         if self.request.patience is not None:
             self.deadline.restart()
         self.deadline.check()
@@ -74,7 +85,7 @@ class Inquiry:
 
         @cache
         def current() -> Snapshot:
-            snapshot, gap = self.roots.snapshot(self.request.role, (), self.waiting, lambda _: False)
+            snapshot, gap = self.source.snapshot(self.request.role, (), self.waiting, lambda _: False)
             self.resolver.complete = gap is None
             return snapshot
 

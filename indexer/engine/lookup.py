@@ -1,6 +1,7 @@
 """From a name alone to the file whose definition of it is most likely meant."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from indexer.analysis.code.chunks import tag_of
@@ -9,8 +10,10 @@ from indexer.api.sizes import clipped
 from indexer.engine.flaws import flaws_holding
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.locating import symbol_of
+from indexer.engine.package_imports import importing
 from indexer.engine.paths import Target
 from indexer.search.exact.search import Search
+from indexer.search.exposure import Exposure
 from indexer.search.ranking.code.ranking import ASIDE
 from indexer.search.references.subtypes import Subtypes
 from indexer.search.references.target import fields_named, target_named
@@ -18,6 +21,7 @@ from indexer.search.suggestions import similar_names
 from indexer.search.symbols.definitions import Defined, definitions_of
 from indexer.search.symbols.symbol import Symbol
 from indexer.search.symbols.words import word_search
+from indexer.sources.packages.copies import module_of
 from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import Snapshot
 from indexer.text.globs import Globs
@@ -34,7 +38,13 @@ def place_defining(inquiry: Inquiry, snapshot: Snapshot, text: str, folder: str)
         snapshot, symbol.name, Globs((), shown(folder)) if folder else None, inquiry.deadline
     )
     outlined = list(islice(definitions_of(search, symbol), _MOST_COMPARED))
-    found = sorted(outlined or islice(_members(search, symbol), _MOST_COMPARED), key=_likelihood)
+    likelihood = partial(_in_package, inquiry.package.exposure) if inquiry.package else _likelihood
+    found = sorted(outlined or islice(_members(search, symbol), _MOST_COMPARED), key=likelihood)
+    if not found and inquiry.package and symbol.owners and not symbol.owners[0][:1].isupper():
+        # The importer's own name for the package, as in np.array or z.object.
+        return place_defining(inquiry, snapshot, str(Symbol(symbol.owners[1:], symbol.name)), folder)
+    if not found and inquiry.package and (wider := inquiry.package.wider(snapshot, symbol.name)):
+        return place_defining(inquiry, wider, text, folder)
     if not found:
         raise _undefined(inquiry, search, symbol)
     best = found[0].outline.file
@@ -60,6 +70,24 @@ def _likelihood(defined: Defined) -> tuple[int, ...]:
     return file.tier, aside, depth, tag_of(definition.kind), -length
 
 
+def _in_package(exposure: Exposure, defined: Defined) -> tuple[int, ...]:
+    """What importing it gives comes first. Of a module and its stubs, the one that says more."""
+    file, definition = defined.outline.file, defined.definition
+    depth, length = definition.name.count("."), definition.end_line - definition.start_line
+    is_untyped, is_key = (
+        file.path.endswith("js") and definition.start_line == definition.line,
+        definition.kind == "key",
+    )
+    place = (
+        exposure.of(file.path),
+        depth,
+        definition.kind == "namespace",
+        is_untyped,
+        module_of(file.path).count("/"),
+    )
+    return file.tier, is_key, *place, tag_of(definition.kind), -length
+
+
 def _listed(found: list[Defined]) -> list[str]:
     places = [
         f"{outline.file.path}:{definition.line} {definition.name}"[-_NAMED_CHARS:]
@@ -75,7 +103,17 @@ def _undefined(inquiry: Inquiry, search: Search, symbol: Symbol) -> KartotekaErr
             f"The index is still being built and has no {str(symbol)!r} yet. Try again shortly.",
         )
     everywhere = search.varied(search.matcher, None)
-    if others := list(islice(definitions_of(everywhere, Symbol((), symbol.name)), _MOST_NAMED + 1)):
+    package, where = inquiry.package, " there" * bool(search.globs)
+    if package and not where:
+        from indexer.engine.package_names import nearest_definitions
+
+        if nearest := nearest_definitions(inquiry, symbol):
+            return KartotekaError(
+                "not_found", f"{package.installed.label} has no {symbol}. Nearest: {nearest}."
+            )
+    if not package and (imported := importing(inquiry, search.snapshot, symbol)):
+        remedy = 'It is imported from {}: add package="{}".'.format(*imported)
+    elif others := list(islice(definitions_of(everywhere, Symbol((), symbol.name)), _MOST_NAMED + 1)):
         remedy = f"That name is defined at {', '.join(_listed(others))}."
     elif flaws := flaws_holding(search):
         remedy = f"The word is in files that could not be parsed whole: {', '.join(flaws)}."
@@ -83,7 +121,9 @@ def _undefined(inquiry: Inquiry, search: Search, symbol: Symbol) -> KartotekaErr
         remedy = f"The word is at {hit.file.path}:{hit.line}; find_symbol_usages lists its usages."
     elif near := similar_names(search.snapshot, symbol.name):
         remedy = f"Nearest: {clipped(', '.join(near))}."
+        if not package and (imported := importing(inquiry, search.snapshot, Symbol((), near[0]))):
+            remedy += ' {} is imported from {}: add package="{}".'.format(clipped(near[0]), *imported)
     else:
         remedy = "search_code finds code by a description."
-    where = " there" * bool(search.globs)
+    where = where or (f" in {package.installed.label}" if package else "")
     return KartotekaError("not_found", f"No definition of {str(symbol)!r} was found{where}. {remedy}")

@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from indexer.api import KartotekaError, Role
-from indexer.engine.roots import Roots
-from indexer.live.workspace import Reads, Workspace
+from indexer.engine.source import Folder, Source
+from indexer.live.workspace import Reads
 from indexer.sources.worktree.found import SKIP_REASONS
 from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import File, SegmentView, Snapshot
+from indexer.text.decoding import compose
 
 _FIRST_NAME = re.compile(r"(?:\.[/\\]+)*([^/\\]+)[/\\]*(.*)", re.DOTALL)
 # app.py:12, app.py:12-30, app.py:12:5, app.py#L12-L30, app.py::Cart::total
@@ -46,16 +47,16 @@ def split_place(given: str) -> Place:
 
 
 class Resolver:
-    def __init__(self, roots: Roots, role: Role) -> None:
-        self._roots, self._role = roots, role
+    def __init__(self, source: Source, role: Role) -> None:
+        self._source, self._role = source, role
         self.complete = True  # whether a file that the snapshot lacks is known not to be indexed
 
-    def locate(self, given: str) -> tuple[Workspace, str]:
+    def locate(self, given: str) -> tuple[Folder, str]:
         """A user's path as its root and the path below it, or `path_outside_project`."""
-        workspaces = self._roots.workspaces
+        workspaces = self._source.folders
         if len(workspaces) == 1:
             return workspaces[0], workspaces[0].resolve(self._role, given)
-        if (parts := _FIRST_NAME.fullmatch(given)) and (named := self._roots.named(parts[1])):
+        if (parts := _FIRST_NAME.fullmatch(given)) and (named := self._named(parts[1])):
             return named, named.resolve(self._role, parts[2] or ".")
         if os.path.isabs(given) or given.startswith("file:"):
             for workspace in workspaces:
@@ -67,6 +68,11 @@ class Resolver:
             "path_outside_project" if outside else "not_found",
             f"{given!r} is in none of the served roots. Start the path with a root's name: {names}",
         )
+
+    def _named(self, name: str) -> Folder | None:
+        """macOS often stores an accent apart from its letter, and people type them as one."""
+        prefix = compose(f"{name}/")
+        return next((each for each in self._source.folders if compose(each.prefix) == prefix), None)
 
     def reads(self, given: str) -> Reads:
         """Whether a path is one that `target` may take this for."""
@@ -137,7 +143,7 @@ class Resolver:
             remedy = "Find it with list_project_files."
         raise KartotekaError("not_found", f"There is no file or folder {given!r}. {remedy}")
 
-    def rule_against(self, workspace: Workspace, path: str) -> str | None:
+    def rule_against(self, workspace: Folder, path: str) -> str | None:
         """What keeps a path out of the index, unless the role must not learn of the path."""
         if workspace.hides(self._role, path):
             return None

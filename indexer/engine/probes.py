@@ -34,6 +34,10 @@ _CHOICES = re.compile(r"([^{]*)\{([^{}]*)\}(.*)", re.DOTALL)
 def why_no_match(inquiry: Inquiry, search: Search) -> None:
     if not why_no_file(inquiry, search.snapshot, search.globs):
         _near_miss(inquiry, search)
+    if inquiry.package and search.matcher.query.text.isidentifier() and not search.globs:
+        from indexer.engine.package_names import note_near_word
+
+        note_near_word(inquiry, search.matcher.query.text)
     anywhere = "too_large" in search.snapshot.derived(Snapshot.skipped)
     if anywhere and (number := search.snapshot.skipped(search.globs).get("too_large")):
         inquiry.note("too_large", number)
@@ -126,7 +130,7 @@ def _folders_of(view: SegmentView) -> set[str]:
 
 def _exists(inquiry: Inquiry, path: str) -> bool:
     """Much quicker than resolving the path."""
-    below = ((each, path.removeprefix(each.prefix)) for each in inquiry.roots.workspaces)
+    below = ((each, path.removeprefix(each.prefix)) for each in inquiry.source.folders)
     return any(
         path.startswith(each.prefix) and os.path.lexists(f"{each.root}/{rest}") for each, rest in below
     )
@@ -139,7 +143,7 @@ def note_library_fault(inquiry: Inquiry, snapshot: Snapshot) -> None:
 
 def library_fault(inquiry: Inquiry, snapshot: Snapshot) -> str:
     """Why the library has no documents, if it is closed. Only an editor is told."""
-    if inquiry.request.role != "editor" or snapshot.documents:
+    if inquiry.request.role != "editor" or snapshot.documents or inquiry.package:
         return ""
     problems = (text for each in inquiry.roots.workspaces for text in each.library_problems())
     return cut_line(shown(" ".join(islice(problems, 2))))

@@ -14,7 +14,7 @@ from indexer.errors import KartotekaError
 from indexer.live.analysing import Analyst
 from indexer.live.linking import LinkReader
 from indexer.live.workers import Workers
-from indexer.live.workspace import IndexOptions, Reads, Waiting, Workspace
+from indexer.live.workspace import OF_A_PACKAGE, IndexOptions, Reads, Waiting, Workspace
 from indexer.sources.library.access import Role
 from indexer.sources.worktree.sandbox import shown
 from indexer.sources.worktree.tree import Selection
@@ -24,6 +24,7 @@ from kartoteka.system import file_status
 
 if TYPE_CHECKING:
     from indexer.engine.embedder import Embedder
+    from indexer.engine.packages import Packages
 
 
 class Roots:
@@ -35,8 +36,9 @@ class Roots:
         self.workspaces: list[Workspace] = []
         self.outside_libraries: list[Workspace] = []
         self._snapshots: dict[Role, Snapshot] = {}
-        self._attaching, self._embedding = threading.Lock(), threading.Lock()
+        self._attaching, self._making = threading.Lock(), threading.Lock()
         self._embedders: dict[str, Embedder] = {}
+        self._packages: Packages | None = None
         self._is_closed = False
         try:
             for root in roots:
@@ -82,7 +84,7 @@ class Roots:
         def snapshot_of(role: Role) -> Snapshot:
             return self.snapshot(role, ["docs"], lambda *_: True, lambda _: False)[0]
 
-        with self._embedding:
+        with self._making:
             if self._is_closed:
                 raise KartotekaError("unavailable", "The server is stopping.")
             if (old := self._embedders.get(model)) is None or old.is_outdated():
@@ -98,10 +100,24 @@ class Roots:
 
         threading.Thread(target=start, daemon=True).start()
 
+    def packages(self) -> "Packages":
+        """Made for the first call that needs it, so that no other pays."""
+        from indexer.engine.packages import Packages
+
+        with self._making:
+            if self._is_closed:
+                raise KartotekaError("unavailable", "The server is stopping.")
+            self._packages = self._packages or Packages(self, self.workspaces, self.options, self._workers)
+            return self._packages
+
     def _saved(self) -> None:
         self._snapshots.clear()
         for embedder in list(self._embedders.values()):
             embedder.wake()
+
+    @property
+    def folders(self) -> list[Workspace]:
+        return self.workspaces
 
     @property
     def all_workspaces(self) -> list[Workspace]:
@@ -135,7 +151,7 @@ class Roots:
         """Looks at an answer's files on disk, where a watcher may lag. True if any had changed."""
         changed = False
         for workspace in (each for each in self.all_workspaces if not each.has_barrier):
-            own = (file for file in files if _in(workspace, file))
+            own = (file for file in files if file.view.origin is not OF_A_PACKAGE and _in(workspace, file))
             stamps = {view.files.paths[number]: view.files.stamps[number] for view, number in own}
             # The answer's own versions count: the writer may have applied a change since the snapshot.
             if stale := [path for path, stamp in stamps.items() if _stamp(workspace.root / path) != stamp]:
@@ -143,19 +159,17 @@ class Roots:
                 changed = True
         return changed
 
-    def named(self, name: str) -> Workspace | None:
-        prefix = _composed(f"{name}/")
-        return next((each for each in self.workspaces if _composed(each.prefix) == prefix), None)
-
     def save(self) -> None:
         for workspace in self.all_workspaces:
             workspace.save()
 
     def close(self) -> None:
-        with self._embedding:
+        with self._making:
             self._is_closed = True
         for embedder in self._embedders.values():
             embedder.close()
+        if self._packages:
+            self._packages.close()
         for workspace in self.all_workspaces:
             workspace.close()
         self._workers.close()

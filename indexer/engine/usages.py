@@ -13,6 +13,7 @@ from indexer.api.sizes import LINE_CHARS, clipped, cut_line, json_chars
 from indexer.engine.flaws import flaws_holding
 from indexer.engine.inquiry import Inquiry, chosen_by
 from indexer.engine.locating import symbol_of
+from indexer.engine.package_imports import importing
 from indexer.engine.paging import Pager, State
 from indexer.engine.probes import why_no_file, why_no_match
 from indexer.engine.sizing import BriefUsages
@@ -145,6 +146,8 @@ def _why_undefined(
         inquiry.note(
             "defined_outside_glob", outside.outline.file.path[-_LISTED_CHARS:], outside.definition.line
         )
+    elif not inquiry.package and (imported := importing(inquiry, snapshot, symbol)):
+        inquiry.note("imported_from", *imported)
     elif symbol.owners and (
         others := list(islice(definitions_of(everywhere, Symbol((), symbol.name)), _MOST_NAMED))
     ):
@@ -152,15 +155,26 @@ def _why_undefined(
     elif fields := list(islice(fields_named(Subtypes(snapshot), symbol.name), _MOST_NAMED)):
         inquiry.note("only_fields", _listed([each.definition.name for each in fields]))
     elif used or (kind and any(search.hits())):
-        inquiry.note("undefined")
+        if not _note_nearest(inquiry, symbol):
+            inquiry.note("undefined")
         if flaws := flaws_holding(search):
             inquiry.note("in_flawed_files", flaws)
+    elif _note_nearest(inquiry, symbol):
+        return
     elif near := similar_names(snapshot, symbol.name):
         inquiry.note("misspelt_name", _listed(near))
     else:
         why_no_match(inquiry, search)
         if not inquiry.findings:
             inquiry.note("unknown_name")
+
+
+def _note_nearest(inquiry: Inquiry, symbol: Symbol) -> bool:
+    if not inquiry.package:
+        return False
+    from indexer.engine.package_names import note_nearest
+
+    return note_nearest(inquiry, symbol)
 
 
 def _about_usages(inquiry: Inquiry, request: FindUsages, result: SymbolUsages) -> None:

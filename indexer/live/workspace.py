@@ -20,11 +20,15 @@ from indexer.sources.worktree.tree import Selection, Tree
 from indexer.store.folder import IndexFolder
 from indexer.store.location import index_path
 from indexer.store.snapshot import Origin
+from indexer.text.globs import Globs
 
-__all__ = ["IndexOptions", "Reads", "Waiting", "Workspace"]
+__all__ = ["OF_A_PACKAGE", "IndexOptions", "Reads", "Waiting", "Workspace"]
 
 Reads = Callable[[str], bool]
 """Whether a call reads the text of the file at a path, which starts with its root's prefix."""
+
+OF_A_PACKAGE = Origin()
+"""That of every package's files, which are in no workspace."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,8 @@ class Workspace:
             self.folder.discard()
         self._own_files = set(options.own_files)
         own = [self.folder.path, options.index_dir, options.notes_dir, *options.own_files]
+        self._own_places = _places(own, root)
+        self._excluded = Globs(options.selection.exclude) if options.selection.exclude else None
         tree = Tree(
             root,
             options.selection,
@@ -95,6 +101,7 @@ class Workspace:
             hidden = [path for path in own if not self.root.is_relative_to(path)]
             self._disk.orders.append(partial(self._disk.tree.add_own, hidden))
             self._own_files.update(own)
+            self._own_places += _places(own, self.root)
         if not self.has_barrier:
             self._disk.orders.append(lambda: [""])
         self.access.forget_if_told()
@@ -141,6 +148,22 @@ class Workspace:
             lambda: self.access.may_hide(path) or path in self._disk.catalog.places
         )
 
+    def keeps_out(self, place: str) -> bool:
+        """Whether what is at an absolute path is closed to readers, though no walk may have come there."""
+        if f"{place}/".startswith(self._own_places) or self.access.hides_whole(place):
+            return True
+        if not (self._excluded and place.startswith(self.access.prefix)):
+            return False
+        path = place.removeprefix(self.access.prefix)
+        folders = (path[:at] for at, letter in enumerate(path) if letter == "/")
+        named = (self._excluded.naming(folder, True) for folder in folders)
+        return any(named) or bool(self._excluded.naming(path, os.path.isdir(place)))
+
+    @property
+    def rules_version(self) -> tuple[int, int]:
+        """It changes whenever an answer of `keeps_out` may."""
+        return self.access.version, len(self._own_places)
+
     def why_not(self, path: str) -> str | None:
         """The rule that keeps a path out of the index, if there is one."""
         return self._writer.call(partial(self._disk.tree.why, path)) if self._writer.begun else None
@@ -167,3 +190,9 @@ class Workspace:
 
     def close(self) -> None:
         self._writer.close()
+
+
+def _places(own: Iterable[Path], root: Path) -> tuple[str, ...]:
+    """How the paths at and below our own files start. A log has rotations."""
+    real = (Path(os.path.realpath(path)) for path in own if not root.is_relative_to(path))
+    return tuple(path.as_posix() + end for path in real for end in ("/" if path.is_dir() else "/."))

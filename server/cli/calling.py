@@ -32,16 +32,18 @@ class CommandCall(Call):
     place: Whereabouts = field(kw_only=True)
     folder: str = ""  # see `Request`
     paths: list[str] = field(default_factory=list)
+    package: str | None = None
 
-    def ask(self, request: Request[R]) -> R:
+    def ask(self, request: Request[R], package: str | None = None) -> R:
         request.folder, request.paths = self.folder, self.paths
         try:
-            return super().ask(request)
+            return super().ask(request, package or self.package)
         finally:
             self.progress.clear()
 
     def stream(self, request: StreamLines) -> Iterator[FileLines]:
-        request.role = self.caller.role
+        request.role, request.package = self.caller.role, self.package
+        request.packages_in = list(map(str, self.settings.packages_in))
         try:
             for reply in self.engine.stream(request, self.deadline.cancellation, self.progress):
                 self.progress.clear()
@@ -91,7 +93,12 @@ def opened(flags: Flags, *, rebuild: bool = False) -> Iterator[CommandCall]:
             lent = stack.enter_context(_own_engine(flags, rebuild))
         settings, deadline = lent.place.settings, Deadline(cancellation=lent.cancellation)
         caller, full = Caller(settings.role, _TOOLSETS), not flags.get("as_json")
-        call = CommandCall(lent.engine, settings, caller, deadline=deadline, full=full, place=lent.place)
+        # In a package, paths start at its top, wherever the command is run.
+        package = str(flags.get("package") or "") or None
+        place = Whereabouts(settings) if package else lent.place
+        call = CommandCall(
+            lent.engine, settings, caller, deadline=deadline, full=full, place=place, package=package
+        )
         yield call
         tell(call.incomplete)
 

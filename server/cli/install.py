@@ -1,13 +1,19 @@
 """`kartoteka install`."""
 
+import shlex
+import subprocess
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from kartoteka.system import WINDOWS
 from server.cli.options import Command
 from server.cli.terminal import Printer, harmless, tell
 from server.install.clients import CLIENTS
+
+if TYPE_CHECKING:
+    from server.settings import Settings
 
 
 @click.command(cls=Command)
@@ -36,6 +42,7 @@ def install(client: str, rules: bool, remove: bool, only_print: bool, **flags: A
     settings, printer = find_place(flags).settings, Printer()
     if only_print:
         printer.write(changes.additions(client, flags, settings, rules=rules))
+        tell(_advice_on_packages(settings))
         return
     planned = (
         changes.removal(client, settings) if remove else changes.install(client, flags, settings, rules=rules)
@@ -47,6 +54,17 @@ def install(client: str, rules: bool, remove: bool, only_print: bool, **flags: A
     printer.print(map(harmless, changes.carried_out(planned)))
     if config.is_due and not remove:
         printer.print([CLIENTS[client].next_step])
+    if not remove and (advice := _advice_on_packages(settings)):
+        printer.print([harmless(advice)])
+
+
+def _advice_on_packages(settings: "Settings") -> str | None:
+    """The user decides what may be read outside the root, so nothing is added unasked."""
+    from server.install.package_places import usual_places
+
+    words = [word for place in usual_places(settings) for word in ("--packages-in", str(place))]
+    flags = subprocess.list2cmdline(words) if WINDOWS else shlex.join(words)
+    return f"To let it read the dependencies outside the root, install again with: {flags}" if words else None
 
 
 def _warn_of_shared_role(path: str) -> None:

@@ -21,6 +21,11 @@ colour_option = click.option(
     metavar="WHEN",
     help="auto (on a terminal, unless NO_COLOR is set), always or never.",
 )
+package_option = click.option(
+    "--package",
+    metavar="NAME",
+    help="Look in this installed dependency instead; NAME@VERSION picks a version.",
+)
 glob_option = click.option(
     "-g", "--glob", "globs", metavar="GLOB", multiple=True, help="Only these files; !GLOB leaves files out."
 )

@@ -7,7 +7,15 @@ from typing import Any
 import click
 
 from server.cli import layouts
-from server.cli.options import Command, as_text, colour_option, complete_path, glob_option, json_option
+from server.cli.options import (
+    Command,
+    as_text,
+    colour_option,
+    complete_path,
+    glob_option,
+    json_option,
+    package_option,
+)
 from server.cli.terminal import Printer, print_json, tell
 
 # Without --json every page is printed, so the pages are as large as they come.
@@ -21,6 +29,7 @@ _cursor_option = click.option("--cursor", help="next_cursor of a page that --jso
 @click.argument("question", type=as_text, nargs=-1, required=True)
 @glob_option
 @click.option("-m", "--max-results", type=int, metavar="N", help="How many results. Default: 10.")
+@package_option
 @json_option
 @colour_option
 def find(question: tuple[str, ...], max_results: int | None, **flags: Any) -> None:
@@ -51,6 +60,7 @@ def _piped_text() -> str:
     "--where", type=as_text, metavar="QUERY", help="Only the documents that match. Alone, it lists them."
 )
 @click.option("--unanswered", is_flag=True, help="List the questions that the server had no source for.")
+@package_option
 @json_option
 @colour_option
 def docs(
@@ -94,6 +104,7 @@ def docs(
     "--kind", metavar="KIND", help="Only usages of one kind, such as call, callee or implementation."
 )
 @click.option("--depth", type=int, metavar="N", help="Follow call or callee through N levels, up to 5.")
+@package_option
 @json_option
 @_cursor_option
 @colour_option
@@ -122,6 +133,7 @@ def symbol(name: str, kind: str | None, depth: int | None, **flags: Any) -> None
 @click.command(cls=Command)
 @click.argument("path", default=".", shell_complete=complete_path)
 @click.option("--overview", is_flag=True, help="Print an overview of the whole project instead.")
+@package_option
 @json_option
 @_cursor_option
 @colour_option
@@ -171,6 +183,7 @@ def _ask(
         else:
             tell(note())
             tell(data.get("hint"))
+            tell("From {name} {version}.".format(**data["package"]) if "package" in data else None)
             if call.folder and not found:
                 tell(f"Only {call.folder}/ was searched. Run it in {call.settings.roots[0]} to search all.")
     sys.exit(2 if call.incomplete else 0 if found else 1)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from server.cli.options import json_option
+from server.cli.options import json_option, package_option
 from server.cli.ripgrep.file_types import types_after
 from server.cli.ripgrep.flags import Choices
 from server.cli.ripgrep.parsing import RipgrepCommand
@@ -17,6 +17,7 @@ _GREP_LETTERS = frozenset("nliIHEwFoc")
 
 
 @click.command(cls=RipgrepCommand)
+@package_option
 @json_option
 @click.option("--cursor", help="With --json: next_cursor of the previous page.")
 def search(choices: Choices, **flags: Any) -> None:

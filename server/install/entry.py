@@ -41,6 +41,8 @@ def serve_command(flags: Flags, settings: Settings) -> list[str]:
     command, sources = [*_launcher(), "serve"], Sources(flags)
     for option in OPTIONS:
         given = list(map(str, settings.roots)) if option.name == "root" else flags.get(option.name)
+        if given and option.name == "packages_in":
+            given = list(map(str, settings.packages_in))
         if given and isinstance(given, str):
             is_word = option.name == "manifest" and settings.manifest == "none"
             path = str(sources.path(option.name))

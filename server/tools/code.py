@@ -7,7 +7,7 @@ from pydantic import Field
 from indexer.api import requests, results
 from server.call import Call
 from server.tools.answers import LARGE_ROOM, ROOM, room
-from server.tools.arguments import MAX_RESULTS, Cursor, Extension, FileGlob, MaxResults, Scope
+from server.tools.arguments import MAX_RESULTS, Cursor, Extension, FileGlob, MaxResults, Package, Scope
 from server.tools.compact import code as compact
 from server.tools.compact.usages import usages
 from server.tools.registry import tool
@@ -44,11 +44,12 @@ def search_in_files(
     after: After = None,
     output: Output = "lines",
     cursor: Cursor = None,
+    package: Package = None,
 ) -> results.Matches:
     """Find the lines that match a regex, as ripgrep does, from an index that follows every edit. Ignored,
     binary and secret files are not in it. For text with special characters, use search_project_files."""
     asked = requests.ExactQuery(query, False, ignore_case, whole_word, multiline, file_glob, output)
-    return _search(call, asked, path, max_results, _sides(context, before, after), cursor)
+    return _search(call, asked, path, max_results, _sides(context, before, after), cursor, package)
 
 
 @tool("code", compact=compact.matches)
@@ -66,11 +67,12 @@ def search_project_files(
     after: After = None,
     output: Output = "lines",
     cursor: Cursor = None,
+    package: Package = None,
 ) -> results.Matches:
     """Find the lines that contain literal text, as grep -F does: an error message, a setting's name,
     a piece of code."""
     asked = requests.ExactQuery(query, True, ignore_case, whole_word, multiline, file_glob, output)
-    return _search(call, asked, path, max_results, _sides(context, before, after), cursor)
+    return _search(call, asked, path, max_results, _sides(context, before, after), cursor, package)
 
 
 def _sides(context: int, before: int | None, after: int | None) -> tuple[int, int]:
@@ -84,12 +86,14 @@ def _search(
     limit: int,
     sides: tuple[int, int],
     cursor: str | None,
+    package: str | None,
 ) -> results.Matches:
     chars, (before, after) = room(limit, _DEFAULT_MATCHES), sides
     return call.ask(
         requests.SearchText(
             **vars(asked), before=before, after=after, scope=path, limit=limit, chars=chars, cursor=cursor
-        )
+        ),
+        package,
     )
 
 
@@ -101,11 +105,13 @@ def list_project_files(
     file_glob: FileGlob = None,
     max_results: MaxResults = _DEFAULT_FILES,
     cursor: Cursor = None,
+    package: Package = None,
 ) -> results.FileList:
     """List the project's files, or find one by name with a glob such as *settings*."""
     chars = room(max_results, _DEFAULT_FILES)
     return call.ask(
-        requests.ListFiles(file_glob, extension, scope=path, limit=max_results, chars=chars, cursor=cursor)
+        requests.ListFiles(file_glob, extension, scope=path, limit=max_results, chars=chars, cursor=cursor),
+        package,
     )
 
 
@@ -125,12 +131,13 @@ def read_file_snippet(
         str | None,
         Field(max_length=requests.LONGEST_SYMBOL, description="name or Class.method, in place of lines"),
     ] = None,
+    package: Package = None,
 ) -> results.Snippet:
     """Read one definition whole, or a range of a file's lines. symbol needs no path: this is the quickest
     way to see a function or class by its name. path:25, or a pasted frame of a Python, Java, JavaScript,
     Go or Rust stack trace, gives the definition around that line."""
     # A caller who names the end has asked for more than the default, and gets the larger answer.
-    return call.ask(requests.ReadSnippet(path, start_line, end_line, symbol, ROOM, LARGE_ROOM))
+    return call.ask(requests.ReadSnippet(path, start_line, end_line, symbol, ROOM, LARGE_ROOM), package)
 
 
 @tool("code", compact=usages)
@@ -148,6 +155,7 @@ def find_symbol_usages(
     depth: Annotated[int, Field(ge=1, le=_DEEPEST_CHAIN, description="Levels of call or callee")] = 1,
     max_results: MaxResults = _DEFAULT_USAGES,
     cursor: Cursor = None,
+    package: Package = None,
 ) -> results.SymbolUsages:
     """Find a name's definitions, overrides and usages, as for a rename. It follows imports, aliases, types
     and inheritance: resolved usages come first, then possible ones; other symbols' are left out."""
@@ -155,7 +163,8 @@ def find_symbol_usages(
     return call.ask(
         requests.FindUsages(
             symbol, file_glob, kind, depth, brief, scope=path, limit=max_results, chars=chars, cursor=cursor
-        )
+        ),
+        package,
     )
 
 
@@ -164,13 +173,14 @@ def get_file_outline(
     call: Call,
     path: Annotated[str | None, Field(description="A file or folder; leave it out for the overview")] = None,
     cursor: Cursor = None,
+    package: Package = None,
 ) -> results.SymbolList | results.Overview:
     """Without a path: an overview of the project, with its folders, manifests, entry points, tests and docs.
     Start there in a project that is new to you. For a file: its definitions with their lines (a document's
     headings), to read only what you need. For a folder: its most referenced definitions."""
     if path is None:
-        return call.ask(requests.Survey(_OVERVIEW_CHARS))
-    return call.ask(requests.ListSymbols(path, limit=MAX_RESULTS, chars=ROOM, cursor=cursor))
+        return call.ask(requests.Survey(_OVERVIEW_CHARS), package)
+    return call.ask(requests.ListSymbols(path, limit=MAX_RESULTS, chars=ROOM, cursor=cursor), package)
 
 
 @tool("code", compact=compact.ranked)
@@ -183,10 +193,11 @@ def search_code(
     path: Scope = None,
     file_glob: FileGlob = None,
     max_results: MaxResults = _DEFAULT_RESULTS,
+    package: Package = None,
 ) -> results.CodeResults:
     """Find code by what it does when you don't know its name: "where are failed uploads retried", or paste a
     whole bug report with its trace. Returns the best definitions with excerpts. It ranks by words, so use
     those the code is likely to, which are mostly English. Raise max_results for more."""
     chars = room(max_results, _DEFAULT_RESULTS)
     brief = call.compact and max_results <= _DEFAULT_RESULTS
-    return call.ask(requests.SearchCode(query, file_glob, max_results, chars, brief, scope=path))
+    return call.ask(requests.SearchCode(query, file_glob, max_results, chars, brief, scope=path), package)

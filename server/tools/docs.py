@@ -7,7 +7,7 @@ from pydantic import Field
 from indexer.api import KartotekaError, requests, results
 from server.call import Call
 from server.tools.answers import ROOM, room
-from server.tools.arguments import Cursor, FileGlob, MaxResults, Scope
+from server.tools.arguments import Cursor, FileGlob, MaxResults, Package, Scope
 from server.tools.compact import docs as compact
 from server.tools.compact.lines import without
 from server.tools.registry import tool
@@ -38,14 +38,17 @@ def get_doc_context(
     file_glob: FileGlob = None,
     max_chars: Annotated[int, Field(ge=LEAST_CHARS, le=MOST_CHARS)] = DEFAULT_CHARS,
     where: Annotated[str | None, Field(max_length=LONGEST_QUESTION, description="As in search_docs")] = None,
+    package: Package = None,
 ) -> results.DocContext:
     """Get the sections of the project's documentation that answer a question, as Markdown with their
     sources. Use it first for how and why questions. The docs' own language and words work best.
     If found is false, try other words before concluding that no section says."""
     chars = room(max_chars, DEFAULT_CHARS)
     brief = call.compact and max_chars <= DEFAULT_CHARS
-    context = call.ask(requests.GatherContext(topic, file_glob, max_chars, chars, brief, where, scope=path))
-    if not context["found"] and not call.incomplete:
+    context = call.ask(
+        requests.GatherContext(topic, file_glob, max_chars, chars, brief, where, scope=path), package
+    )
+    if not context["found"] and not (call.incomplete or call.findings.get("package")):
         log_unanswered(call.settings.roots[0], topic)
     return context
 
@@ -60,6 +63,7 @@ def search_docs(
     file_glob: FileGlob = None,
     max_results: MaxResults = _DEFAULT_RESULTS,
     where: Annotated[str | None, Field(max_length=LONGEST_QUESTION, description=_WHERE)] = None,
+    package: Package = None,
 ) -> results.DocResults:
     """Rank the documentation's sections for a query and return short excerpts, best first. Use it to see
     where a subject is covered; get_doc_context returns the text itself."""
@@ -67,7 +71,9 @@ def search_docs(
         raise KartotekaError("invalid_argument", "Give query, where or both: search_docs(query?, where?).")
     chars = room(max_results, _DEFAULT_RESULTS)
     brief = call.compact and max_results <= _DEFAULT_RESULTS
-    return call.ask(requests.SearchDocs(query or "", file_glob, max_results, chars, brief, where, scope=path))
+    return call.ask(
+        requests.SearchDocs(query or "", file_glob, max_results, chars, brief, where, scope=path), package
+    )
 
 
 @tool("docs", compact=compact.documents)

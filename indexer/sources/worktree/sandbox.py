@@ -37,6 +37,18 @@ def resolve_root(given: str, allow_broad: bool) -> Path:
     return root
 
 
+def package_folder(given: str, allow_broad: bool) -> Path:
+    """The real folder that a value of --packages-in names."""
+    folder = Path(os.path.realpath(os.path.expanduser(plain_path(given))))
+    if not allow_broad and (breadth := _breadth(folder)):
+        raise KartotekaError(
+            "invalid_argument",
+            f"--packages-in '{shown(str(folder))}' is {breadth}. Name the environment or the cache itself; "
+            "`kartoteka install --print` finds the usual ones.",
+        )
+    return folder
+
+
 def inside(root: Path, given: str) -> str:
     """The relative path that `given` means, whether or not it exists. "" is the root itself."""
     path = plain_path(given)
@@ -51,6 +63,12 @@ def inside(root: Path, given: str) -> str:
             "such as those that list_project_files returns.",
         )
     return relative
+
+
+def real_below(folder: Path, path: Path) -> Path | None:
+    """An absolute path with its links resolved, unless that leads outside a folder."""
+    relative = None if "\0" in str(path) else _under(folder, str(path))
+    return None if relative is None else folder / relative
 
 
 def shown(path: str) -> str:
