@@ -1,5 +1,6 @@
 """What a row adds to an answer, in the shape in which it will be sent."""
 
+import re
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from indexer.api.results import LineMatch
+from indexer.search.symbols.symbol import Symbol
 
 Sizer = Callable[[Any], int]
 """It is given each row of a page once, in order."""
@@ -52,8 +54,23 @@ class BriefUsages(CompactRows):
     """After resolved usages, only the likeliest of the possible ones have room."""
 
     _resolved = _possible = 0
+    met_prose = False
+
+    def __init__(self, symbol: Symbol) -> None:
+        super().__init__()
+        # Only a member with a name of one word, such as `Close`, is mostly met as another thing.
+        is_word = symbol.owners and re.fullmatch(r"[A-Za-z][a-z]*", symbol.name)
+        self._as_code = is_word and re.compile(rf"(?:[.#`]|::|->){symbol.name}\b|\b{symbol.name}\(")
 
     def __call__(self, row: Any) -> int:
+        if (
+            self._resolved
+            and self._as_code
+            and row["kind"] == "text"
+            and not self._as_code.search(row["content"])
+        ):
+            self.met_prose = True
+            return sys.maxsize
         self._resolved += row.get("certainty") == "resolved"
         self._possible += row.get("certainty") == "possible"
         return sys.maxsize if self._resolved and self._possible > _MOST_POSSIBLE else super().__call__(row)

@@ -50,14 +50,14 @@ def find_usages(inquiry: Inquiry, request: FindUsages) -> SymbolUsages:
     entries = _rows(inquiry, pager, search, symbol, request, summary)
     chars = request.chars - json_chars(request.symbol) - _SUMMARY_CHARS
     try:
-        sizer = BriefUsages() if request.brief and not request.cursor else None
+        sizer = BriefUsages(symbol) if request.brief and not request.cursor else None
         rows, result["next_cursor"] = pager.take(snapshot, entries, chars, partial=True, sizer=sizer)
         result["definitions"] = [cast(DefinitionRow, row) for row in rows if "name" in row]
         result["usages"] = [row for row in rows if "name" not in row]
         if not (request.cursor or result["definitions"]):
             _why_undefined(inquiry, search, symbol, bool(rows), request.kind)
         _sum_up(inquiry, summary, pager.last, result)
-        _about_usages(inquiry, request, result)
+        _about_usages(inquiry, request, result, bool(sizer and sizer.met_prose))
     except KartotekaError as error:
         # Before the symbols are indexed, a timeout is the parser's and not the query's.
         if not result["usages"] and all("code" in view.segment.chunks for view in snapshot.views):
@@ -177,10 +177,14 @@ def _note_nearest(inquiry: Inquiry, symbol: Symbol) -> bool:
     return note_nearest(inquiry, symbol)
 
 
-def _about_usages(inquiry: Inquiry, request: FindUsages, result: SymbolUsages) -> None:
+def _about_usages(
+    inquiry: Inquiry, request: FindUsages, result: SymbolUsages, only_text_follows: bool
+) -> None:
     if any(usage["kind"] == "text" for usage in result["usages"]):
         inquiry.note("text_usages")
-    if result["next_cursor"]:
+    if only_text_follows:
+        inquiry.note("more_text")
+    elif result["next_cursor"]:
         inquiry.note("more_usages" if result["usages"] else "more_definitions")
     elif not (request.cursor or result["usages"]) and request.kind and request.kind != "definition":
         inquiry.note("no_usage_of_kind", request.kind)

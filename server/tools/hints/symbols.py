@@ -11,6 +11,7 @@ HINTS = {
     "unknown_name": "No such name. search_code finds code by a description.",
     "text_usages": "Kind text is a whole-word match in a file with no grammar, and may be a definition.",
     "more_usages": "More follow: pass next_cursor, or narrow with kind or file_glob.",
+    "more_text": "That is all in code. next_cursor gives the word in docs, templates and data.",
     "more_definitions": "Definitions come first: pass next_cursor, or narrow with Class.name or file_glob.",
     "chain_cut": "Only the first {} functions of a level are followed.",
     "untraced_calls": "It also calls these, on receivers of unknown type: {}.",
