@@ -27,4 +27,6 @@ Scope = Annotated[str | None, Field(max_length=_LONGEST_GLOB, description="Only 
 Extension = Annotated[str | None, BeforeValidator(_joined), Field(max_length=100, description="Such as py")]
 MaxResults = Annotated[int, Field(ge=1, le=MAX_RESULTS)]
 Cursor = Annotated[str | None, Field(description="next_cursor of the previous page")]
-Package = Annotated[str | None, Field(max_length=300, description="A dependency to look in instead")]
+Package = Annotated[
+    str | None, Field(max_length=300, description="Look in this installed dependency instead: httpx, zod@3")
+]

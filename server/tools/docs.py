@@ -42,7 +42,8 @@ def get_doc_context(
 ) -> results.DocContext:
     """Get the sections of the project's documentation that answer a question, as Markdown with their
     sources. Use it first for how and why questions. The docs' own language and words work best.
-    If found is false, try other words before concluding that no section says."""
+    If found is false, try other words before concluding that no section says. With package: a
+    dependency's signatures, docstrings and README, at the installed version."""
     chars = room(max_chars, DEFAULT_CHARS)
     brief = call.compact and max_chars <= DEFAULT_CHARS
     context = call.ask(

@@ -42,7 +42,11 @@ def find(disk: Disk, asked: Asked) -> Iterator[Installed]:
 
 def _distributions(disk: Disk, site: Site) -> list["_Distribution"]:
     found = (site.folder / name for name in sorted(disk.names(site.folder)) if name.endswith(_INFO))
-    return [_Distribution(disk, site, info) for info in found if not disk.project.hides(f"{info.as_posix()}/METADATA")]
+    return [
+        _Distribution(disk, site, info)
+        for info in found
+        if not disk.project.hides(f"{info.as_posix()}/METADATA")
+    ]
 
 
 def _providing(every: list["_Distribution"], asked: Asked) -> list[tuple["_Distribution", str]]:
