@@ -102,29 +102,32 @@ def touched(read: Reader, source: bytes, lines: list[int]) -> set[str]:
     return names
 
 
-def our_answer(server: Kartoteka) -> tuple[set[tuple[str, str]], list[str], set[str]]:
-    """The definitions, the tests, and the files whose names did not all have room."""
-    symbols, tests, cut, cursor = set(), [], set(), None
+def our_answer(server: Kartoteka) -> tuple[set[tuple[str, str]], list[str]]:
+    """The definitions and the tests."""
+    symbols, tests, cursor = set(), [], None
     while True:
         data = server.data("get_changes", base="HEAD~1", cursor=cursor)
         if "incomplete" in data:
             continue
         symbols |= {(row["file"], name) for row in data["files"] for name in row["symbols"]}
-        cut |= {row["file"] for row in data["files"] if "more_symbols" in row}
         tests += data["tests"]
         if not (cursor := data["next_cursor"]):
-            return symbols, tests, cut
+            return symbols, tests
 
 
 def check_definitions(server: Kartoteka, ending: str, read: Reader) -> bool:
-    tree = server.root
-    theirs = {
-        (path, name) for path, sides in diffs(tree, ending) for s in sides for name in touched(read, *s)
-    }
-    seconds, (symbols, _, cut) = timed(our_answer, server)
-    ours = {each for each in symbols if each[0].endswith(ending)}
-    verdict = "equal" if ours == theirs else f"DIFFERENT{f', no room in {sorted(cut)}' if cut else ''}"
-    print(f"{len(theirs):>4} definitions {seconds:6.2f} s  {verdict}")
+    """A member of something that is renamed has a new name and no changed line, and counts too."""
+    by_lines, by_names = set(), set()
+    for path, sides in diffs(server.root, ending):
+        by_lines |= {(path, name) for side in sides for name in touched(read, *side)}
+        old, new = ({(path, each[0]) for each in (read(text) if text else ())} for text, _ in sides)
+        by_names |= old ^ new
+    seconds, (symbols, _) = timed(our_answer, server)
+    ours, theirs = {each for each in symbols if each[0].endswith(ending)}, by_lines | by_names
+    remark = f", {len(theirs - by_lines)} by name alone" if theirs - by_lines else ""
+    print(
+        f"{len(theirs):>4} definitions {seconds:6.2f} s  {'equal' if ours == theirs else 'DIFFERENT'}{remark}"
+    )
     for word, names in (("missing", theirs - ours), ("extra", ours - theirs)):
         for path, name in sorted(names):
             print(f"    {word}: {path} {name}")

@@ -25,7 +25,7 @@ class Contexts:
 if __name__ == "__main__":
     sys.path[0:1] = [os.path.abspath("src"), os.getcwd()]
     measured.start()
-    pytest.main(["-q", "-p", "no:cacheprovider"], plugins=[Contexts()])
+    pytest.main(["-q", "-p", "no:cacheprovider", "--continue-on-collection-errors"], plugins=[Contexts()])
     measured.stop()
     data = measured.get_data()
     files = {Path(os.path.relpath(path)).as_posix(): path for path in data.measured_files()}

@@ -16,7 +16,7 @@ class ChangedFile(TypedDict):
     symbols: list[str]  # the definitions that were changed, added or removed
     added: NotRequired[list[str]]  # this and the next are among `symbols`, unless the status says it all
     removed: NotRequired[list[str]]
-    more_symbols: NotRequired[int]  # that had no room
+    more_symbols: NotRequired[int]  # so many follow in further rows of this file, after all other files
     old_file: NotRequired[str]
     executable: NotRequired[bool]  # only if that has changed
 
@@ -48,3 +48,10 @@ def likeness(row: ChangedFile) -> tuple[object, ...]:
     if "old_file" in row or set(name) & set("{,}"):
         return (row["file"],)
     return folder, posixpath.splitext(name)[1], repr({**row, "file": ""})
+
+
+def outermost(row: ChangedFile) -> list[str]:
+    """The symbols of a compact answer, where one that came or went stands for its members."""
+    is_whole = row["status"] in ("added", "deleted")
+    whole = set(row["symbols"]) if is_whole else {*row.get("added", ()), *row.get("removed", ())}
+    return [name for name in row["symbols"] if name.rpartition(".")[0] not in whole]

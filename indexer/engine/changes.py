@@ -1,28 +1,23 @@
 """What has changed since a base, what that affects, and the tests that reach it."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import get_args
 
 from indexer.api import KartotekaError
-from indexer.api.changes import AffectedLine, ChangedFile, Changes, GetChanges, Reason, Status
-from indexer.api.sizes import clipped, json_chars
+from indexer.api.changes import Changes, GetChanges
+from indexer.api.sizes import clipped
 from indexer.engine.changed_files import Branch, path_of
-from indexer.engine.changes_page import Keyed, file_key, page_of
+from indexer.engine.changes_page import file_key, page_of
+from indexer.engine.changes_rows import affected_rows, file_rows
 from indexer.engine.impact import Impact
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.paging import Pager
-from indexer.search.changes.affected import Affected
 from indexer.search.changes.definitions import Edits, may_define
-from indexer.search.changes.files import Difference
 from indexer.sources.git.base import check_revision
 from indexer.sources.worktree.git import GitError
-from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import File
 from kartoteka.system import find_program
 
-_SYMBOLS_SHARE = 6  # one file's names take at most this part of a page, twice over in a full answer
 _MOST_NAMED = 3
 _NO_GIT = "Changes are read with git, which is not installed or not on PATH. Install it."
 _SLOW = "Comparing the files took too long. Asking again goes on from there."
@@ -49,8 +44,9 @@ def get_changes(inquiry: Inquiry, request: GetChanges) -> Changes:
         branch = branches.get(file.view.origin.prefix)
         return not (branch and branch.withholds(file))
 
-    files = [_file_row(inquiry, each, impact.edits.get(each, Edits()), request.chars) for each in differences]
-    affected = _affected_rows(inquiry, [each for each in impact.affected if is_shown(each.file)])
+    edits = ((each, impact.edits.get(each, Edits()).edits) for each in differences)
+    files = [row for each, own in edits for row in file_rows(inquiry, each, own, request.chars)]
+    affected = affected_rows(inquiry, [each for each in impact.affected if is_shown(each.file)])
     tests = [([-round(score * 1000), file.path], file.path) for file, score in impact.tests if is_shown(file)]
     result = page_of(inquiry, pager, request, files, affected, tests)
     result["base"] = ", ".join(dict.fromkeys(each.base.name or "" for each in branches.values())) or None
@@ -94,42 +90,6 @@ def _branches(inquiry: Inquiry, base: str | None) -> dict[str, Branch]:
     if faults:
         inquiry.note("roots_without_base", _some(list(faults)))
     return branches
-
-
-def _file_row(inquiry: Inquiry, difference: Difference, own: Edits, chars: int) -> Keyed[ChangedFile]:
-    old, new, path = difference.old, difference.new, path_of(difference)
-    status: Status = "renamed" if difference.is_renamed else "modified" if old and new else "added"
-    row = ChangedFile(
-        file=inquiry.cite(new) if new else path, status=status if new else "deleted", symbols=[]
-    )
-    room, kinds = chars // _SYMBOLS_SHARE, {clipped(edit.name): edit.kind for edit in own.edits}
-    # Where not all have room, the removed ones come first and the added ones last.
-    ranked = sorted(kinds, key=lambda name: (kinds[name] != "removed", kinds[name] == "added"))
-    fitting = {name for name in ranked if (room := room - json_chars(name) - 1) >= 0}
-    row["symbols"] = [name for name in kinds if name in fitting]
-    if old and new and (added := [name for name in row["symbols"] if kinds[name] == "added"]):
-        row["added"] = added
-    if old and new and (removed := [name for name in row["symbols"] if kinds[name] == "removed"]):
-        row["removed"] = removed
-    if more := len(kinds) - len(fitting):
-        row["more_symbols"] = more
-    if old and difference.is_renamed:
-        row["old_file"] = difference.prefix + shown(old.path)
-    if difference.executable is not None:
-        row["executable"] = difference.executable
-    return file_key(path), row
-
-
-def _affected_rows(inquiry: Inquiry, found: list[Affected]) -> list[Keyed[AffectedLine]]:
-    """The likeliest to break first, and a definition with few users before one with hundreds."""
-    counts, reasons = Counter(each.symbol for each in found), get_args(Reason)
-    rows: dict[object, Keyed[AffectedLine]] = {}
-    for file, line, symbol, within, reason in sorted(found, key=lambda each: reasons.index(each.reason)):
-        used, name = clipped(symbol), clipped(within.name) if within else None
-        key = [reasons.index(reason), counts[symbol], used, file.tier, file.path, line]
-        row = AffectedLine(file=inquiry.cite(file), line=line, symbol=used, within=name, change=reason)
-        rows.setdefault((file, line, used), (key, row))
-    return list(rows.values())
 
 
 def _note(inquiry: Inquiry, branches: list[Branch], impact: Impact, has_changes: bool) -> None:

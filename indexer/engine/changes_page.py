@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 from indexer.analysis.code.languages import language_of
-from indexer.api.changes import AffectedLine, ChangedFile, Changes, GetChanges, likeness
+from indexer.api.changes import AffectedLine, ChangedFile, Changes, GetChanges, likeness, outermost
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.paging import Pager
 from indexer.engine.sizing import full_size
@@ -17,6 +17,8 @@ from indexer.sources.worktree.tiers import order_key
 T = TypeVar("T")
 Key = list[Any]
 Keyed = tuple[Key, T]
+
+CONTINUED = 9  # starts the key of a file's further rows, and is above the start of any `file_key`
 
 _SHARES = (0.55, 0.3, 0.15)  # what one list leaves goes to the others, in this order
 _LABEL_CHARS = 24  # the most that a compact line's own words and signs take
@@ -105,7 +107,7 @@ def _folded() -> Callable[[ChangedFile], int]:
         if (like := likeness(row)) in seen:
             return full_size(posixpath.splitext(posixpath.basename(row["file"]))[0])
         seen.add(like)
-        names = [row["file"], row.get("old_file", ""), *row["symbols"]]
+        names = [row["file"], row.get("old_file", ""), *(f"+{name}" for name in outermost(row))]
         return full_size(names) + _LABEL_CHARS * ("more_symbols" in row or "executable" in row)
 
     return size

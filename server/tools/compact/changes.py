@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
-from indexer.api.changes import AffectedLine, ChangedFile, Changes, likeness
+from indexer.api.changes import AffectedLine, ChangedFile, Changes, likeness, outermost
 from server.tools.compact.lines import Data, by_file, labelled, without
 
 USE_LABELS = {"removed": "gone", "signature": "new signature", "body": None}
@@ -23,10 +23,8 @@ def changes(result: Changes) -> Data:
 def described(path: str, row: ChangedFile) -> str:
     """`cart.py: Cart.{total,+clear}, -legacy`, where + is added and - is removed."""
     marks = dict.fromkeys(row.get("added", ()), "+") | dict.fromkeys(row.get("removed", ()), "-")
-    whole = set(row["symbols"] if row["status"] in ("added", "deleted") else marks)
-    # What came or went stands for its members.
-    symbols, parts = [name for name in row["symbols"] if name.rpartition(".")[0] not in whole], []
-    for owner, run in groupby(symbols, key=lambda name: name.rpartition(".")[0]):
+    parts = []
+    for owner, run in groupby(outermost(row), key=lambda name: name.rpartition(".")[0]):
         names = list(run)
         if owner and len(names) > 1 and not any(set(name) & set("{,}") for name in names):
             members = (marks.get(name, "") + name.removeprefix(f"{owner}.") for name in names)

@@ -169,13 +169,14 @@ def test_pages_fit_and_hold_every_row_once(root, local, answers):
     branched(root, users | {"lib.py": "def f(): pass\n"})
     names = [f"notes/of_the_day_{number}/note.txt" for number in range(300)]
     write(root, dict.fromkeys(names, "x") | {"lib.py": "def f(): return 1\n"})
-    write(root, {"many.py": "".join(f"name_{number} = 1\n" for number in range(200))})
+    write(root, {"many.py": "".join(f"a_rather_long_name_of_{number}_x = 1\n" for number in range(200))})
     tools, pages = local(root, answers=answers), []
     while not pages or pages[-1]["data"].get("next_cursor"):
         pages.append(tools.call("get_changes", cursor=(pages and pages[-1]["data"]["next_cursor"]) or None))
     texts = [json.dumps(page, ensure_ascii=False, separators=(",", ":")) for page in pages]
     assert max(map(len, texts)) <= ANSWER_CHARS < sum(map(len, texts))
     assert all("".join(texts).count(f'"{name}"') == 1 for name in [*names, *users])
+    assert all("".join(texts).count(f"name_of_{number}_x") == 1 for number in range(200))
     assert all(word in texts[0] for word in ("lib.py", "users_0/user.py", "more", "On later pages"))
 
 
