@@ -21,6 +21,7 @@ class Run(NamedTuple):
     start: int
     end: int
     ascii: bool
+    is_match: bool = False  # it is one line, which is known to match
 
     @property
     def is_huge(self) -> bool:
@@ -54,7 +55,7 @@ def _whole_files(files: Files, blocks: Mask) -> Mask:
     return chosen[files.block_files]
 
 
-def runs_of(files: Files, blocks: Array) -> Iterator[Run]:
+def runs_of(files: Files, blocks: Array, size: int = _RUN_BYTES) -> Iterator[Run]:
     """Joins neighbouring blocks that are alike in being ASCII or not."""
     if not len(blocks):
         return
@@ -63,7 +64,7 @@ def runs_of(files: Files, blocks: Array) -> Iterator[Run]:
     start = end = offsets[blocks[0]]
     kind = kinds[0]
     for block, ascii_only in zip(blocks.tolist(), kinds, strict=True):
-        if offsets[block] != end or ascii_only != kind or end - start >= _RUN_BYTES:
+        if offsets[block] != end or ascii_only != kind or end - start >= size:
             yield Run(start, end, kind)
             start, kind = offsets[block], ascii_only
         end = offsets[block + 1]

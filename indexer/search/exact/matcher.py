@@ -1,7 +1,7 @@
 """Finding a pattern's lines in stored text. The index only narrows; this decides."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -11,10 +11,11 @@ from indexer.errors import KartotekaError
 from indexer.search.exact.candidates import HUGE_BYTES, Run
 from indexer.search.exact.haystack import FIRST_TRY_SECONDS, Engines, Extent, Haystack, TooSlowError
 from indexer.search.exact.pattern import syntax
-from indexer.search.exact.pattern.ast import Node
+from indexer.search.exact.pattern.ast import Choice, Node
 from indexer.search.exact.pattern.needles import Needles, needles_of, word_of
-from indexer.search.exact.pattern.plan import plan_of
+from indexer.search.exact.pattern.plan import flattened, plan_of
 from indexer.search.exact.pattern.relaxing import ASCII_END, Relaxed
+from indexer.search.exact.sieve.sieve import Sieve
 from indexer.store.arrays import Buffer
 from indexer.text.byte_search import byte_search
 from indexer.text.decoding import compose
@@ -58,6 +59,7 @@ class Matcher:
         self._tree = parsed.tree
         self.engines = Engines(parsed, self.multiline)
         self._confirms, self._backtracks = 0, False
+        self.scanned = 0  # bytes that its searches for a first page have gone through
         if not query.literal and _UNCHECKED.search(query.text):
             _ = self.engines.pattern  # an invalid pattern is an error even if no file is a candidate
 
@@ -72,14 +74,32 @@ class Matcher:
     def _unicode_needles(self) -> Needles | None:
         return needles_of(self._tree, ascii_only=False)
 
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether a line matches if it holds one text, byte for byte."""
+        needles = self.needles(True)
+        return bool(needles and needles.exact and not needles.folded and len(needles.texts) == 1)
+
+    @cached_property
+    def may_be_empty(self) -> bool:
+        """Whether a match may have no character."""
+        return _may_be_empty(self._tree)
+
+    @cached_property
+    def sieve(self) -> Sieve:
+        return Sieve(self._tree, self.multiline)
+
     def lines(self, text: Buffer, run: Run, give_up: GiveUp) -> Iterator[Extent]:
         """The start and end of each matching line, without its line end. `give_up` gets a line's start."""
-        position, end, ascii_only = run
+        position, end, ascii_only, is_match = run
+        if is_match:
+            yield position, end - 1
+            return
         if (needles := self.needles(ascii_only)) is None:
-            yield from self._scanned(text, *run, give_up)
+            yield from self._scanned(text, position, end, ascii_only, give_up)
             return
         alone = self.word is not None and not needles.folded and not run.is_huge
-        if needles.exact and not (alone or needles.folded) and len(needles.texts) == 1:
+        if self.is_plain:
             # Plain text, the commonest query, costs no further call for each candidate.
             search = byte_search(text)
             while (found := search(needles.texts[0], position, end)) >= 0:
@@ -100,11 +120,11 @@ class Matcher:
                 if exact or self._confirm(text, start, position - 1, give_up):
                     yield start, position - 1
 
-    def narrowed(self, text: Buffer, runs: list[Run]) -> list[Run]:
+    def narrowed(self, text: Buffer, runs: Iterable[Run]) -> list[Run]:
         """Each run from its first line that RE2 passes, if it has one."""
-        self.deadline.check()
         kept = []
-        for start, end, ascii_only in runs:
+        for start, end, ascii_only, _ in runs:
+            self.deadline.check()
             scan = self.engines.form(ascii_only).scan if end - start <= HUGE_BYTES else None
             if (found := scan(text, start, end - 1)[0][0] if scan else start) >= 0:
                 kept.append(Run(text.rfind(b"\n", start, found) + 1 or start, end, ascii_only))
@@ -165,6 +185,13 @@ def _sees_line_ends(tree: Node) -> bool:
     """Any other pattern is matched line by line even with `multiline`, which is much faster."""
     across, within = Relaxed(tree, True, ASCII_END), Relaxed(tree, False, ASCII_END)
     return not across.exact or across.source != within.source
+
+
+def _may_be_empty(node: Node) -> bool:
+    return all(
+        any(map(_may_be_empty, item.options)) if isinstance(item, Choice) else item is None
+        for item in flattened(node)
+    )
 
 
 def _parse(query: Query) -> syntax.Parsed:

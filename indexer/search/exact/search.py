@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.errors import KartotekaError
-from indexer.search.exact import threads
-from indexer.search.exact.candidates import Run, candidate_blocks, runs_of
+from indexer.search.exact.candidates import candidate_blocks
 from indexer.search.exact.matcher import Matcher
-from indexer.search.exact.multiline import files_of, line_ranges
+from indexer.search.exact.multiline import leads_in, line_ranges
+from indexer.search.exact.sifting import promising_runs
 from indexer.sources.worktree.tiers import FileKey
 from indexer.store.arrays import Array
 from indexer.store.grams import Grams, ScannedGrams
@@ -140,8 +140,9 @@ class Search:
         return finder(view, blocks[first:end], False) if first < end else iter(())
 
     def _file_hits(self, view: SegmentView, blocks: Array, one_per_file: bool) -> Iterator[Hit]:
-        for file in files_of(view, blocks):
-            numbers = chain.from_iterable(line_ranges(self.matcher, file, partial(self.give_up, file)))
+        for lead in leads_in(self.matcher, view, blocks):
+            file = lead.file
+            numbers = chain.from_iterable(line_ranges(self.matcher, lead, partial(self.give_up, file)))
             lines, done = None, 0
             for number in islice(numbers, 1 if one_per_file else None):
                 self.matcher.deadline.check()
@@ -155,8 +156,7 @@ class Search:
         text, block_offsets = files.text, files.block_offsets
         block_end = file_start = file_end = counted = line = done = 0
         file, give_up = File(view, 0), partial(self.give_up_at, view)
-        runs = runs_of(files, blocks)
-        for run in runs if matcher.needles(True) else self._promising(view, runs):
+        for run in promising_runs(matcher, files, blocks, one_per_file=one_per_file):
             matcher.deadline.check()
             while done < run.end:
                 rest = run if done <= run.start else run._replace(start=done)
@@ -176,14 +176,3 @@ class Search:
                         break
                 else:
                     break
-
-    def _promising(self, view: SegmentView, runs: Iterator[Run]) -> Iterator[Run]:
-        """Once a scan proves long, all cores look ahead for the first line of each run that RE2 passes."""
-        matcher, scanned = self.matcher, 0
-        for run in runs:
-            yield run
-            scanned += run.end - run.start
-            if scanned > threads.GROUP_BYTES:
-                break
-        for group in threads.ahead(partial(matcher.narrowed, view.files.text), runs):
-            yield from group

@@ -1,17 +1,18 @@
-"""All the lines of a common word, a megabyte at a time: whole arrays in place of a step for each line."""
+"""All the lines of a common pattern, a megabyte at a time: whole arrays in place of a step for each line."""
 
 from collections.abc import Iterator
 from functools import partial
 from heapq import merge
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.search.exact.candidates import HUGE_BYTES, Run, runs_of
-from indexer.search.exact.counting import exact_needles, needle_places
+from indexer.search.exact.candidates import HUGE_BYTES, runs_of
 from indexer.search.exact.search import Search
-from indexer.search.exact.threads import next_group
+from indexer.search.exact.sifting import Part, matching_ends, parts_of, pieces_of, sizes_of
+from indexer.search.exact.threads import ahead
 from indexer.store.arrays import Array, run_starts
 from indexer.store.snapshot import File, SegmentView
 
@@ -25,12 +26,8 @@ class Swept(NamedTuple):
 
 
 def can_sweep(search: Search) -> bool:
-    if search.matcher.multiline or not exact_needles(search.matcher, True):
-        return False
-    sizes = (
-        np.diff(view.files.arrays["block_offsets"])[search.blocks(view)] for view in search.snapshot.views
-    )
-    return all(each.max(initial=0) < HUGE_BYTES for each in sizes)
+    sizes = (sizes_of(view.files, search.blocks(view)) for view in search.snapshot.views)
+    return not search.matcher.multiline and all(each.max(initial=0) < HUGE_BYTES for each in sizes)
 
 
 def sweep(search: Search) -> Iterator[Swept]:
@@ -39,50 +36,37 @@ def sweep(search: Search) -> Iterator[Swept]:
 
 
 def _in_view(search: Search, view: SegmentView) -> Iterator[Swept]:
-    files = view.files
-    whole, block_offsets = np.frombuffer(files.text, np.uint8), files.arrays["block_offsets"]
-    runs = runs_of(files, search.blocks(view))
-    while group := next_group(runs):
-        search.matcher.deadline.check()
-        text = np.concatenate([whole[run.start : run.end] for run in group])
-        joined_ends = np.cumsum([run.end - run.start for run in group])
-        line_starts = np.concatenate([[0], np.flatnonzero(text == ord("\n")) + 1])
-        lines = line_starts.searchsorted(_places(search, view, group, text), "right") - 1
-        if not len(lines):
-            continue
-        lines = lines[run_starts(lines)]
-        starts, ends = line_starts[lines], line_starts[lines + 1] - 1
-        # From a place in the joined runs to its place in the segment.
-        shifts = (np.array([run.end for run in group]) - joined_ends)[
-            joined_ends.searchsorted(starts, "right")
-        ]
-        blocks = block_offsets.searchsorted((starts + shifts).astype(block_offsets.dtype), "right") - 1
-        first_lines = line_starts.searchsorted(block_offsets[blocks] - shifts)
-        numbers = (files.arrays["block_lines"][blocks] + (lines - first_lines)).tolist()
-        joined = text.tobytes()
-        texts = [
-            joined[start:end].decode() for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
-        ]
-        owners = files.block_files[blocks]
-        firsts = np.flatnonzero(run_starts(owners))
-        for owner, (first, end) in zip(
-            owners[firsts].tolist(), pairwise([*firsts.tolist(), len(texts)]), strict=True
-        ):
-            yield Swept(File(view, owner), numbers[first:end], texts[first:end])
+    def find(part: Part) -> tuple[int, Array]:
+        return part.window, matching_ends(search.matcher, view.files, part, partial(search.give_up_at, view))
+
+    files, offsets = view.files, view.files.arrays["block_offsets"]
+    for _, window in groupby(
+        ahead(find, parts_of(search.matcher, files, search.blocks(view), growing=True)), itemgetter(0)
+    ):
+        ends = np.sort(np.concatenate([ends for _, ends in window]))
+        blocks = np.diff(ends.searchsorted(offsets)).nonzero()[0]
+        for own in pieces_of(blocks, sizes_of(files, blocks)):
+            search.matcher.deadline.check()
+            first, stop = ends.searchsorted(offsets[[own[0], own[-1] + 1]])
+            yield from _lines(view, own, ends[first:stop])
 
 
-def _places(search: Search, view: SegmentView, group: list[Run], text: Array) -> Array:
-    """In order, at least one place in each matching line of the joined runs."""
-    matcher = search.matcher
-    needles = exact_needles(matcher, True)
-    assert needles
-    places = needle_places(text, needles, alone=matcher.word is not None)
-    if exact_needles(matcher, False) == needles:
-        return places
-    # Beyond ASCII, case folds in more ways.
-    others, joined_start = [], 0
-    for run in group:
-        lines = () if run.ascii else matcher.lines(view.files.text, run, partial(search.give_up_at, view))
-        others += [start - run.start + joined_start for start, _ in lines]
-        joined_start += run.end - run.start
-    return np.union1d(places, np.array(others, np.intp))
+def _lines(view: SegmentView, blocks: Array, ends: Array) -> Iterator[Swept]:
+    """Those with these ends, which lie in these blocks."""
+    files, sizes = view.files, sizes_of(view.files, blocks).astype(np.intp)
+    joined = b"".join(files.text[run.start : run.end] for run in runs_of(files, blocks))
+    line_starts = np.concatenate([[0], np.flatnonzero(np.frombuffer(joined, np.uint8) == ord("\n")) + 1])
+    offsets, joined_offsets = files.arrays["block_offsets"][blocks].astype(np.intp), sizes.cumsum() - sizes
+    holders = offsets.searchsorted(ends, "right") - 1
+    ends = ends + (joined_offsets - offsets)[holders]
+    lines = line_starts.searchsorted(ends, "right") - 1
+    shifts = files.arrays["block_lines"][blocks] - line_starts.searchsorted(joined_offsets)
+    numbers = (lines + shifts[holders]).tolist()
+    extents = zip(line_starts[lines].tolist(), ends.tolist(), strict=True)
+    texts = [joined[start:end].decode() for start, end in extents]
+    owners = files.block_files[blocks][holders]
+    firsts = np.flatnonzero(run_starts(owners))
+    for owner, (first, end) in zip(
+        owners[firsts].tolist(), pairwise([*firsts.tolist(), len(texts)]), strict=True
+    ):
+        yield Swept(File(view, owner), numbers[first:end], texts[first:end])

@@ -5,30 +5,33 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from itertools import chain, islice
 from typing import TypeVar
 
-from indexer.search.exact.candidates import Run
 from kartoteka.system import cores
 
+J = TypeVar("J")
 T = TypeVar("T")
 
-GROUP_BYTES = 1024 * 1024  # a scan shorter than this is over before a thread would help
 _PATIENCE_SECONDS = 0.1
 _THREADS = min(cores(), 8)
 _pool = ThreadPoolExecutor(_THREADS, "scan")
 
 
-def ahead(task: Callable[[list[Run]], T], runs: Iterator[Run]) -> Iterator[T]:
-    """Gives groups of runs to the task, in order, a few ahead of the consumer.
+def ahead(task: Callable[[J], T], items: Iterator[J]) -> Iterator[T]:
+    """Gives the items to the task, in order, a few ahead of the consumer.
 
     Few are queued at a time, so scans take turns and an abandoned one stops.
     """
+    if len(first := list(islice(items, 2))) < 2:
+        yield from map(task, first)
+        return
     waiting: deque[tuple[Future[T] | None, Callable[[], T]]] = deque()
     try:
-        while group := next_group(runs):
-            job = partial(task, group)
+        for item in chain(first, items):
+            job = partial(task, item)
             waiting.append((_submitted(job), job))
-            if len(waiting) > _THREADS:
+            if len(waiting) > 2 * _THREADS:
                 yield _result(*waiting.popleft())
         while waiting:
             yield _result(*waiting.popleft())
@@ -54,12 +57,3 @@ def _result(future: Future[T] | None, job: Callable[[], T]) -> T:
     with suppress(TimeoutError):
         return future.result(_PATIENCE_SECONDS)
     return job() if future.cancel() else future.result()
-
-
-def next_group(runs: Iterator[Run]) -> list[Run]:
-    group: list[Run] = []
-    size = 0
-    while size < GROUP_BYTES and (run := next(runs, None)):
-        group.append(run)
-        size += run.end - run.start
-    return group

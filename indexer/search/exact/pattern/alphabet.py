@@ -27,7 +27,7 @@ class Alphabet(Relaxed):
         super().__init__(tree, multiline, end)
         leading = [((ord("\n"), ord("\n")),), members(self._word, end) if self._word else ()]
         bits = {ranges: _WORD << n for n, ranges in enumerate(dict.fromkeys(self._sets), 1)}
-        signatures, lengths = _stretches([*leading, *bits], end)
+        signatures, lengths = stretches([*leading, *bits], end)
         free = {_NEWLINE: iter(b"\n"), _WORD: iter(_WORD_CODES), 0: iter(_OTHER_CODES)}
         if not self._word:
             free[0] = iter(_OTHER_CODES + _WORD_CODES)
@@ -58,7 +58,7 @@ class Alphabet(Relaxed):
         return "%s"  # the codes are known only once all the sets are
 
 
-def _stretches(sets: list[Ranges], end: int) -> tuple[list[int], list[int]]:
+def stretches(sets: list[Ranges], end: int) -> tuple[list[int], list[int]]:
     """Cuts the characters at each edge of a set. A signature has a bit for each set that holds them."""
     toggles = defaultdict(int, {0: 0, end: 0})
     for number, ranges in enumerate(sets):

@@ -20,7 +20,7 @@ Ranges = tuple[tuple[int, int], ...]
 Scan = Callable[[Buffer, int, int], list[tuple[int, int]]]
 """Takes text, start and end. The first pair is the first match, or (-1, -1). It releases the GIL."""
 
-ASCII_END, _TWO_BYTE_END, PLANE_END, _TWO_PLANES_END, _UNICODE_END = 0x80, 0x800, 0x10000, 0x20000, 0x110000
+ASCII_END, _TWO_BYTE_END, PLANE_END, TWO_PLANES_END, UNICODE_END = 0x80, 0x800, 0x10000, 0x20000, 0x110000
 _MOST_RANGES = 64  # past this, RE2 takes longer to compile a class than it saves
 _MOST_COUNT = 200  # RE2 refuses nested counts whose product passes 1,000
 _MEMORY_BYTES = 16 * 1024 * 1024
@@ -47,7 +47,7 @@ def alphabet_end(text: bytes) -> int:
     """A bound on the characters of this UTF-8. Listing a class takes time in proportion to it."""
     if within_plane(text, 0, len(text)):
         return PLANE_END
-    return _UNICODE_END if _BEYOND_TWO_PLANES.search(text) else _TWO_PLANES_END
+    return UNICODE_END if _BEYOND_TWO_PLANES.search(text) else TWO_PLANES_END
 
 
 class Relaxed:
@@ -67,7 +67,7 @@ class Relaxed:
     def _emit(self, node: ast.Node, copies: int) -> str:
         match node:
             case ast.Text(text, ignore_case):
-                return "".join(self._one_of(_cases(char, ignore_case, self._end)) for char in text)
+                return "".join(self._one_of(cases(char, ignore_case, self._end)) for char in text)
             case ast.CharSet(source):
                 return self._set(source)
             case ast.Anchor(kind, word) if word:
@@ -102,7 +102,7 @@ class Relaxed:
         if len(ranges) > _MOST_RANGES:
             self.exact = False
             ranges, beyond = tuple(part for part in ranges if part[0] < _TWO_BYTE_END), _TWO_BYTE_END
-        return self._one_of(ranges if beyond == ASCII_END else (*ranges, (beyond, _UNICODE_END - 1)))
+        return self._one_of(ranges if beyond == ASCII_END else (*ranges, (beyond, UNICODE_END - 1)))
 
     def _repeat(self, node: ast.Repeat, copies: int) -> str:
         least, most = node.least, node.most
@@ -137,7 +137,7 @@ def _characters(end: int) -> str:
 
 @cache
 def _cased() -> str:
-    return "".join(regex.findall(r"[\p{Cased}\p{Changes_When_Casemapped}]+", _characters(_TWO_PLANES_END)))
+    return "".join(regex.findall(r"[\p{Cased}\p{Changes_When_Casemapped}]+", _characters(TWO_PLANES_END)))
 
 
 @lru_cache(maxsize=1024)
@@ -146,7 +146,7 @@ def members(source: str, end: int) -> Ranges:
 
 
 @lru_cache(maxsize=4096)
-def _cases(char: str, ignore_case: bool, end: int) -> Ranges:
+def cases(char: str, ignore_case: bool, end: int) -> Ranges:
     cases = {char}
     if ignore_case and char.isascii():
         others = "" if end == ASCII_END else {"k": "\u212a", "s": "\u017f"}.get(char.lower(), "")

@@ -1,12 +1,14 @@
 """The index against a plain scan, on generated trees and patterns."""
 
+import math
 import os
 import random
 
 import pytest
 import regex
 
-from indexer.search.exact import counting, matcher, threads
+from indexer.search.exact import matcher, sifting
+from indexer.search.exact.sieve import piece, scout, sieve
 from indexer.sources.worktree.tiers import order_key
 from indexer.store import files
 from tests.support import write
@@ -71,10 +73,11 @@ def plain_scan(tree, source, ignore_case, whole_word, multiline):
 def test_index_answers_as_a_plain_scan(seed, root, local, monkeypatch):
     # Tiny thresholds put block edges and every fast path within reach of small files.
     monkeypatch.setattr(files, "BLOCK_BYTES", 64)
-    monkeypatch.setattr(threads, "GROUP_BYTES", 512)
     monkeypatch.setattr(matcher, "_WINDOW_BYTES", 24)
-    monkeypatch.setattr(counting, "_DENSE_BYTES", 40)
-    monkeypatch.setattr(counting, "_STRIDES", (1, 2, 5))
+    monkeypatch.setattr(piece, "_SLICE_BYTES", 2048)
+    monkeypatch.setattr(sieve, "_FEW_LINES", 1)
+    monkeypatch.setattr(scout, "_BYTES_PER_MATCH", 16)
+    monkeypatch.setattr(scout, "_BYTES_PER_MATCH_ACROSS", 2)
     rng = random.Random(seed)
     tree = {f"{rng.choice(['', 'src/', 'tests/', 'vendor/'])}f{n}.txt": make_text(rng) for n in range(30)}
     write(root, tree)
@@ -87,6 +90,9 @@ def test_index_answers_as_a_plain_scan(seed, root, local, monkeypatch):
             edited = {path: make_text(rng) for path in rng.sample(sorted(tree), 3)}
             write(root, edited)
             tree |= edited
+        monkeypatch.setattr(sifting, "SIFTED_BYTES", 48 if round_ % 5 < 2 else 2**16)
+        monkeypatch.setattr(sifting, "PIECE_BYTES", 8192 if round_ % 5 < 2 else 2**21)
+        monkeypatch.setattr(scout, "SCOUTED_BYTES", 0 if round_ % 5 == 0 else math.inf)
         literal = rng.random() < 0.15
         text = "".join(rng.choices([*WORDS, " "], k=rng.randint(1, 2))) if literal else make_pattern(rng)
         if not literal and rng.random() < 0.1:

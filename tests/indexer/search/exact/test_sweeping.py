@@ -17,6 +17,8 @@ QUERIES = [
         (r"\bid\b", False, False),
         ("i", True, False),
         ("absent", False, False),
+        (r"k\w+s\s", False, False),
+        (r"(?<=ё)ki.s", True, False),
     ]
 ]
 
@@ -41,7 +43,7 @@ def test_a_sweep_finds_the_lines_that_single_steps_do(root, local):
         assert swept == [hit[:3] for hit in search.hits()], query
 
 
-@pytest.mark.parametrize("query", [Query("ki.s"), Query("kiss\nid", multiline=True), Query("long")])
-def test_a_regex_or_a_huge_line_is_not_swept(root, local, query):
+@pytest.mark.parametrize("query", [Query("kiss\nid", multiline=True), Query("long")])
+def test_a_match_across_lines_or_a_huge_line_is_not_swept(root, local, query):
     write(root, {"a.txt": "kiss\nid\n", "b.txt": "long " * 300_000})
     assert not can_sweep(Search(local(root).new_call().snapshot(), Matcher(query, Deadline())))

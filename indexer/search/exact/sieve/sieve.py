@@ -1,0 +1,101 @@
+"""Sifting blocks of a segment for the lines that match."""
+
+from functools import cache, cached_property, partial
+
+import numpy as np
+
+from indexer.search.exact.pattern.ast import Node
+from indexer.search.exact.pattern.relaxing import ASCII_END, PLANE_END, TWO_PLANES_END, UNICODE_END
+from indexer.search.exact.sieve.bits import WORD, located, positions
+from indexer.search.exact.sieve.piece import Piece, covered
+from indexer.search.exact.sieve.program import Program, is_possible
+from indexer.search.exact.sieve.running import Runner
+from indexer.search.exact.sieve.scout import Scout, Sighted
+from indexer.store.arrays import Array, Buffer, run_starts
+
+_FEW_LINES = 32  # the matcher is done with these before the bits are
+_FOUR_BYTE_LEAD, _THIRD_PLANE = 0xF0, 0xF0A0
+# From each edge on, a character has so many bytes beyond its first. A torn byte is read as a surrogate.
+_WIDTH_EDGES, _EXTRA_BYTES = np.array([0x800, 0xD800, 0xE000, 0x10000]), np.array([1, 2, 0, 2, 3])
+_NONE = np.empty(0, np.intp)
+
+
+class Sieve:
+    """It is given stretches of whole lines, in order. What it reads around them never shows in a result."""
+
+    def __init__(self, tree: Node, multiline: bool) -> None:
+        self._program = cache(partial(Program, tree, multiline))
+        self._scout = cache(Scout)
+
+    @cached_property
+    def matches_ascii(self) -> bool:
+        """False if every match has a character beyond ASCII."""
+        return is_possible(self._program(ASCII_END).step)
+
+    def lines(
+        self, text: Buffer, starts: Array, ends: Array, *, ascii_only: bool
+    ) -> tuple[Array, bool] | None:
+        """The ends of the lines that may match, and whether they all do. None if RE2 is quicker."""
+        piece, program = self._gathered(text, starts, ends, ascii_only)
+        if not program.is_quick:
+            return None
+        if sighted := (scout := self._scout(program)).look(piece.text):
+            if not len(sighted.ends):
+                return _NONE, True
+            places = _in_segment(piece, np.sort(sighted.ends[sighted.ends < len(piece.text)]))
+            lines = np.array([text.find(b"\n", at) for at in _within(places, starts, ends).tolist()], np.intp)
+            lines = lines[run_starts(lines)]
+            if scout.exact or len(lines) <= _FEW_LINES:
+                return lines, scout.exact or not len(lines)
+            starts, ends = np.array([text.rfind(b"\n", 0, end) + 1 for end in lines.tolist()]), lines + 1
+            piece = Piece.around(text, starts, ends, in_place=False)
+        lines, exact = _matching(piece, program)
+        return _within(_in_segment(piece, lines), starts, ends), exact
+
+    def across(self, text: Buffer, starts: Array, ends: Array, *, ascii_only: bool) -> Sighted | None:
+        """For whole files, in the order of the ends. Some of these may lie outside the files."""
+        piece, program = self._gathered(text, starts, ends, ascii_only)
+        if not (program.is_quick and (sighted := self._scout(program).look(piece.text))):
+            return None
+        order, last = sighted.ends.argsort(), len(piece.text) - 1
+        # An end where the rows jump is placed after the byte before it.
+        before = np.maximum(sighted.ends[order] - 1, 0)
+        found = _in_segment(piece, before) + (sighted.ends[order] - before)
+        return Sighted(_in_segment(piece, np.minimum(sighted.starts[order], last)), found)
+
+    def _gathered(self, text: Buffer, starts: Array, ends: Array, ascii_only: bool) -> tuple[Piece, Program]:
+        piece = Piece.around(text, starts.astype(np.intp), ends.astype(np.intp), in_place=ascii_only)
+        return piece, self._program(ASCII_END if ascii_only else _alphabet_end(piece.text))
+
+
+def _matching(piece: Piece, program: Program) -> tuple[Array, bool]:
+    text, wide, points = (piece.text, _NONE, _NONE) if program.table is None else program.encode(piece.text)
+    runner = Runner(coded := piece if program.table is None else Piece.of(text))
+    if not (places := runner.ends(program.step)).max():
+        return _NONE, True
+    lines = positions(coded.line_ends(places))
+    lines = lines[: lines.searchsorted(len(text))]
+    if len(wide):
+        extra = _EXTRA_BYTES[_WIDTH_EDGES.searchsorted(points, "right")]
+        lines += np.concatenate([[0], extra.cumsum()])[wide.searchsorted(lines)]
+    return lines, runner.exact and program.exact
+
+
+def _in_segment(piece: Piece, places: Array) -> Array:
+    if piece.rows[-1] - piece.rows[0] < len(piece.rows):
+        shifted: Array = places + piece.rows[0] * WORD
+        return shifted
+    return located(piece.rows, places, WORD)
+
+
+def _alphabet_end(text: Array) -> int:
+    if text.max() < _FOUR_BYTE_LEAD:
+        return PLANE_END
+    leads = (text[:-1] >= _FOUR_BYTE_LEAD).nonzero()[0]
+    highest = (text[leads].astype(np.intp) << 8 | text[leads + 1]).max(initial=0)
+    return TWO_PLANES_END if highest < _THIRD_PLANE else UNICODE_END
+
+
+def _within(places: Array, starts: Array, ends: Array) -> Array:
+    firsts, stops = places.searchsorted(starts), places.searchsorted(ends)
+    return places if (stops - firsts).sum() == len(places) else places[covered(firsts, stops)]

@@ -1,0 +1,121 @@
+"""Long scans: candidate blocks go through the sieve on all cores, and what it leaves open to the matcher."""
+
+from collections.abc import Iterator
+from functools import partial
+from heapq import merge
+from itertools import groupby, pairwise
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.search.exact.candidates import HUGE_BYTES, Run, runs_of
+from indexer.search.exact.matcher import GiveUp, Matcher
+from indexer.search.exact.threads import ahead
+from indexer.store.arrays import Array, run_starts
+from indexer.store.files import BLOCK_BYTES, Files
+
+PIECE_BYTES = 2 * 1024 * 1024  # with less, threads mostly wait for each other; with more, for memory
+SIFTED_BYTES = 64 * 1024  # in less, the matcher is done before the sieve is ready
+_NEEDLE_GAIN = 16  # with a needle it gets so much further in that time
+_WINDOW_PIECES = 8
+_FEW_BLOCKS = 8
+_NONE = np.empty(0, np.intp)
+
+
+class Part(NamedTuple):
+    """Blocks that are sifted together. The parts of a window interleave, and windows follow one another."""
+
+    window: int
+    blocks: Array
+    ascii: bool
+
+
+class _Sifted(NamedTuple):
+    window: int
+    ends: Array  # of lines that match
+    runs: list[Run]  # that may hold others
+
+
+def sizes_of(files: Files, blocks: Array) -> Array:
+    offsets = files.arrays["block_offsets"]
+    sizes: Array = offsets[blocks + 1] - offsets[blocks]
+    return sizes
+
+
+def parts_of(matcher: Matcher, files: Files, blocks: Array, *, growing: bool) -> Iterator[Part]:
+    """A search that may stop early starts with small windows. A huge block is a part of its own."""
+    if len(blocks) > _FEW_BLOCKS and not matcher.sieve.matches_ascii:
+        blocks = blocks[~files.block_ascii[blocks]]
+    sizes = sizes_of(files, blocks)
+    ends, first = sizes.cumsum(dtype=np.intp), 0
+    while first < len(blocks):
+        reach = min(max(PIECE_BYTES // 4, matcher.scanned), PIECE_BYTES * _WINDOW_PIECES)
+        stop = int(ends.searchsorted(ends[first] + reach, "right")) if growing else len(blocks)
+        matcher.scanned += int(sizes[first:stop].sum())
+        own, huge = blocks[first:stop], sizes[first:stop] > HUGE_BYTES
+        for ascii_only in (False, True):
+            alike = files.block_ascii[own] == ascii_only
+            yield from (Part(first, each, ascii_only) for each in own[alike & huge].reshape(-1, 1))
+            yield from (
+                Part(first, each, ascii_only)
+                for each in pieces_of(own[alike & ~huge], sizes[first:stop][alike & ~huge])
+            )
+        first = stop
+
+
+def pieces_of(items: Array, sizes: Array) -> Iterator[Array]:
+    firsts = run_starts(sizes.cumsum() // PIECE_BYTES).nonzero()[0].tolist()
+    return (items[first:stop] for first, stop in pairwise([*firsts, len(items)]))
+
+
+def promising_runs(matcher: Matcher, files: Files, blocks: Array, *, one_per_file: bool) -> Iterator[Run]:
+    """In order. A first page is often filled at once, so the sieve waits until a scan proves long."""
+    short = SIFTED_BYTES * (_NEEDLE_GAIN if matcher.needles(True) else 1)
+    is_long = len(blocks) * BLOCK_BYTES > short and not matcher.is_plain
+    for run in runs_of(files, blocks, SIFTED_BYTES):
+        if is_long and matcher.scanned > short:
+            break
+        yield run
+        matcher.scanned += run.end - run.start
+    else:
+        return
+    parts = parts_of(matcher, files, blocks[files.arrays["block_offsets"][blocks] >= run.start], growing=True)
+    for _, window in groupby(ahead(partial(_sift, matcher, files), parts), itemgetter(0)):
+        _, ends, runs = zip(*window, strict=True)
+        yield from merge(_lines(files, np.sort(np.concatenate(ends)), one_per_file), *runs)
+
+
+def matching_ends(matcher: Matcher, files: Files, part: Part, give_up: GiveUp) -> Array:
+    """The end of each matching line, in order."""
+    if sizes_of(files, part.blocks).sum() < SIFTED_BYTES // _NEEDLE_GAIN:
+        ends, runs = _NONE, list(runs_of(files, part.blocks))
+    else:
+        _, ends, runs = _sift(matcher, files, part)
+    found: list[int] = []
+    for run in runs:
+        matcher.deadline.check()
+        found += (end for _, end in matcher.lines(files.text, run, give_up))
+    return np.array(found, np.intp) if runs else ends
+
+
+def _sift(matcher: Matcher, files: Files, part: Part) -> _Sifted:
+    matcher.deadline.check()
+    offsets, sifted = files.arrays["block_offsets"], None
+    starts, stops = offsets[part.blocks], offsets[part.blocks + 1]
+    if stops[0] - starts[0] <= HUGE_BYTES:
+        sifted = matcher.sieve.lines(files.text, starts, stops, ascii_only=part.ascii)
+    if not sifted:
+        return _Sifted(part.window, _NONE, matcher.narrowed(files.text, runs_of(files, part.blocks)))
+    ends, exact = sifted
+    if exact:
+        return _Sifted(part.window, ends, [])
+    before = partial(files.text.rfind, b"\n", 0)
+    return _Sifted(part.window, _NONE, [Run(before(end) + 1, end + 1, part.ascii) for end in ends.tolist()])
+
+
+def _lines(files: Files, ends: Array, one_per_file: bool) -> Iterator[Run]:
+    if one_per_file:
+        ends = ends[run_starts(files.arrays["offsets"].searchsorted(ends, "right"))]
+    before = partial(files.text.rfind, b"\n", 0)
+    return (Run(before(end) + 1, end + 1, False, is_match=True) for end in ends.data)

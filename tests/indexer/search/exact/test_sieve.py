@@ -1,0 +1,67 @@
+"""The sieve alone against a plain scan: long lines and long repeats, which cross its words of 64 bits."""
+
+import math
+import random
+import sys
+
+import numpy as np
+import pytest
+import regex
+
+from indexer.deadline import Deadline
+from indexer.search.exact.matcher import Matcher, Query
+from indexer.search.exact.sieve import bits, scout, sieve
+from tests.indexer.search.exact.test_search import SEEDS, make_pattern, make_text
+
+LONG = [
+    r"a{64}b",
+    r"^a{65,130}b",
+    r"b.{0,70}b",
+    r"^(?:ab?){3,}$",
+    r"b\w*b\b",
+    r"\W(?:a|ba)+bb",
+    r"(?:aя?){200}",
+]
+
+
+def long_lines(rng, letters):
+    runs = ("a" * rng.choice([0, 1, 2, 63, 64, 65, 130, 700]) + rng.choice(letters) for _ in range(150))
+    return "".join(runs) + "\n"
+
+
+@pytest.mark.parametrize("way", ["bits", "scout", "no wheel"])
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_sieve_passes_the_lines_that_match(seed, way, monkeypatch):
+    monkeypatch.setattr(scout, "SCOUTED_BYTES", math.inf if way == "bits" else 0)
+    monkeypatch.setattr(scout, "_BYTES_PER_MATCH", 1)
+    monkeypatch.setattr(scout, "_SECONDS_PER_BYTE", 1)
+    monkeypatch.setattr(sieve, "_FEW_LINES", 1)
+    if way == "no wheel":
+        monkeypatch.setitem(sys.modules, "hyperscan", None)
+    rng, sure = random.Random(seed), 0
+    for pattern in LONG * 2 + [make_pattern(rng) for _ in range(0 if way == "no wheel" else 60)]:
+        made = (make_text(rng) + "\n" for _ in range(8))
+        text = long_lines(rng, rng.choice(["bb \n", "bbя𠀀 \n"])) if pattern in LONG else "".join(made)
+        lines = text.encode().split(b"\n")[:-1]
+        ends = np.cumsum([len(line) + 1 for line in lines])
+        asked = [n for n in range(len(lines)) if n // 10 % 3 != 1]
+        starts = np.array([ends[n] - len(lines[n]) - 1 for n in asked])
+        found, exact = Matcher(Query(pattern), Deadline()).sieve.lines(
+            text.encode() + bytes(64), starts, ends[asked], ascii_only=text.isascii()
+        )
+        expected = [ends[n] - 1 for n in asked if regex.search(pattern, lines[n].decode())]
+        assert found.tolist() == expected if exact else {*expected} <= {*found} <= {*ends[asked] - 1}, pattern
+        sure += exact and bool(expected)
+    assert sure > 5
+
+
+def test_a_carry_runs_through_full_words():
+    rng = random.Random(0)
+    for _ in range(200):
+        members, places = (
+            sum(rng.choice(words) << 64 * n for n in range(6))
+            for words in ([2**64 - 1, 2**64 - 1, rng.getrandbits(64)], [0, 0, 1 << rng.randrange(64)])
+        )
+        arrays = (np.frombuffer(number.to_bytes(48, "little"), "<u8") for number in (places, members))
+        expected = (((places & members) + members) ^ members | places) % 2 ** (64 * 6)
+        assert int.from_bytes(bits.onward(*arrays).tobytes(), "little") == expected
