@@ -39,7 +39,9 @@ def place_defining(inquiry: Inquiry, snapshot: Snapshot, text: str, folder: str)
     )
     outlined = list(islice(definitions_of(search, symbol), _MOST_COMPARED))
     likelihood = partial(_in_package, inquiry.package.exposure) if inquiry.package else _likelihood
-    found = sorted(outlined or islice(_members(search, symbol), _MOST_COMPARED), key=likelihood)
+    # Looking for an inherited member parses its owner's family, which a package may not have done yet.
+    members = _members(search, symbol) if not inquiry.package or any(search.hits()) else iter(())
+    found = sorted(outlined or islice(members, _MOST_COMPARED), key=likelihood)
     if not found and inquiry.package and symbol.owners and not symbol.owners[0][:1].isupper():
         # The importer's own name for the package, as in np.array or z.object.
         return place_defining(inquiry, snapshot, str(Symbol(symbol.owners[1:], symbol.name)), folder)

@@ -15,7 +15,7 @@ from indexer.search.symbols.symbol import Symbol
 from indexer.sources.packages.copies import is_declaration
 from indexer.store.corpus import Corpus, StoredChunk
 from indexer.store.snapshot import File, Snapshot
-from indexer.text.terms import STOP_TERMS, terms
+from indexer.text.stop_words import STOP_WORDS
 
 if TYPE_CHECKING:
     from indexer.engine.packages import Package
@@ -29,6 +29,7 @@ _SIGNATURE_CHARS = 150
 _PRIORS = {EXPORTED: 1.0, REACHED: 0.8, APART: 0.7}
 _INNER_PRIOR = 0.7  # for a member of a private type, which a public one may inherit
 _SPELT_BONUS = 1.3
+_README_BONUS = 1.2  # it shows the use that its authors intend, where a reference has every corner
 _NAME = r"[^\W\d][\w$]*"
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # In a sentence: with a dot, quoted, called, with an underscore or an inner capital, or capitalised inside it.
@@ -65,14 +66,16 @@ def lead_with_names(package: "Package", snapshot: Snapshot, ranking: Ranking) ->
 def _reweigh(package: "Package", ranking: Ranking) -> None:
     """What importing the package gives counts more, and so does a name that is made of the asker's words."""
     question, spelt = ranking.query.question, list[ScoredSection]()
+    asked = {form for word in _words(question.text) for form in (word, word.removesuffix("s"), f"{word}s")}
     for hit in ranking.hits:
-        if not (chunk := ranking.chunk(hit)).file.format:
-            name = chunk.label.rpartition("\n")[2]
-            hit.score *= _PRIORS[package.exposure.of(chunk.file.path)] * _INNER_PRIOR ** name.startswith("_")
-            own = set(terms(" ".join(_words(name.rpartition(".")[2])))) - STOP_TERMS
-            if own and own <= set(question.terms):
-                hit.score *= _SPELT_BONUS
-                spelt.append(hit)
+        if (chunk := ranking.chunk(hit)).file.format:
+            hit.score *= _README_BONUS ** chunk.file.path.lower().startswith("readme")
+            continue
+        name = chunk.label.rpartition("\n")[2]
+        hit.score *= _PRIORS[package.exposure.of(chunk.file.path)] * _INNER_PRIOR ** name.startswith("_")
+        if (own := _words(name.rpartition(".")[2]) - STOP_WORDS) and own <= asked:
+            hit.score *= _SPELT_BONUS
+            spelt.append(hit)
     ranking.hits.sort(key=lambda hit: (hit.page != ranking.named, -hit.score))
     # A reference is terse, and lacks most plain words of a question that it answers.
     if ranking.hits and ranking.hits[0] in spelt and question.names.isdisjoint(ranking.query.unknown):

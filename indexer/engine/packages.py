@@ -1,6 +1,7 @@
 """An installed package as the source of one request's answer."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from dataclasses import replace
@@ -28,7 +29,6 @@ from indexer.store.snapshot import Snapshot
 from indexer.text.globs import Globs, split_globs
 
 _WAIT_STEP_SECONDS = 0.05
-_UNPARSED = "The package is still being indexed, so some files are not covered yet. Ask again shortly."
 _OF_SYMBOLS = (requests.FindUsages, requests.ReadSnippet)
 _OF_MEANING = (*_OF_SYMBOLS, requests.SearchCode, requests.SearchDocs, requests.GatherContext)
 
@@ -92,41 +92,45 @@ class Package:
     def snapshot(
         self, role: Role, kinds: Sequence[ChunkKind], waiting: Waiting, reads: Reads
     ) -> tuple[Snapshot, str | None]:
-        whole = self._needs_all or not (kinds or isinstance(self._request, _OF_MEANING))
-        parses = [each for kind in kinds for each in self._index.parse(kind, whole=whole)]
-        is_parsed = all(_is_done(f"Indexing {self.installed.label}", waiting, each) for each in parses)
-        try:
-            for each in parses if is_parsed else ():
-                each.result()
-        except NoWorkerError as error:
-            raise KartotekaError("unavailable", f"Files cannot be parsed now: {error}. Try again.") from error
-        only = self._request.documents_only
-        snapshot = self._index.snapshot(
-            "docs" if "docs" in kinds else "code", whole=whole, documents_only=only
-        )
-        return snapshot, self._gap if is_parsed else _UNPARSED
-
-    def wider(self, snapshot: Snapshot, name: str) -> Snapshot | None:
-        """With its tests and copies, if a name that the source does not define may be worth parsing those."""
-        whole = self._index.snapshot(whole=True)
-        is_named = any(f"/{name.lower()}" in path.lower().replace("-", "") for path in whole.paths())
-        return (
-            whole
-            if len(whole.views) > len(snapshot.views) and (is_named or not self.has_word(name))
-            else None
-        )
+        whole = not (kinds or isinstance(self._request, _OF_MEANING)) or self._needs_all
+        if not all(self._is_parsed(kind, whole, waiting) for kind in kinds):
+            raise self.unfinished()
+        return self._snapshot("docs" if "docs" in kinds else "code", whole=whole), self._gap
 
     def reference(self, waiting: Waiting) -> Snapshot | None:
         """Its documents and definitions as sections, if they come in time."""
-        parses = self._index.parse("docs")
-        if not all(_is_done(f"Indexing {self.installed.label}", waiting, each) for each in parses):
+        return self._snapshot("docs") if self._is_parsed("docs", False, waiting) else None
+
+    def wider(self, snapshot: Snapshot, name: str) -> Snapshot | None:
+        """With its tests and copies, if only they have a name, or a file or folder among them is named so."""
+        whole, named = self._snapshot(whole=True), re.compile(rf"(?<![^/]){re.escape(name.lower())}[./]")
+        if len(whole.views) == len(snapshot.views) or not _has_word(whole, name):
             return None
-        return self._index.snapshot("docs", documents_only=self._request.documents_only)
+        is_named = any(named.search(path.lower().replace("-", "")) for path in whole.paths())
+        return whole if is_named or not self.has_word(name) else None
+
+    def unfinished(self) -> KartotekaError:
+        return KartotekaError(
+            "not_indexed", f"{self.installed.label} is still being indexed. Ask again: it goes on from there."
+        )
+
+    def _snapshot(self, kind: ChunkKind = "code", *, whole: bool = False) -> Snapshot:
+        return self._index.snapshot(kind, whole=whole, documents_only=self._request.documents_only)
+
+    def _is_parsed(self, kind: ChunkKind, whole: bool, waiting: Waiting) -> bool:
+        for task in self._index.parse(kind, whole=whole):
+            if not _is_done(f"Indexing {self.installed.label}", waiting, task):
+                return False
+            try:
+                task.result()
+            except NoWorkerError as error:
+                raise KartotekaError("unavailable", f"Files cannot be parsed now: {error}.") from error
+        return True
 
     @cached_property
     def _needs_all(self) -> bool:
         """Whether the request names a place or a word that only the package's tests and copies have."""
-        request, source = self._request, self._index.snapshot()
+        request, source = self._request, self._snapshot()
         if given := request.scope or getattr(request, "path", None):
             try:
                 return not source.has_folder(self.resolve(request.role, given))
@@ -139,8 +143,7 @@ class Package:
 
     def has_word(self, word: str) -> bool:
         """In its source or its documents."""
-        snapshot = self._index.snapshot("docs", documents_only=self._request.documents_only)
-        return any(word_search(snapshot, word, None, Deadline.current()).hits())
+        return _has_word(self._snapshot("docs"), word)
 
     @cached_property
     def exposure(self) -> Exposure:
@@ -153,7 +156,7 @@ class Package:
 
     def resolve(self, role: Role, given: str) -> str:
         """By its spelling alone, since the index has no link. It may be as the project would name it."""
-        path, whole = plain_path(given).replace("\\", "/"), self._index.snapshot(whole=True)
+        path, whole = plain_path(given).replace("\\", "/"), self._snapshot(whole=True)
         path = posixpath.normpath(path)
         for part in self.installed.parts:
             for start in (
@@ -183,6 +186,10 @@ class Package:
             self._index.parse_ahead()
         findings: Findings = {"package": [self.installed.name, self.installed.version]}
         return findings | ({"other_packages": [self._others]} if self._others else {})
+
+
+def _has_word(snapshot: Snapshot, word: str) -> bool:
+    return any(word_search(snapshot, word, None, Deadline.current()).hits())
 
 
 def _is_done(what: str, waiting: Waiting, task: Future[Any]) -> bool:

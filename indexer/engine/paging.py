@@ -29,7 +29,7 @@ class Pager:
     def __init__(self, inquiry: Inquiry, request: Paged[Any]) -> None:
         self._inquiry, self._request = inquiry, request
         own = [value for name, value in vars(request).items() if name not in _OF_A_PAGE]
-        self._question = crc32(ascii((type(request).__name__, own, request.scope)).encode())
+        self._question = crc32(ascii((type(request).__name__, own, request.scope, request.package)).encode())
         self.stored = [] if request.cursor is None else self._read(request.cursor)
         self.edited = False  # whether a file that the cursor points into has changed
         self.last: State = ()  # of the page's last item, if more follow

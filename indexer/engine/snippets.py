@@ -67,7 +67,12 @@ def _target(inquiry: Inquiry, request: ReadSnippet) -> tuple[Snapshot, Target]:
         path, symbol = symbol, None
     if symbol and (folder := inquiry.resolver.folder_if_any(inquiry.snapshot(), path or ".")) is not None:
         snapshot = inquiry.snapshot(reads=lambda path: path.startswith(folder))
-        return snapshot, place_defining(inquiry, snapshot, symbol, folder)
+        try:
+            return snapshot, place_defining(inquiry, snapshot, symbol, folder)
+        except KartotekaError as error:
+            if inquiry.package and error.code == "timeout" and not inquiry.deadline.cancelled:
+                raise inquiry.package.unfinished() from error
+            raise
     snapshot, target = find_target(inquiry, path or "", symbol)
     return snapshot, target._replace(symbol=symbol or target.symbol)
 

@@ -14,6 +14,7 @@ from indexer.sources.packages.disk import Stamps, stamp_now
 
 # Of all packages together. The roots need the system's watches more.
 _MOST_WATCHES = 6000
+_SWEEP_SECONDS = 60.0
 
 
 class Sentry:
@@ -27,12 +28,16 @@ class Sentry:
     def has_changed(self) -> bool:
         self._drain()
         with self._lock:
-            is_due = time.monotonic() - self._looked_at > POLL_SECONDS
-            is_small = len(self._stamps) <= SWEPT_WITH_EVENTS
-            if self.is_alerted or (is_due and self._is_doubtful if self.watches else is_due or is_small):
+            if self.is_alerted or time.monotonic() - self._looked_at >= self._trusted_seconds():
                 self.is_alerted, self._looked_at = False, time.monotonic()
                 self._has_changed |= list(map(stamp_now, self._stamps)) != list(self._stamps.values())
             return self._has_changed
+
+    def _trusted_seconds(self) -> float:
+        is_small = len(self._stamps) <= SWEPT_WITH_EVENTS
+        if not self.watches:
+            return 0 if is_small else POLL_SECONDS
+        return POLL_SECONDS if self._is_doubtful and is_small else _SWEEP_SECONDS
 
 
 class Watches:
