@@ -10,9 +10,9 @@ from indexer.engine.changed_files import path_of
 from indexer.engine.changes_page import Key, file_key
 from indexer.engine.inquiry import Inquiry
 from indexer.search.changes.affected import Affected, callers, orphans
-from indexer.search.changes.definitions import Edits, edits_in, may_define
+from indexer.search.changes.definitions import Edits, edits_in, known_edits, may_define
 from indexer.search.changes.files import Difference
-from indexer.search.changes.tests import NEW, Reach
+from indexer.search.changes.tests import Reach
 from indexer.search.references.subtypes import Subtypes
 from indexer.store.snapshot import File, Snapshot
 
@@ -22,10 +22,6 @@ _KEPT_IMPACTS = 4
 # Of the time that is left when the stage begins.
 _EDITS_SHARE, _CALLERS_SHARE, _TESTS_SHARE = 0.6, 0.6, 0.8
 _CUT = "Time ran out, so some of these are missing: {}. Asking again goes on from there."
-
-
-def _kept_edits(_snapshot: Snapshot) -> dict[Difference, Edits]:
-    return {}
 
 
 def _kept_impacts(_snapshot: Snapshot) -> "dict[tuple[Difference, ...], Impact]":
@@ -52,7 +48,6 @@ class Impact:
             elif not any(each.fault == "lacking" for each in impact.edits.values()):
                 if len(kept) >= _KEPT_IMPACTS:
                     kept.clear()
-                    snapshot.derived(_kept_edits).clear()
                 kept[tuple(differences)] = impact
         return impact
 
@@ -69,16 +64,13 @@ class Impact:
     def _find_edits(
         self, inquiry: Inquiry, snapshot: Snapshot, differences: list[Difference], after: Key
     ) -> None:
-        kept, wanted = snapshot.derived(_kept_edits), list(filter(may_define, differences))
-        found = {each: own for each in wanted if (own := kept.get(each)) and own.fault != "lacking"}
+        selection, wanted = inquiry.roots.options.selection, list(filter(may_define, differences))
+        found = {each: own for each in wanted if (own := known_edits(each, selection))}
         # Those of this page come first.
         waiting = sorted((e for e in wanted if e not in found), key=lambda e: file_key(path_of(e)) <= after)
         with self._stage(inquiry, _EDITS_SHARE, "symbols"):
             for batch in _batches(waiting):
-                for each, own in zip(
-                    batch, edits_in(snapshot, batch, inquiry.roots.options.selection), strict=True
-                ):
-                    found[each] = kept[each] = own
+                found.update(zip(batch, edits_in(snapshot, batch, selection), strict=True))
         self.edits = {each: found[each] for each in wanted if each in found}
 
     def _find_users(self, inquiry: Inquiry, snapshot: Snapshot, differences: list[Difference]) -> None:
@@ -93,9 +85,8 @@ class Impact:
             for each in orphaned:
                 reach.add(each.file, each.within)
             for changed, own in self.edits.items():
-                for edit in own.edits:
-                    if changed.new and edit.runs_anew:
-                        reach.add(changed.new, edit.definitions[0], NEW if edit.kind == "added" else 1.0)
+                if changed.new:
+                    reach.add_edits(changed.new, own)
             reach.follow()
         self.tests = list(reach.scores().items())
 

@@ -8,6 +8,7 @@ from indexer.search.symbols.outlines import FileOutline
 
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _TO_DOCSTRING = re.compile(rb"\s*:?\s*")
+_TO_FIRST_STATEMENT = re.compile(rb"(?:\s|#.*)*+")
 _DIRECTIVES = (b"//go:", b"//export ")
 
 
@@ -23,7 +24,11 @@ def code_lines(outline: FileOutline, packed: bytes) -> list[bytes]:
 
 
 def _docstring_starts(outline: FileOutline, text: bytes) -> Iterator[int]:
-    for each in outline.definitions() if outline.file.path.endswith((".py", ".pyi")) else ():
+    if not outline.file.path.endswith((".py", ".pyi")):
+        return
+    if gap := _TO_FIRST_STATEMENT.match(text):
+        yield gap.end()
+    for each in outline.definitions():
         if each.kind in ("class", "function", "method") and (
             gap := _TO_DOCSTRING.match(text, each.signature_end)
         ):

@@ -3,13 +3,14 @@
 A name is compared by its own lines, so one that only moved is unchanged, and so is the class of a method.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from indexer.analysis.code.languages import HEAD_BYTES, language_of, settings_format_of
 from indexer.analysis.model import Definition
 from indexer.deadline import Deadline
 from indexer.search.changes.files import Difference
+from indexer.search.changes.keeping import Kept
 from indexer.search.changes.outlines import old_texts, old_view
 from indexer.search.changes.versions import Version
 from indexer.sources.worktree.tree import Selection
@@ -38,6 +39,10 @@ class Edits(NamedTuple):
 
     edits: Sequence[Edit] = ()
     fault: Literal["flawed", "lacking"] | None = None  # it has a new syntax error; git lacks the old text
+    is_outside: bool = False  # no definition runs anew, but code between them has changed
+
+
+_kept = Kept[Edits](200_000, lambda each: 1 + len(each.edits))
 
 
 def may_define(difference: Difference) -> bool:
@@ -48,6 +53,15 @@ def may_define(difference: Difference) -> bool:
         return bool(old and (language_of(old.path) or "." not in old.path.rpartition("/")[2]))
     language = language_of(new.path, new.view.files.head_of(new.number, HEAD_BYTES))
     return bool(new.view.visible[new.number] and (language or (old and settings_format_of(new.path))))
+
+
+def _key(difference: Difference, selection: Selection) -> Hashable:
+    old, new = difference.old, difference.new
+    return old and (old.path, old.blob.id), new and (new.path, new.digest), selection
+
+
+def known_edits(difference: Difference, selection: Selection) -> Edits | None:
+    return _kept.get(_key(difference, selection))
 
 
 def edits_in(snapshot: Snapshot, batch: Sequence[Difference], selection: Selection) -> Iterator[Edits]:
@@ -65,8 +79,17 @@ def edits_in(snapshot: Snapshot, batch: Sequence[Difference], selection: Selecti
         elif (each.old and texts[each.old] is None) or not all(v.outline for v in (before, after) if v):
             yield Edits()  # one side is not parsed, so all of the other would seem new or gone
         else:
-            is_flawed = bool(after and after.outline.flaw and before and not before.outline.flaw)
-            yield Edits(_outermost_keys(list(_compare(before, after))), "flawed" if is_flawed else None)
+            _kept.add(_key(each, selection), edits := _edits(before, after))
+            yield edits
+
+
+def _edits(before: Version | None, after: Version | None) -> Edits:
+    edits = _outermost_keys(list(_compare(before, after)))
+    if not (before and after):
+        return Edits(edits)
+    is_quiet = all(each.is_code and each.kind == "comments" for each in edits)
+    is_flawed = after.outline.flaw and not before.outline.flaw
+    return Edits(edits, "flawed" if is_flawed else None, is_quiet and before.outside() != after.outside())
 
 
 def _compare(before: Version | None, after: Version | None) -> Iterator[Edit]:

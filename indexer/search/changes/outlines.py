@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from indexer.search.changes.files import Old
+from indexer.search.changes.keeping import Kept
 from indexer.sources.git.past import contents
 from indexer.sources.worktree.reading import FileRecord
 from indexer.sources.worktree.tree import Selection
@@ -15,7 +16,7 @@ from indexer.store.segment import Segment, new_id
 from indexer.store.snapshot import File, Origin, SegmentView, Snapshot
 from indexer.text.decoding import stored_form
 
-_KEPT_BYTES = 64 * 2**20
+_kept = Kept[bytes](64 * 2**20, len)
 
 
 def old_texts(olds: Iterable[Old], selection: Selection) -> Iterator[tuple[Old, bytes | None]]:
@@ -26,20 +27,6 @@ def old_texts(olds: Iterable[Old], selection: Selection) -> Iterator[tuple[Old, 
     for blob, raw in contents(by_blob, selection.max_file_size):
         text = raw and stored_form(raw, selection.encoding)[0]
         yield from ((old, text) for old in by_blob[blob])
-
-
-class _Kept(dict[tuple[str, str, int], bytes]):
-    size = 0
-
-    def add(self, key: tuple[str, str, int], packed: bytes) -> None:
-        if self.size > _KEPT_BYTES:
-            self.clear()
-            self.size = 0
-        self[key] = packed
-        self.size += len(packed)
-
-
-_kept = _Kept()
 
 
 @lru_cache(maxsize=2)

@@ -12,6 +12,7 @@ from itertools import count
 
 from indexer.analysis.code.languages import language_of
 from indexer.analysis.model import Definition
+from indexer.search.changes.definitions import Edits
 from indexer.search.changes.targets import target_for
 from indexer.search.references.subtypes import Subtypes
 from indexer.search.references.uses import ELSEWHERE, NAMED_ALIKE, NEAR, RESOLVED, Reference, Uses
@@ -19,12 +20,13 @@ from indexer.search.symbols.outlines import FileOutline, outline_of
 from indexer.sources.worktree.tiers import TESTS
 from indexer.store.snapshot import File
 
-NEW = 0.9  # the weight of an added definition: it is mostly reached through changed ones
-
 _MOST_FOLLOWED = 300  # definitions, beside the changed ones
 _MOST_READ = 6000  # files that use their names: common names cost most, and tell least
 
 _STEPS = {RESOLVED: 0.7, NAMED_ALIKE: 0.4, NEAR: 0.3, ELSEWHERE: 0.15}
+_ADDED = 0.9  # such a definition is mostly reached through changed ones
+_BESIDE = 0.3  # each definition of a file in which only other code has changed
+_FIXTURE = 0.5  # the least step from a `conftest.py`, whose fixtures pytest passes by their names
 _TO_OWNER = 0.25  # a framework or the language may call a method for whoever uses its class
 _TO_ENCLOSING = 0.7  # a nested function runs for those who call the one around it
 _LEAST_WEIGHT = 0.04
@@ -74,6 +76,13 @@ class Reach:
             for file, score in self._scores.items()
         }
 
+    def add_edits(self, file: File, own: Edits) -> None:
+        for edit in own.edits:
+            if edit.runs_anew:
+                self.add(file, edit.definitions[0], _ADDED if edit.kind == "added" else 1.0)
+        for each in outline_of(self._resolver.sources.snapshot, file).definitions() if own.is_outside else ():
+            self.add(file, each, _BESIDE)
+
     def add(self, file: File, definition: Definition | None, weight: float = 1.0) -> None:
         """A place that runs changed code. Without a definition, it is at the top of its file."""
         # Rust keeps unit tests in the file that they test.
@@ -96,11 +105,11 @@ class Reach:
 
     def _step(self, outline: FileOutline, definition: Definition, weight: float) -> None:
         best: dict[tuple[File, Definition | None], float] = {}
-        for each in self._uses(outline, definition, weight):
+        for each, step in self._uses(outline, definition, weight):
             own = None
             if not (each.file.tier == TESTS and is_test(each.file.path)):
                 own = outline_of(self._resolver.sources.snapshot, each.file).around(each.offset, each.line)
-            best[each.file, own] = max(best.get((each.file, own), 0.0), _STEPS[each.rank])
+            best[each.file, own] = max(best.get((each.file, own), 0.0), step)
         for (file, own), step in best.items():
             self.add(file, own, weight * step)
         qualifier = definition.name.rpartition(".")[0]
@@ -110,10 +119,16 @@ class Reach:
                     outline.file, owner, weight * (_TO_ENCLOSING if owner.kind in _FUNCTIONS else _TO_OWNER)
                 )
 
-    def _uses(self, outline: FileOutline, definition: Definition, weight: float) -> Iterator[Reference]:
+    def _uses(
+        self, outline: FileOutline, definition: Definition, weight: float
+    ) -> Iterator[tuple[Reference, float]]:
         uses = Uses(self._resolver, target_for(self._resolver, outline, [definition]))
         files = list(uses.files(None))
         self._read += len(files)
-        for each in [*uses.resolved(files, None), *uses.possible(files, "call")]:
-            if each.kind != "import" and weight * _STEPS.get(each.rank, 0.0) >= _LEAST_WEIGHT:
-                yield each
+        below = outline.file.path.rpartition("/")[0] if outline.file.path.endswith("conftest.py") else None
+        for each in [*uses.resolved(files, None), *uses.possible(files, None)]:
+            step = _STEPS.get(each.rank, 0.0) * (each.kind == "call" or each.rank < ELSEWHERE)
+            if below is not None and each.file.path.startswith(below):
+                step = max(step, _FIXTURE)
+            if each.kind != "import" and weight * step >= _LEAST_WEIGHT:
+                yield each, step

@@ -36,6 +36,11 @@ class Version:
         own = ((self._code[line - 1] for line in self._own[each]) for each in self.named[name])
         return sorted(list(filter(None, lines)) for lines in own)
 
+    def outside(self) -> list[int]:
+        """The code that no definition owns."""
+        owned = {line for own in self._own.values() for line in own}
+        return [code for line, code in enumerate(self._code, 1) if code and line not in owned]
+
     def signatures(self, name: str) -> set[str]:
         return {"".join(self.signature(each).split()).replace(",)", ")") for each in self.named[name]}
 

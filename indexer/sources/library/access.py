@@ -13,7 +13,7 @@ from indexer.sources.library.discovery import Discovery
 from indexer.sources.library.in_place import InPlaceLibrary
 from indexer.sources.library.library import CORPUS, Library
 from indexer.sources.library.manifest import Row
-from indexer.sources.library.record import LibraryRecord
+from indexer.sources.library.record import IN_PLACE, LibraryRecord
 from indexer.sources.library.rules import ANY_PAGE, RULES
 
 Role = Literal["reader", "editor"]
@@ -137,6 +137,10 @@ class Access:
     def private_inodes(self) -> list[int]:
         """Of the files that manifests hide and that have other names, be they indexed or not."""
         return [inode for library in self._with_manifests for inode in library.private_inodes()]
+
+    def remembers(self, folder: Path) -> bool:
+        """Whether it is recorded as a library of either kind. It need not exist any more."""
+        return any(LibraryRecord(folder, self._stores, ending).read() for ending in ("", IN_PLACE))
 
     def may_hide(self, path: str) -> bool:
         """For a path that the index lacks, so that its front matter is not known."""

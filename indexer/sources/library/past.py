@@ -46,7 +46,7 @@ def was_draft(path: str, text: bytes | None) -> bool:
 
 class PastAccess:
     def __init__(self, past: Past, access: Access) -> None:
-        self._past = past
+        self._past, self._access = past, access
         libraries = access.libraries
         self._in_place_now = {each.prefix for each in libraries if isinstance(each, InPlaceLibrary)}
         self._manifests_now = {
@@ -76,7 +76,11 @@ class PastAccess:
         return any(folder in self._in_place_now or self._rules(folder) for folder in folders_above(path))
 
     def _libraries_at(self, folder: str) -> list[Hides]:
-        return [*filter(None, [self._rules(folder)]), *self._manifests_of(folder)]
+        found = [*filter(None, [self._rules(folder)]), *self._manifests_of(folder)]
+        if found or folder in self._in_place_now or folder in self._manifests_now:
+            return found
+        # Its rules were not in git, and have gone with the folder.
+        return [_closed] if self._access.remembers(Path(folder)) else []
 
     def _content(self, path: str, limit: int = MAX_CONTROL_FILE) -> bytes:
         """Empty, which closes a library, if it is a link or cannot be read."""

@@ -7,11 +7,13 @@ import random
 import sys
 
 import pytest
+from click.testing import CliRunner
 
 from indexer.engine import impact
+from server.cli.main import cli
 from server.tools.answers import ANSWER_CHARS
 from tests.server.changes.git_kit import SHOP, branched, commit, edit, git, statuses, symbols, uses
-from tests.support import run, write
+from tests.support import write
 
 LONG = "".join(f"def step_{number}():\n    return {number}\n\n\n" for number in range(9))
 
@@ -58,6 +60,20 @@ def test_only_the_innermost_definitions_whose_own_lines_differ_are_changed(root,
     data = tools.data("get_changes")
     assert (data["files"][1]["added"], data["files"][1]["removed"]) == (["A.h"], ["gone"])
     assert (data["affected"], data["hint"]) == ([], "Only comments changed in Run, doc.")
+
+
+def test_tests_are_reached_through_fixtures_classes_and_code_outside_definitions(root, local):
+    files = {"tests/conftest.py": "from shop.cart import tax\n@pytest.fixture\ndef levy():\n    tax(1)\n"}
+    files["tests/deep/test_levy.py"] = "def test_it(levy):\n    assert levy\n"
+    files["tests/test_cart.py"] = "from shop.cart import Cart\ndef test_it():\n    str(Cart())\n"
+    tools = local(branched(root, SHOP | files))
+    edit(root, "shop/cart.py", "return amount", "return 2")
+    assert set(tools.data("get_changes")["tests"]) == {"tests/test_pay.py", *files} - {"tests/conftest.py"}
+    git(root, "checkout", "-q", ".")
+    edit(root, "shop/other.py", "class Bill", '"""Bills."""\n\nclass Bill')
+    assert tools.data("get_changes")["tests"] == []
+    edit(root, "shop/other.py", "class Bill", "register()\n\nclass Bill")
+    assert tools.data("get_changes")["tests"] == ["tests/test_other.py"]
 
 
 REMOVALS = {
@@ -165,9 +181,9 @@ def test_a_new_mode_and_a_name_that_is_not_utf_8(root, local):
 
 @pytest.mark.parametrize("answers", ["full", "compact"])
 def test_pages_fit_and_hold_every_row_once(root, local, answers):
-    users = {f"users_{n}/user.py": "from lib import f\nf()\n" for n in range(150)}
+    users = {f"users_{n}/user.py": "from lib import f\nf()\n" for n in range(60)}
     branched(root, users | {"lib.py": "def f(): pass\n"})
-    names = [f"notes/of_the_day_{number}/note.txt" for number in range(300)]
+    names = [f"notes/{number}_{'of_the_day_' * 9}/note.txt" for number in range(80)]
     write(root, dict.fromkeys(names, "x") | {"lib.py": "def f(): return 1\n"})
     write(root, {"many.py": "".join(f"a_rather_long_name_of_{number}_x = 1\n" for number in range(200))})
     tools, pages = local(root, answers=answers), []
@@ -181,7 +197,7 @@ def test_pages_fit_and_hold_every_row_once(root, local, answers):
 
 
 def test_out_of_time_the_files_are_still_listed(root, local, monkeypatch):
-    edit(branched(root, SHOP), "shop/cart.py", "return amount", "return 2")
+    edit(branched(root, SHOP), "shop/cart.py", "return amount", "return 'not compared before'")
     tools = local(root)
     with monkeypatch.context() as patch:
         patch.setattr(impact, "_EDITS_SHARE", 0.0)
@@ -190,7 +206,7 @@ def test_out_of_time_the_files_are_still_listed(root, local, monkeypatch):
     assert symbols(tools) == {"shop/cart.py": ["tax"]}
 
 
-def test_compact_form_and_command(root, local):
+def test_compact_form_and_command(root, local, monkeypatch):
     branched(root, SHOP | {f"po/{name}.json": '{\n"a": 1\n}' for name in ("de", "fr")})
     edit(root, "shop/cart.py", "def total", "def sum")
     write(root, {f"po/{name}.json": '{\n"a": 2\n}' for name in ("de", "fr")})
@@ -200,11 +216,12 @@ def test_compact_form_and_command(root, local):
         "affected": {"shop/pay.py": ["5: checkout uses Cart.total  [gone]"]},
         "tests": ["tests/test_pay.py"],
     }
-    done = run("changes", cwd=root / "shop")
-    assert done.returncode == 0
+    monkeypatch.chdir(root / "shop")
+    done = CliRunner().invoke(cli, ["changes"])
+    assert done.exit_code == 0
     assert "  modified  cart.py: Cart.{+sum,-total}\n" in done.stdout
     assert "  pay.py:5: checkout uses Cart.total  [gone]\n" in done.stdout
-    assert run("changes", "main", "--tests", cwd=root).stdout == "tests/test_pay.py\n"
+    assert CliRunner().invoke(cli, ["changes", "main", "--tests"]).stdout == "../tests/test_pay.py\n"
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("KARTOTEKA_TEST_SEEDS", "1"))))

@@ -1,6 +1,7 @@
 """No answer names a file that the role may not see now, or could not see at the base."""
 
 import json
+import shutil
 import sys
 
 import pytest
@@ -114,6 +115,14 @@ def test_rules_that_git_never_had_hide_what_they_hide_today(root, local):
     write(root, {"kartoteka.json": RULES, "a.py": "a = 2\n", "c.md": "Published"})
     (root / "drafts/b.py").unlink()
     assert statuses(local(root)) == {"a.py": "modified"}
+
+
+def test_untracked_rules_still_count_when_their_folder_is_deleted(root, local):
+    branched(root, {"lib/drafts/a.py": "a = 1\n"})
+    write(root, {"lib/kartoteka.json": RULES})
+    assert statuses(local(root)) == {}
+    shutil.rmtree(root / "lib")
+    assert statuses(local(root)) == {}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="links")
