@@ -33,8 +33,11 @@ _MOST_FULL_BLOCKS = MAX_BLOCKS // 2  # the other numbers are for each file's las
 _NO_ORIGINAL = Original("", 0, 0)
 
 
-def build_files(name: str, records: Iterable[FileRecord], *, raw: bool = False) -> bytes:
-    keyed = sorted((order_key(record.path), record) for record in records)
+def build_files(
+    name: str, records: Iterable[FileRecord], *, raw: bool = False, tier: int | None = None
+) -> bytes:
+    """With `tier`, all the files are in that one, whatever their paths."""
+    keyed = sorted((order_key(each.path) if tier is None else (tier, each.path), each) for each in records)
     ordered = [record for _, record in keyed]
     unended = [record.text[-1:] not in (b"", b"\n") for record in ordered]
     texts = [
