@@ -104,6 +104,8 @@ def _note(inquiry: Inquiry, branches: list[Branch], impact: Impact, has_changes:
     edits = (edit for own in impact.edits.values() for edit in own.edits)
     if names := [edit.name for edit in edits if edit.kind == "comments" and edit.is_code]:
         inquiry.note("only_comments", _some(names))
+    if impact.reaches_further:
+        inquiry.note("reaches_further")
     if not (has_changes or inquiry.findings or inquiry.incomplete):
         inquiry.note("no_changes")
 

@@ -12,7 +12,7 @@ from indexer.engine.inquiry import Inquiry
 from indexer.search.changes.affected import Affected, callers, orphans
 from indexer.search.changes.definitions import Edits, edits_in, known_edits, may_define
 from indexer.search.changes.files import Difference
-from indexer.search.changes.tests import Reach
+from indexer.search.changes.reach import Reach
 from indexer.search.references.subtypes import Subtypes
 from indexer.store.snapshot import File, Snapshot
 
@@ -33,6 +33,7 @@ class Impact:
     edits: dict[Difference, Edits] = field(default_factory=dict)
     affected: list[Affected] = field(default_factory=list)
     tests: list[tuple[File, float]] = field(default_factory=list)
+    reaches_further: bool = False  # than the search for tests goes
     missing: list[str] = field(default_factory=list)  # what time ran out for
 
     @staticmethod
@@ -88,7 +89,7 @@ class Impact:
                 if changed.new:
                     reach.add_edits(changed.new, own)
             reach.follow()
-        self.tests = list(reach.scores().items())
+        self.tests, self.reaches_further = list(reach.scores().items()), reach.is_cut
 
 
 def _batches(differences: list[Difference]) -> Iterator[list[Difference]]:

@@ -9,12 +9,12 @@ from indexer.search.changes.definitions import Edit, Edits
 from indexer.search.changes.files import Difference
 from indexer.search.changes.outlines import old_texts
 from indexer.search.changes.removed import Removals
+from indexer.search.changes.runnable import is_test
 from indexer.search.changes.targets import target_for
 from indexer.search.references import relations
 from indexer.search.references.subtypes import Subtypes
 from indexer.search.references.uses import Reference, Uses
 from indexer.search.symbols.outlines import outline_of
-from indexer.sources.worktree.tiers import TESTS
 from indexer.sources.worktree.tree import Selection
 from indexer.store.snapshot import File
 
@@ -68,10 +68,10 @@ def _orphans_of(
 
 
 def callers(resolver: Subtypes, changes: Mapping[Difference, Edits]) -> Iterator[Affected]:
-    """Outside tests, and so are the overrides of a method whose signature has changed."""
+    """Those outside tests. An override counts as one where a method's signature has changed."""
     edited = {each.new: {edit.name for edit in own.edits} for each, own in changes.items() if each.new}
     for difference, own in changes.items():
-        if (file := difference.new) is None or file.tier == TESTS:
+        if (file := difference.new) is None or is_test(file):
             continue
         for edit in filter(_may_affect, own.edits):
             for each in _users(resolver, file, edit):
@@ -91,9 +91,9 @@ def _users(resolver: Subtypes, file: File, edit: Edit) -> Iterator[Affected]:
     target = target_for(resolver, outline_of(resolver.sources.snapshot, file), edit.definitions)
     uses = Uses(resolver, target)
     reason: Reason = "signature" if edit.kind == "signature" else "body"
-    found = list(uses.resolved((each for each in uses.files(None) if each.tier != TESTS), None))
+    found = list(uses.resolved((each for each in uses.files(None) if not is_test(each)), None))
     if edit.kind == "signature" and target.is_method and not target.constructed:
-        found += (each for each in relations.overrides(resolver, target) if each.file.tier != TESTS)
+        found += (each for each in relations.overrides(resolver, target) if not is_test(each.file))
     return (_affected(resolver, each, edit.name, reason) for each in found if each.kind != "import")
 
 

@@ -49,11 +49,11 @@ def _paths(rows: list[ChangedFile]) -> str:
 def _affected(rows: list[AffectedLine]) -> Iterator[tuple[str, str]]:
     """A line for each user: `12,15: checkout uses total`. A name loses its owner unless it needs it."""
     ends = Counter(map(_last, {row["symbol"] for row in rows}))
-    users = defaultdict(list)
-    for row in rows:
+    users, files = defaultdict(list), list(dict.fromkeys(row["file"] for row in rows))
+    for row in sorted(rows, key=lambda row: (files.index(row["file"]), row["line"])):
         users[row["file"], row["within"], row["change"]].append(row)
     for (file, within, change), own in users.items():
-        used = dict.fromkeys(row["symbol"] for row in sorted(own, key=lambda row: row["line"]))
+        used = dict.fromkeys(row["symbol"] for row in own)
         names = (_last(name) if ends[_last(name)] == 1 and change != "removed" else name for name in used)
         lines = ",".join(map(str, sorted({row["line"] for row in own})))
         user = f"{_last(within)} " if within else ""

@@ -13,5 +13,6 @@ HINTS = {
     "changes_lacking": "This clone lacks the old text of {}, so symbols are missing. "
     "`git diff BASE` fetches it.",
     "only_comments": "Only comments changed in {}.",
+    "reaches_further": "The change is used widely, so further tests may reach it.",
     "more_changes": "On later pages: {:%(value)s under %(key)s}.",
 }

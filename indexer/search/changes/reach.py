@@ -5,23 +5,24 @@ ways that end in it.
 """
 
 import heapq
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from indexer.analysis.code.languages import language_of
 from indexer.analysis.model import Definition
 from indexer.search.changes.definitions import Edits
+from indexer.search.changes.runnable import is_test, subject_of
 from indexer.search.changes.targets import target_for
 from indexer.search.references.subtypes import Subtypes
 from indexer.search.references.uses import ELSEWHERE, NAMED_ALIKE, NEAR, RESOLVED, Reference, Uses
 from indexer.search.symbols.outlines import FileOutline, outline_of
-from indexer.sources.worktree.tiers import TESTS
 from indexer.store.snapshot import File
 
-_MOST_FOLLOWED = 300  # definitions, beside the changed ones
-_MOST_READ = 6000  # files that use their names: common names cost most, and tell least
+# Work is counted in the uses that are judged, so that an answer does not depend on the machine.
+_MOST_WORK = 12_000
+_MOST_DIRECT_WORK = 50_000  # the changed definitions themselves may take more
+_FILE_WORK = 3
+_MOST_FILES = 150  # that use the name of a definition on the way: a common name costs most, and tells least
 
 _STEPS = {RESOLVED: 0.7, NAMED_ALIKE: 0.4, NEAR: 0.3, ELSEWHERE: 0.15}
 _ADDED = 0.9  # such a definition is mostly reached through changed ones
@@ -34,26 +35,6 @@ _CHANGED = 1000.0
 _NAMESAKE = 3.0  # a factor, for `test_cart.py` beside a changed `cart.py`
 
 _FUNCTIONS = ("function", "method")
-_TEST_NAME = re.compile(
-    r"^(?:tests?_|Test[A-Z]|tests?\.)|(?:[_.-](?:test|spec|cy)s?|[a-z0-9](?:Tests?|Spec|IT))\."
-)
-_AFFIXES = re.compile(r"^(?:tests?_|Test)|(?:[_.-](?:test|spec)s?|Tests?|Spec)?\.[^.]*$")
-# Their runners choose files by name, so any other file among tests is a helper.
-_BY_NAME = frozenset({"python", "go", "java", "kotlin", "csharp", "php", "ruby", "elixir"})
-_HELPERS = re.compile(r"(?:^|/)(?:testdata|fixtures?|support|helpers?|utils?|common|__mocks__|setup)[/.]")
-
-
-def is_test(path: str) -> bool:
-    """Given that it lies among the tests."""
-    if (language := language_of(path)) is None:
-        return False
-    if _TEST_NAME.search(path.rpartition("/")[2]):
-        return True
-    return language.name not in _BY_NAME and not _HELPERS.search(path)
-
-
-def _stem(path: str) -> str:
-    return _AFFIXES.sub("", path.rpartition("/")[2]).strip("_").lower()
 
 
 class Reach:
@@ -62,17 +43,18 @@ class Reach:
         self._waiting: list[tuple[float, int, File, Definition]] = []
         self._followed: set[tuple[File, int]] = set()
         self._scores: dict[File, float] = defaultdict(float)
-        self._stems, self._read = set[str](), 0
+        self._subjects, self._work = set[str](), 0
+        self.is_cut = False  # whether a bound left a way unfollowed
         for file in changed:
-            if file.tier != TESTS:
-                self._stems.add(_stem(file.path))
-            elif is_test(file.path):
+            if is_test(file):
                 self._scores[file] = _CHANGED
+            else:
+                self._subjects.add(subject_of(file.path))
 
     def scores(self) -> dict[File, float]:
         """Of the tests that are reached so far."""
         return {
-            file: score * (_NAMESAKE if _stem(file.path) in self._stems else 1)
+            file: score * (_NAMESAKE if subject_of(file.path) in self._subjects else 1)
             for file, score in self._scores.items()
         }
 
@@ -87,17 +69,16 @@ class Reach:
         """A place that runs changed code. Without a definition, it is at the top of its file."""
         # Rust keeps unit tests in the file that they test.
         is_inline = definition and file.path.endswith(".rs") and "tests" in definition.name.split(".")[:-1]
-        if is_inline or (file.tier == TESTS and is_test(file.path)):
+        if is_inline or is_test(file):
             self._scores[file] += weight
         elif definition and definition.kind != "key" and weight >= _LEAST_WEIGHT:
             heapq.heappush(self._waiting, (-weight, next(self._order), file, definition))
 
     def follow(self) -> None:
-        """Each definition of full weight, and the others within the bounds."""
-        most = sum(weight <= -1 for weight, *_ in self._waiting) + _MOST_FOLLOWED
         while self._waiting:
             weight, _, file, definition = heapq.heappop(self._waiting)
-            if -weight < 1 and (len(self._followed) >= most or self._read > _MOST_READ):
+            if self._work > (_MOST_WORK if -weight < 1 else _MOST_DIRECT_WORK):
+                self.is_cut = True
                 return
             if (file, definition.name_offset) not in self._followed:
                 self._followed.add((file, definition.name_offset))
@@ -107,7 +88,7 @@ class Reach:
         best: dict[tuple[File, Definition | None], float] = {}
         for each, step in self._uses(outline, definition, weight):
             own = None
-            if not (each.file.tier == TESTS and is_test(each.file.path)):
+            if not is_test(each.file):
                 own = outline_of(self._resolver.sources.snapshot, each.file).around(each.offset, each.line)
             best[each.file, own] = max(best.get((each.file, own), 0.0), step)
         for (file, own), step in best.items():
@@ -124,7 +105,11 @@ class Reach:
     ) -> Iterator[tuple[Reference, float]]:
         uses = Uses(self._resolver, target_for(self._resolver, outline, [definition]))
         files = list(uses.files(None))
-        self._read += len(files)
+        self._work += _FILE_WORK
+        if weight < _ADDED and len(files) > _MOST_FILES:
+            self.is_cut = True
+            return
+        self._work += sum(_FILE_WORK + len(uses.in_file(file)) for file in files)
         below = outline.file.path.rpartition("/")[0] if outline.file.path.endswith("conftest.py") else None
         for each in [*uses.resolved(files, None), *uses.possible(files, None)]:
             step = _STEPS.get(each.rank, 0.0) * (each.kind == "call" or each.rank < ELSEWHERE)
