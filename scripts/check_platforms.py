@@ -1,4 +1,4 @@
-"""Checks that on each platform, an ordinary install picks only versions that have a wheel."""
+"""Checks with uv that on each platform, an ordinary install picks only versions that have a wheel."""
 
 import itertools
 import subprocess
