@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+POLLED = "The folder cannot be watched ({}), so it is polled."
+
 
 @dataclass
 class Hints:

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from indexer.live import reconciler, watcher, workspace
+from indexer.live import observer, reconciler, watcher, workspace
 from indexer.sources.worktree import reading
 from kartoteka.system import open_to_read, replace_file
 from tests.support import Tools, remove_watched_folder, wait_until, write
@@ -47,7 +47,7 @@ def live(request, root, local, serve, monkeypatch):
     """The same behaviour is due from the watcher of every platform."""
     if request.param == "observer":
         monkeypatch.setattr(
-            workspace, "start_watcher", lambda root, _, wake: watcher.ObserverWatcher(root, wake)
+            workspace, "start_watcher", lambda root, _, wake: observer.ObserverWatcher(root, wake)
         )
     elif request.param == "polling":
         monkeypatch.setattr(workspace, "start_watcher", lambda *_: watcher.Watcher())

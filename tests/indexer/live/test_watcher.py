@@ -8,7 +8,7 @@ import types
 import pytest
 
 from indexer.engine.roots import Roots
-from indexer.live import reconciler, watcher, workspace
+from indexer.live import observer, reconciler, watcher, workspace
 from tests.support import remove_watched_folder, run, wait_until, write
 
 windows_only = pytest.mark.skipif(sys.platform != "win32", reason="ReadDirectoryChangesW")
@@ -20,7 +20,7 @@ def watching(request, root, tmp_path):
     if request.param == "native":
         started = watcher.start_watcher(root, tmp_path, lambda: None)
     else:
-        started = watcher.ObserverWatcher(root, lambda: None)
+        started = observer.ObserverWatcher(root, lambda: None)
     started.enter("")
     yield started
     started.close()
@@ -98,7 +98,8 @@ def fsevents(monkeypatch):
 
     monkeypatch.setattr(fsevents, "_fsevents", extension)
     monkeypatch.setattr("watchdog.observers.Observer", fsevents.FSEventsObserver)
-    monkeypatch.setattr(watcher, "sys", types.SimpleNamespace(platform="darwin"))
+    for module in (watcher, observer):
+        monkeypatch.setattr(module, "sys", types.SimpleNamespace(platform="darwin"))
     return raised
 
 
