@@ -28,7 +28,9 @@ FileText = tuple[int, str, bytes | Original]  # a file's number, path and conten
 # Work is counted in bytes of text, and each file costs as much as this many more.
 _FILE_WORK = 1024
 _ORIGINAL_WORK = 8  # for each byte of a binary document, whose text is compressed
-_BATCH_WORK = 1024 * 1024
+# Each word is looked up once a batch, so larger ones cost less.
+_LEAST_BATCH_WORK, _MOST_BATCH_WORK = 128 * 1024, 3 * 1024 * 1024
+_BATCHES_A_WORKER = 5
 QUICK_WORK = 2 * 1024 * 1024  # done in about a second
 
 # A parser manages megabytes a second; one that needs this long has hung.
@@ -60,7 +62,7 @@ class Analyst:
             left[renumbered[renumbered >= 0]] = 0
         advance(work - int(left.sum()))
         parse = partial(self._parse, partial(_build, name, kind, count), work <= QUICK_WORK)
-        for parsed in self._workers.each(parse, _batches(segment, np.flatnonzero(left).tolist())):
+        for parsed in self._workers.each(parse, self._batches(segment, np.flatnonzero(left).tolist())):
             for batch, table in parsed:
                 numbers = np.arange(count)
                 tables.append((table, np.where(np.isin(numbers, [text[0] for text in batch]), numbers, -1)))
@@ -83,10 +85,17 @@ class Analyst:
         for view, number in files:
             if number not in view.segment.derived(_parsed, kind) and _is_wanted(kind, view.files, number):
                 missing[view.segment].append(number)
-        batches = ((each, batch) for each, numbers in missing.items() for batch in _batches(each, numbers))
+        batches = (
+            (each, batch) for each, numbers in missing.items() for batch in self._batches(each, numbers)
+        )
         for _ in self._workers.each(lambda job: self._parse_early(kind, *job), batches):
             pass
         return [view.segment.derived(_parsed, kind).get(number, b"") for view, number in files]
+
+    def _batches(self, segment: Segment, numbers: list[int]) -> Iterator[list[FileText]]:
+        """Little work is cut finer, so that every worker has a share."""
+        share = int(segment.files.sizes[numbers].sum()) // (_BATCHES_A_WORKER * self._workers.count)
+        return _batches(segment, numbers, min(_MOST_BATCH_WORK, max(_LEAST_BATCH_WORK, share)))
 
     def _parse_early(self, kind: ChunkKind, segment: Segment, batch: list[FileText]) -> None:
         """Its result is kept even if the call has stopped waiting, so the next call goes on from there."""
@@ -147,14 +156,14 @@ def _work(batch: list[FileText]) -> int:
     return sum(sizes) + _FILE_WORK * len(batch)
 
 
-def _batches(segment: Segment, numbers: Iterable[int]) -> Iterator[list[FileText]]:
+def _batches(segment: Segment, numbers: Iterable[int], size: int) -> Iterator[list[FileText]]:
     files = segment.files
     batch: list[FileText] = []
     work = 0
     for number in numbers:
         batch.append((number, files.paths[number], files.original(number) or files.text_of(number)))
         work += _work(batch[-1:])
-        if work >= _BATCH_WORK:
+        if work >= size:
             yield batch
             batch, work = [], 0
     if batch:

@@ -84,14 +84,15 @@ def _add_candidates(role: str, matches: list[Match], text: bytes, found: Finding
         start, end = node.byte_range
         body_start, body_end = body.byte_range if body else (None, end)
         for own in match.get("name") or names.bound_by(match["names"][0]):
-            name = names.read(own, match.get("owner", ()), kind, text)
-            if name is None or name.offset in found.candidates or name.offset in found.not_names:
+            if not (read := names.read(own, match.get("owner", ()), kind, text)):
+                continue
+            name, offset = read
+            if offset in found.candidates or offset in found.not_names:
                 continue
             if no_name:
                 found.not_names.add(no_name.start_byte)
-            found.candidates[name.offset] = Candidate(
-                start, max(end, body_end), kind, under + name.text, name.offset, body_start
-            )
+            last = body_end if body_end > end else end
+            found.candidates[offset] = Candidate(start, last, kind, under + name, offset, body_start)
     if kind == "open_namespace":
         _extend_namespaces(found, text)
 

@@ -15,7 +15,7 @@ from indexer.analysis.code.vocabulary import body_terms
 from indexer.analysis.limits import OversizedError, within_limits
 from indexer.analysis.model import Analysis, Chunk, Definition
 from indexer.analysis.prose import Prose
-from indexer.text.terms import terms
+from indexer.text.terms import terms, word_terms
 
 BETWEEN, TYPE, FUNCTION, VALUE = range(4)
 """A chunk's tag."""
@@ -26,6 +26,8 @@ _TAGS = dict.fromkeys(
     "function": FUNCTION,
     "method": FUNCTION,
 }
+Starts = list[int] | dict[int, int]  # by line
+
 _BODY_BYTES = 24 * 1024  # a longer chunk is a table or minified, and its beginning stands for it
 _SCANNED_BYTES = 2**20
 _PATH_DEPTH = 3  # a file's name and its nearest folders
@@ -77,7 +79,11 @@ def _path_terms(path: str) -> list[str]:
 
 def _chunks(definitions: list[Definition], text: bytes) -> Iterator[Chunk]:
     stretches = cut(definitions, text.count(b"\n") + (not text.endswith(b"\n")))
-    starts = _line_starts(text, {n for each in stretches for a, b in each.lines for n in (a, b + 1)})
+    if len(text) <= _SCANNED_BYTES:
+        ends = (np.frombuffer(text, np.uint8) == ord("\n")).nonzero()[0]
+        starts: Starts = [0, 0, *(ends + 1).tolist(), len(text)]
+    else:
+        starts = _line_starts(text, {n for each in stretches for a, b in each.lines for n in (a, b + 1)})
     for stretch in stretches:
         own = b"".join(
             [text[starts[a] : min(starts[b + 1], starts[a] + _BODY_BYTES)] for a, b in stretch.lines]
@@ -98,13 +104,14 @@ def _line_starts(text: bytes, lines: set[int]) -> dict[int, int]:
     return starts
 
 
-def _chunk(stretch: Stretch, starts: dict[int, int], body: Prose) -> Chunk:
+def _chunk(stretch: Stretch, starts: Starts, body: Prose) -> Chunk:
     first, last = stretch.lines[0][0], stretch.lines[-1][1]
     start, end = starts[first], starts[last + 1]
     if (definition := stretch.definition) is None:
         return Chunk(first, last, start, end, "", BETWEEN, ([], [], [], body))
-    *owners, name = definition.name.split(".")
-    fields = terms(name), body_terms(owners[-1].encode()) if owners else [], list[str](), body
+    owners, _, name = definition.name.rpartition(".")
+    own = list(word_terms(name)) if name.isascii() and name.isidentifier() else terms(name)
+    fields = own, body_terms(owners.rpartition(".")[2].encode()) if owners else [], list[str](), body
     return Chunk(
         definition.line, definition.end_line, start, end, definition.name, tag_of(definition.kind), fields
     )

@@ -50,8 +50,9 @@ def _ranked(definitions: list[Definition]) -> list[Definition]:
     """Those that are chunks of their own: at most one for a line, and no namespace."""
     chosen: list[Definition] = []
     for definition in definitions:
-        short = definition.kind in VALUE_KINDS and _length(definition) < _SHORTEST_VALUE
-        if not short and definition.kind != "namespace" and (not chosen or definition.line > chosen[-1].line):
+        _, kind, line, _, end_line, _, _, _ = definition
+        short = kind in VALUE_KINDS and end_line - line + 1 < _SHORTEST_VALUE
+        if not short and kind != "namespace" and (not chosen or line > chosen[-1].line):
             chosen.append(definition)
     if len(chosen) > _MOST_DEFINITIONS:
         longest = sorted(chosen, key=_length, reverse=True)[:_MOST_DEFINITIONS]

@@ -39,8 +39,8 @@ def assemble(
     if plain := found.macros:
         firsts, led = plain.starts.copy(), plain.follows_comment.nonzero()[0]
         firsts[led] = list(map(headers.with_preamble, firsts[led].tolist()))
-        places = np.add([plain.name_offsets, plain.starts, plain.signature_ends], offset)
-        own_lines = newlines.searchsorted([plain.starts, firsts]) + first_line
+        places = (each + offset for each in (plain.name_offsets, plain.starts, plain.signature_ends))
+        own_lines = (newlines.searchsorted(each) + first_line for each in (plain.starts, firsts))
         macros.append(Macros(plain.names, plain.name_sizes, *own_lines, *places))
     if not (placed := [each for each in _place(found) if each.kind != "scope"]):
         return []

@@ -1,7 +1,6 @@
 """From a name's node to its text, through the wrappers that a query cannot follow to any depth."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -54,9 +53,8 @@ _QUOTED = frozenset({"double_quote_scalar", "quoted_key", "single_quote_scalar",
 _MAX_NAME_BYTES = 1000
 
 
-class Name(NamedTuple):
-    text: str
-    offset: int  # of the last component
+Name = tuple[str, int]
+"""With the offset of its last component."""
 
 
 def read(node: Node, owners: Sequence[Node], kind: str, text: bytes) -> Name | None:
@@ -68,10 +66,10 @@ def read(node: Node, owners: Sequence[Node], kind: str, text: bytes) -> Name | N
     parts = [_token(part, text) for whole in (*owners, node) for part in components(whole)]
     if not parts or parts[-1] is None:
         return None
-    qualifiers = [part.text for part in parts[:-1] if part]
+    qualifiers = [part[0] for part in parts[:-1] if part]
     if node.type == "member_expression":
         qualifiers = [qualifier for qualifier in qualifiers if qualifier not in _PLUMBING]
-    return Name(".".join([*qualifiers, parts[-1].text]), parts[-1].offset)
+    return ".".join([*qualifiers, parts[-1][0]]), parts[-1][1]
 
 
 def components(node: Node) -> list[Node]:
@@ -136,4 +134,4 @@ def _token(node: Node, text: bytes) -> Name | None:
     name = text[start:end]
     # One token may be a whole path: Elixir's `A.B`, a key such as "editor.fontSize".
     last = 0 if name.endswith(b".") else name.rfind(b".") + 1
-    return Name(name.decode(errors="replace"), start + last)
+    return name.decode(errors="replace"), start + last

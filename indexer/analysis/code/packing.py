@@ -82,17 +82,15 @@ def _pages(table: Table, calls: Table, spans: Table, strings: list[str], text: b
 
 def _pack_page(table: Table, carried: int, calls: Table, spans: Table, strings: list[str]) -> bytes:
     starts, ends, kinds = spans
-    columns = [*map(_steps, table[: LINE + 1]), table[LINE + 1 :].ravel(), _steps(calls)]
-    numbers = np.concatenate([*columns, _steps(starts), ends - starts, kinds], dtype="<i4")
+    numbers = np.concatenate([table.ravel(), calls, starts, ends - starts, kinds], dtype="<i4")
+    rows = table.shape[1]
+    # The ascending columns, from where each starts.
+    for first, column in ((0, table[OFFSET]), (rows, table[LINE]), (table.size, calls), (table.size + len(calls), starts)):
+        if len(column) > 1:
+            numbers[first + 1 : first + len(column)] -= column[:-1]
     planes = numbers.view(np.uint8).reshape(-1, WORD.size).T.tobytes()
-    header = HEADER.pack(table.shape[1], carried, len(calls), len(starts))
+    header = HEADER.pack(rows, carried, len(calls), len(starts))
     return zlib.compress(header + planes + "\0".join(strings).encode(), _LEVEL)
-
-
-def _steps(ascending: Table) -> Table:
-    steps = ascending.copy()
-    steps[1:] -= ascending[:-1]
-    return steps
 
 
 def _macro_columns(macros: Macros, strings: dict[str, int]) -> Table:

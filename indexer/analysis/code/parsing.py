@@ -14,6 +14,7 @@ Match = dict[str, list[tree_sitter.Node]]
 # tree-sitter reports progress only on text that it reads through a callback. It also calls back for
 # the text of every node that a query compares, so it reads little at once.
 _READ_BYTES = 4096
+_UNWATCHED_BYTES = 16 * 1024  # callbacks add a sixth to a parse, and so little text cannot take long
 
 # Each open ancestor costs the query a step at every node below it. Nothing deeper is reported.
 _MAX_DEPTH = 500
@@ -57,7 +58,9 @@ def parse(language: Language, text: bytes) -> tuple[tree_sitter.Node, list[list[
 
     groups: defaultdict[int, list[Match]] = defaultdict(list)
     try:
-        tree = tree_sitter.Parser(load_grammar(language)).parse(read, progress_callback=is_late)
+        parser = tree_sitter.Parser(load_grammar(language))
+        is_short = len(text) <= _UNWATCHED_BYTES
+        tree = parser.parse(text) if is_short else parser.parse(read, progress_callback=is_late)
         for pattern, match in cursor.matches(tree.root_node, progress_callback=is_late):
             groups[pattern].append(match)
     finally:

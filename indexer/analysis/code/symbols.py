@@ -6,8 +6,7 @@ import numpy as np
 
 from indexer.analysis.model import Outline
 
-_IS_WORD = bytes(n >= 0x80 or chr(n).isalnum() or chr(n) == "_" for n in range(256))
-_LONGEST_WORD = 400
+_ONLY_WORDS = bytes(n if n >= 0x80 or chr(n).isalnum() or chr(n) == "_" else ord(" ") for n in range(256))
 _IMPORTED = re.compile(rb"\b[A-Za-z_]\w{2,}+(?![./:\\]| import\b)")  # not the modules on the way to it
 # Every word would cost a tenth of the text. Besides calls and imports, these are what a map needs.
 _TYPE, _STRUCT = re.compile(rb"[A-Z](?<!\w[A-Z])[A-Z]{0,5}+[a-z]\w*"), re.compile(rb"struct (\w+)")
@@ -49,8 +48,8 @@ def keys_of(settings: Outline) -> set[str]:
 def _names(outline: Outline) -> set[str]:
     """A name is also kept with its owner, so that `Model.save` need not open every file with a `save`."""
     names = {definition.name for definition in outline.definitions}
-    keys = {name.rpartition(".")[2] for name in names}
-    return keys.union(".".join(name.rsplit(".", 2)[-2:]) for name in names if "." in name)
+    owned = {name: name.rsplit(".", 2)[-2:] for name in names if "." in name}
+    return names.difference(owned).union([own for _, own in owned.values()], map(".".join, owned.values()))
 
 
 def _references(outline: Outline, text: bytes) -> set[bytes]:
@@ -65,18 +64,14 @@ def _references(outline: Outline, text: bytes) -> set[bytes]:
 
 
 def _words_at(text: bytes, offsets: list[int]) -> list[bytes]:
-    if not offsets:
-        return []
-    is_word, starts = np.frombuffer(text.translate(_IS_WORD) + b"\0", np.bool_), np.array(offsets)
-    ends = np.append((is_word[:-1] > is_word[1:]).nonzero()[0] + 1, len(text))
-    ends = np.minimum(ends[ends[:-1].searchsorted(starts, "right")], starts + _LONGEST_WORD)
-    return [text[start:end] for start, end in zip(offsets, ends.tolist(), strict=True)]
+    find, space = (text.translate(_ONLY_WORDS) + b" ").find, ord(" ")
+    return [text[start : find(space, start + 1)] for start in offsets]
 
 
 def _types(code: bytes) -> list[bytes]:
     """In C few capitals precede a small letter, and only the words with one are worth a look."""
     letters = np.frombuffer(code, np.uint8)
-    humps = ((letters[:-1] - np.uint8(ord("A")) < 26) & (letters[1:] - np.uint8(ord("a")) < 26)).nonzero()[0]
+    humps = ((letters[:-1] - ord("A") < 26) & (letters[1:] - ord("a") < 26)).nonzero()[0]
     if len(humps) * _BYTES_A_HUMP > len(code):
         return _TYPE.findall(code)
     near = (_TYPE.search(code, max(0, hump - 5), hump + 2) for hump in humps.tolist())

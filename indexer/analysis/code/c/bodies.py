@@ -4,6 +4,7 @@ They are those of functions, initialisers and structs, unless a type is defined 
 """
 
 import re
+from bisect import bisect_right
 
 import numpy as np
 
@@ -17,6 +18,7 @@ _DEFINING = [
     re.compile(rb"typedef\b"),
 ]
 _LOOK_BEHIND = 80
+_NONE = Ranges(np.empty(0, np.intp), np.empty(0, np.intp))
 # These read the text backwards, so that they can start at the bracket.
 _CALL = re.compile(
     rb"(\(\s{0,40}+(?!(?:%b)(?![\w$\x80-\xff]))[\w$\x80-\xff]++(?<!\d))"
@@ -31,13 +33,15 @@ _BEFORE_EXPRESSION = (b"return", b"else", b"do")
 
 def bodies_in(code: bytes) -> Ranges:
     """What is between their braces. Expects code as the preprocessor leaves it."""
+    if b"{" not in code:
+        return _NONE
     text = np.frombuffer(code, np.uint8)
     braces = ((text == ord("{")) | (text == ord("}"))).nonzero()[0]
     opens = text[braces] == ord("{")
-    depths = (2 * opens - 1).cumsum()
-    if not len(braces) or depths[-1] or depths.min() < 0:
-        return Ranges(braces[:0], braces[:0])
+    depths = np.add.accumulate(2 * opens - 1)
     starts, ends = braces[opens & (depths == 1)], braces[depths == 0]
+    if depths[-1] or -1 in depths.data:
+        return _NONE
     records = {found.end() - 1: found[1] for pattern in _RECORDS for found in pattern.finditer(code)}
     is_plain = np.array(
         [
@@ -52,9 +56,11 @@ def bodies_in(code: bytes) -> Ranges:
         *(found.end() - 1 for pattern in _DEFINING for found in pattern.finditer(code)),
         *(brace - 1 for brace, name in records.items() if name),
     ]
-    places = np.array(telling, np.intp)
-    is_plain[ends.searchsorted(places[Ranges(starts, ends).hold(places)])] = False
-    return Ranges(starts + 1, ends).only(is_plain)
+    firsts, lasts = starts.tolist(), ends.tolist()
+    for place in telling:
+        if (n := bisect_right(firsts, place) - 1) >= 0 and place < lasts[n]:
+            is_plain[n] = False
+    return Ranges(starts + 1, ends).only(is_plain & (ends - starts > 1))
 
 
 def calls_in(text: bytes) -> Offsets:

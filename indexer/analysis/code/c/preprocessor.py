@@ -8,7 +8,7 @@ Most of C's definitions are macros of one line, so those never become objects: s
 """
 
 import re
-from itertools import compress, repeat
+from itertools import compress
 
 import numpy as np
 
@@ -39,11 +39,12 @@ class Preprocessor:
         self._is_literal = ~(self._is_comment | is_head)
         self._newlines = newlines = (self._bytes == ord("\n")).nonzero()[0]
         is_last = (self._bytes[newlines - 1] != ord("\\")) & ~lexemes.hold(newlines)
-        line_ends = np.append(newlines[is_last], len(text))
+        is_last[-1] = True
+        line_ends = newlines[is_last]
         heads = is_head.nonzero()[0]
-        ends = line_ends[line_ends.searchsorted(lexemes.ends[heads])]
-        is_first = np.ones(len(heads), np.bool_)  # a later # on its line is an operator
-        is_first[1:] = ends[1:] != ends[:-1]
+        ends = line_ends[line_ends.searchsorted(lexemes.starts[heads])]
+        is_first = heads >= 0
+        is_first[1:] = ends[1:] != ends[:-1]  # a later # on its line is an operator
         self._heads = heads[is_first]
         self.directives = Ranges(lexemes.starts[self._heads], ends[is_first])
         self._is_free = ~self.directives.hold(lexemes.starts)
@@ -75,21 +76,20 @@ class Preprocessor:
         return list(map(self._pieces.__getitem__, (self._heads * _STRIDE + group).tolist()))
 
     def _excerpt(self) -> Excerpt:
-        starts, ends = self.lexemes.starts.copy(), self.lexemes.ends.copy()
-        code, literals = self._bytes.copy(), (self._is_literal & self._is_free).nonzero()[0]
-        quotes = code[starts[literals]]
-        # The quote of a raw string moves onto its R, which makes it an ordinary one.
-        fences = map(self._pieces.__getitem__, (literals * _STRIDE + _FENCE).tolist())
-        starts[literals] -= np.array([fence is not None for fence in fences], np.intp)
-        code[starts[literals]] = code[ends[literals] - 1] = quotes
-        starts[literals] += 1
-        ends[literals] -= 1
+        starts, ends, text = self.lexemes.starts, self.lexemes.ends.copy(), self._text
         ends[self._heads] = self.directives.ends
-        # What is too short to be cut is blanked.
-        code[starts[(ends - starts == 1) & self._is_free]] = code[self.directives.starts] = ord(" ")
         is_cut = self._is_free.copy()
         is_cut[self._heads] = True
-        return Excerpt(code.tobytes(), Ranges(starts[is_cut], ends[is_cut]))
+        if len(literals := (self._is_literal & self._is_free).nonzero()[0]):
+            code, starts = self._bytes.copy(), starts.copy()
+            first, last = starts[literals], ends[literals] - 1
+            quotes = code[first]
+            if b'R"' in text:  # the quote of a raw string moves onto its R, which makes it an ordinary one
+                first -= [self._pieces[n * _STRIDE + _FENCE] is not None for n in literals.tolist()]
+            code[first] = code[last] = quotes
+            starts[literals], ends[literals], is_cut[literals] = first + 1, last, first + 1 < last
+            text = code.tobytes()
+        return Excerpt(text, Ranges(starts[is_cut], ends[is_cut]))
 
     def _read_macros(self, names: list[bytes], is_macro: Mask, found: Findings) -> None:
         if not names:
@@ -107,8 +107,9 @@ class Preprocessor:
         columns = np.array([starts, offsets, sizes, cuts, follows_comment])[:, is_plain]
         starts, _, _, cuts, _ = columns
         ragged = _ENDS_NO_SIGNATURE[self._bytes[cuts - 1]].nonzero()[0]
-        signatures = [self._text[start:end] for start, end in Ranges(starts, cuts).only(ragged).pairs()]
-        cuts[ragged] = starts[ragged] + list(map(len, map(bytes.rstrip, signatures, repeat(BEFORE_BODY))))
+        if len(ragged):
+            spans = Ranges(starts, cuts).only(ragged).pairs()
+            cuts[ragged] = [start + len(self._text[start:end].rstrip(BEFORE_BODY)) for start, end in spans]
         found.macros = PlainMacros(list(compress(names, is_plain.tolist())), *columns)
 
     def _before_comments(self, ends: Offsets) -> Offsets:

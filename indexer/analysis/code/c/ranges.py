@@ -13,7 +13,6 @@ from indexer.analysis.model import named
 Offsets = NDArray[Any]
 Mask = NDArray[np.bool_]
 
-_SHORTEST_CUT = 2
 _SPANS = ("comments", "strings", "imports", "decorators", "modifiers")
 
 
@@ -36,24 +35,24 @@ class Ranges(NamedTuple):
 
 def matched(pieces: list[bytes], stride: int) -> Ranges:
     """Where a pattern's first group lies, given what its `split` made. The group is the whole match."""
-    sizes = np.fromiter(map(len, pieces[1::stride]), np.intp)
-    ends = (np.fromiter(map(len, pieces[:-1:stride]), np.intp) + sizes).cumsum()
+    sizes = np.fromiter(map(len, pieces[1::stride]), np.intp, len(pieces) // stride)
+    ends = np.add.accumulate(np.fromiter(map(len, pieces[::stride]), np.intp, len(sizes)) + sizes)
     return Ranges(ends - sizes, ends)
 
 
 class Excerpt:
-    """A text with one space in place of each cut."""
+    """A text with one space in place of each cut. No cut is empty."""
 
     def __init__(self, whole: bytes, cuts: Ranges) -> None:
-        starts, ends = self._cuts = cuts.only(cuts.ends - cuts.starts >= _SHORTEST_CUT)
-        kept = zip([0, *ends.tolist()], [*starts.tolist(), len(whole)], strict=True)
+        starts, self._ends = cuts
+        kept = zip([0, *self._ends.tolist()], [*starts.tolist(), len(whole)], strict=True)
         self.text = b" ".join([whole[start:end] for start, end in kept])
-        self._shifts = np.concatenate([[0], (ends - starts - 1).cumsum()])
-        self._resumes = ends - self._shifts[1:]
+        self._shifts = np.zeros(len(starts) + 1, np.intp)
+        self._resumes = self._ends - np.add.accumulate(self._ends - starts - 1, out=self._shifts[1:])
 
     def inward(self, offsets: Offsets) -> Offsets:
         """Of places that are not inside a cut."""
-        own: Offsets = offsets - self._shifts[self._cuts.ends.searchsorted(offsets, "right")]
+        own: Offsets = offsets - self._shifts[self._ends.searchsorted(offsets, "right")]
         return own
 
     def outward(self, offsets: Offsets) -> Offsets:
@@ -63,6 +62,8 @@ class Excerpt:
 
 def restore(inner: Findings, found: Findings, *excerpts: Excerpt) -> None:
     """Adds what was found in an excerpt, at its places in the whole. The innermost excerpt comes first."""
+    if not (inner.candidates or inner.calls or any(getattr(inner, kind) for kind in _SPANS)):
+        return
     candidates, spans = inner.candidates.values(), [kind for kind in _SPANS if getattr(inner, kind)]
     columns: list[Collection[int]] = [
         *([each.start for each in candidates], [each.end for each in candidates], inner.candidates),

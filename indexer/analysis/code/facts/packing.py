@@ -93,13 +93,15 @@ def _kinds(outline: Outline, text: bytes) -> dict[int, int]:
 
 
 def _uses(facts: Facts, kinds: dict[int, int], keys: set[str]) -> Iterator[str]:
-    kind_at, spellings = kinds.get, facts.spellings
+    """`kinds` has the calls and the imports."""
+    kind_at, spellings, bits = kinds.get, facts.spellings, table.KIND_BITS
     for term, offsets in facts.uses.items():
         if offsets and term and "\t" not in term:
             if len(offsets) == 1:  # as most are
-                places = f"{offsets[0] << table.KIND_BITS | kind_at(offsets[0], _REFERENCE):x}"
+                places = f"{offsets[0] << bits | kind_at(offsets[0], _REFERENCE):x}"
             else:
-                places = ",".join([f"{n << table.KIND_BITS | kind_at(n, _REFERENCE):x}" for n in offsets])
+                numbers = tuple([n << bits | kind_at(n, _REFERENCE) for n in offsets])
+                places = ("%x," * len(numbers) % numbers)[:-1]
             key_of = table.local_key if term[0] == LOCAL else reference_key
             for name in spellings[term] if term in spellings else (last_name(term),):
                 if name and "\t" not in name:

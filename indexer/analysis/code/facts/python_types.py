@@ -16,7 +16,7 @@ _COPYING = frozenset(
 )
 _LONGEST_TUPLE = 8  # whose elements are told apart
 _IMPORTING = frozenset({":__import__", "@importlib .import_module"})
-_IMPORTED_CLASS = re.compile(r"@(\w+)\S*(?: \.\w+)* \.([A-Z]\w*)")
+_IMPORTED_CLASS = re.compile(r"@(\w++)\S*+(?: \.\w++(?!\Z))*+ \.([A-Z]\w*+)")
 _STANDING_IN = ("Mock", "Proxy", "LazyObject")  # what the names of such classes end with
 
 
@@ -51,7 +51,8 @@ class PythonExpressions(Walker):
 
     def on_call(self, node: Node) -> str:
         parts = node.named_children
-        callee, given = self.visit(parts[0]), parts[-1]
+        function, given = parts[0], parts[-1]
+        callee = self.on_attribute(function) if function.type == "attribute" else self.visit(function)
         if given.type != "argument_list":
             self.visit(given)
             return f"{callee} ()"
@@ -60,7 +61,7 @@ class PythonExpressions(Walker):
             if not arguments and callee == "@typing .cast":
                 arguments.append(self.annotation(child))
             elif (kind := child.type) != "keyword_argument":
-                arguments.append(self.read(child) if kind == "identifier" else self.visit(child))
+                arguments.append(self._handlers.get(kind, Walker.descend)(self, child))
             elif name := child.child(0):
                 self.use(f"{callee} ={self.name(name)}", name)
                 value = self.field(child, "value")
@@ -72,7 +73,7 @@ class PythonExpressions(Walker):
 
     def _may_stand_in(self, callee: str) -> bool:
         """Whether a library's object may give another's members: a proxy, or a descriptor in a class."""
-        if not (found := _IMPORTED_CLASS.fullmatch(callee)):
+        if not (callee[0] == "@" and (found := _IMPORTED_CLASS.fullmatch(callee))):
             return False
         is_field = bool(self.scope.prefix) and found[1] not in sys.stdlib_module_names
         return is_field or found[2].endswith(_STANDING_IN)

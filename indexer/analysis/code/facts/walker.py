@@ -27,11 +27,13 @@ from indexer.analysis.code.facts.terms import (
     UNKNOWN,
 )
 from indexer.analysis.model import Outline
+from indexer.text.terms import Memo
 
 _LONGEST_TERM = 200  # every step repeats its receiver, so a longer one goes into a list
 _MOST_ALTERNATIVES = 12
 _OF_UNKNOWN = tuple(f"{UNKNOWN} {step}" for step in ".([*>")
 _TELLING = re.compile(r"(?:\S++ )*?[.:#][A-Z]++[a-z]\w*+(?: \+| \(\))?$|#@\d+ \+$|!Class <").match
+_is_telling = Memo[str, bool](lambda term: bool(_TELLING(term))).__getitem__
 _CLASS_TYPES = ("Class", "Type", "type")
 _TYPE_PARAMETER = re.compile(
     r"(?:: ?)?(?:(Class|Promise|Readonly|[Tt]ype)[<\[])?(_?[A-Z]\d?|_?T[A-Z]\w+|\w+[a-z_]T)[]>]?"
@@ -130,7 +132,8 @@ class Walker:
         return handler(self, node) if handler else self.descend(node)
 
     def field(self, node: Node, name: str) -> str:
-        return self.visit(node.child_by_field_name(name))
+        child = node.child_by_field_name(name)
+        return UNKNOWN if child is None else self._handlers.get(child.type, Walker.descend)(self, child)
 
     def descend(self, node: Node) -> str:
         handlers = self._handlers
@@ -208,7 +211,7 @@ class Walker:
     def read(self, node: Node) -> str:
         """A name that stands alone."""
         name = self.text[(start := node.start_byte) : node.end_byte]
-        if binding := self.lookup(name):
+        if binding := self.scope.names.get(name) or self.lookup(name):
             binding[1].append(start)
             return binding[0]
         return self.use(self.free(name), node) if name else UNKNOWN
@@ -260,9 +263,9 @@ class Walker:
 
     def called(self, callee: str, arguments: list[str]) -> str:
         """Only classes and new objects are kept: they are what factories and wrappers are given."""
-        if not (arguments and any(map(_TELLING, arguments))):
+        if not (arguments and any(map(_is_telling, arguments))):
             return f"{callee} ()"
-        return f"{callee} ({self.listed(each if _TELLING(each) else UNKNOWN for each in arguments)}"
+        return f"{callee} ({self.listed(each if _is_telling(each) else UNKNOWN for each in arguments)}"
 
     def passing(self, declared: Declared, returned: Node | None, types: list[Node | None]) -> None:
         """Notes the parameter whose type parameter a function returns, given the types as written."""
