@@ -63,7 +63,7 @@ def _counted(chunks: Iterable[Chunk]) -> tuple[list[Chunk], bool]:
     kept: list[Chunk] = []
     total, distinct = 0, set[str]()
     for chunk in chunks:
-        fields = tuple(each.data if type(each) is Prose else each for each in chunk.fields)
+        fields = tuple(each.terms if type(each) is Prose else each for each in chunk.fields)
         total += _TERMS_A_CHUNK + sum(map(len, fields))
         distinct.update(*fields)
         if total > MOST_TERMS or len(distinct) > MOST_DISTINCT_TERMS:

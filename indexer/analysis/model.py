@@ -1,6 +1,6 @@
 """What analysis finds in a file. Lines count from 1; offsets are bytes of the file's UTF-8 text."""
 
-from collections.abc import Iterable, MutableSequence
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -71,7 +71,7 @@ class Chunk(NamedTuple):
     end: int
     label: str  # a qualified name, or headings joined with "\n"
     tag: int  # 0 to 255; its meaning belongs to the analysis that made the chunk
-    fields: tuple[MutableSequence[str], ...]  # terms, in the order of FIELDS
+    fields: tuple[Sequence[str], ...]  # terms, in the order of FIELDS
 
 
 class Analysis(NamedTuple):

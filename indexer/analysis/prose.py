@@ -3,7 +3,6 @@
 numpy finds the words and tells which are the same, so Python meets each different word once a batch.
 """
 
-from collections import UserList
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 Numbers = NDArray[Any]
 
+_FIRST_WORDS = 8  # one of them nearly always has a term
 _KEY_BYTES = 8
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
@@ -25,22 +25,31 @@ class Lexicon(NamedTuple):
     terms_of: Callable[[bytes], tuple[str, ...]]
 
 
-class Prose(UserList[str]):
-    """The terms of a text's words, then some more. As a list it finds them by itself."""
+class Prose(Sequence[str]):
+    """The terms of a text's words, then some more. Read as a list, it finds them by itself."""
 
     def __init__(self, lexicon: Lexicon, text: bytes, more: Sequence[str] = ()) -> None:
         self.lexicon, self.text, self.more = lexicon, text, more
 
     @cached_property
-    def data(self) -> list[str]:  # type: ignore[override]
+    def terms(self) -> list[str]:
         return [*chain.from_iterable(map(self.lexicon.terms_of, self._words())), *self.more]
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self.terms[place]
+
+    def __eq__(self, other: object) -> bool:
+        return self.terms == other
 
     def _words(self, most: int = -1) -> list[bytes]:
         return self.text.translate(self.lexicon.table).split(None, most)
 
     def __bool__(self) -> bool:
-        first = self._words(_KEY_BYTES)[:_KEY_BYTES]
-        return any(map(self.lexicon.terms_of, first)) or bool(self.data)
+        first = self._words(_FIRST_WORDS)[:_FIRST_WORDS]
+        return any(map(self.lexicon.terms_of, first)) or bool(self.terms)
 
 
 def terms_in(lexicon: Lexicon, texts: list[bytes], number: Callable[[str], int]) -> tuple[Numbers, Numbers]:

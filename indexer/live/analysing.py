@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import xxhash
@@ -17,11 +18,13 @@ from indexer.sources.worktree.reading import Original
 from indexer.store.arrays import Array
 from indexer.store.chunks import Chunks, build_chunks, merge_chunks
 from indexer.store.files import Files
-from indexer.store.folder import IndexFolder
 from indexer.store.segment import Segment, file_name
 from indexer.store.siblings import borrowed
 from indexer.store.snapshot import File
 from indexer.text.formats import HEAD_BYTES
+
+if TYPE_CHECKING:  # workers import this module, and need no Whoosh
+    from indexer.store.folder import IndexFolder
 
 FileText = tuple[int, str, bytes | Original]  # a file's number, path and content
 
@@ -45,7 +48,7 @@ def work_of(segment: Segment, kind: ChunkKind) -> int:
 
 
 class Analyst:
-    def __init__(self, workers: Workers, folder: IndexFolder | None = None) -> None:
+    def __init__(self, workers: Workers, folder: "IndexFolder | None" = None) -> None:
         """With a folder, it takes what it can from that one's siblings."""
         self._workers, self._folder = workers, folder
 

@@ -56,10 +56,7 @@ def analyse_code(path: str, text: bytes, *, parse: bool) -> Analysis:
             oversized = True
     chunks, left_out = within_limits(_chunks(definitions, text))
     if chunks:
-        # The path counts for the file as a whole, so one chunk carries it.
-        chunks[0].fields[2].extend(_path_terms(path))
-        if is_template(path):  # its file's name is its own
-            chunks[0].fields[0].extend(terms(path.rpartition("/")[2].partition(".")[0]))
+        chunks[0] = _with_path(chunks[0], path)
     return Analysis(chunks, symbols, structure, oversized=oversized or left_out)
 
 
@@ -70,6 +67,14 @@ def analyse_settings(path: str, text: bytes, *, parse: bool) -> Analysis:
         return Analysis([], set(), b"")
     found = outline(path, text)
     return Analysis([], keys_of(found), pack_outline(found, text))
+
+
+def _with_path(chunk: Chunk, path: str) -> Chunk:
+    """The path counts for the file as a whole, so one chunk carries it. A template is named by its file."""
+    name, owner, _, body = chunk.fields
+    if is_template(path):
+        name = [*name, *terms(path.rpartition("/")[2].partition(".")[0])]
+    return chunk._replace(fields=(name, owner, _path_terms(path), body))
 
 
 def _path_terms(path: str) -> list[str]:

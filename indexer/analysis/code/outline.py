@@ -8,7 +8,6 @@ from tree_sitter import Node
 
 from indexer.analysis import limits
 from indexer.analysis.code import captures, definitions, flaws, parsing, spans
-from indexer.analysis.code.c.reading import read_c
 from indexer.analysis.code.findings import Findings
 from indexer.analysis.code.languages import Language, dialect_of, language_of, settings_format_of
 from indexer.analysis.code.macros import Macros, among
@@ -54,6 +53,8 @@ def outline(
 def _find(language: Language, path: str, text: bytes, trees: list[Node] | None) -> Findings:
     found = Findings()
     if language.preprocessed:
+        from indexer.analysis.code.c.reading import read_c  # its patterns take long to compile
+
         read_c(language, path, text, found)
         return found
     code = _reader(language)(text, found) if language.reader else text

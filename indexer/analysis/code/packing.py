@@ -85,7 +85,12 @@ def _pack_page(table: Table, carried: int, calls: Table, spans: Table, strings: 
     numbers = np.concatenate([table.ravel(), calls, starts, ends - starts, kinds], dtype="<i4")
     rows = table.shape[1]
     # The ascending columns, from where each starts.
-    for first, column in ((0, table[OFFSET]), (rows, table[LINE]), (table.size, calls), (table.size + len(calls), starts)):
+    for first, column in (
+        (0, table[OFFSET]),
+        (rows, table[LINE]),
+        (table.size, calls),
+        (table.size + len(calls), starts),
+    ):
         if len(column) > 1:
             numbers[first + 1 : first + len(column)] -= column[:-1]
     planes = numbers.view(np.uint8).reshape(-1, WORD.size).T.tobytes()

@@ -17,6 +17,7 @@ _DEFINING = [
     re.compile(rb"enum\b(?:\s*+__\w++\s*+\([^;{}]{0,200}?\)\)?)?[^;(){}=]{0,200}+\{"),
     re.compile(rb"typedef\b"),
 ]
+_METHOD = re.compile(rb"\)[\s\w]{0,80}+\{")  # in a header that nothing else shows to be C++
 _LOOK_BEHIND = 80
 _NONE = Ranges(np.empty(0, np.intp), np.empty(0, np.intp))
 # These read the text backwards, so that they can start at the bracket.
@@ -60,6 +61,9 @@ def bodies_in(code: bytes) -> Ranges:
     for place in telling:
         if (n := bisect_right(firsts, place) - 1) >= 0 and place < lasts[n]:
             is_plain[n] = False
+    for n in set(starts.searchsorted(inner).tolist()):
+        if firsts[n - 1] in records and _METHOD.search(code, firsts[n - 1], lasts[n - 1]):
+            is_plain[n - 1] = False
     return Ranges(starts + 1, ends).only(is_plain & (ends - starts > 1))
 
 

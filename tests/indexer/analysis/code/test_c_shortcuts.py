@@ -1,0 +1,81 @@
+"""What is read without the parser is what the parser would have read."""
+
+import random
+
+import pytest
+
+from indexer.analysis.code.c import bodies, reading
+from indexer.analysis.code.chunks import analyse_code
+from indexer.analysis.code.outline import outline
+from indexer.analysis.code.packing import pack_outline
+from indexer.analysis.code.symbols import symbols_of
+
+ITEMS = [
+    "/* Doc. */\nstatic inline unsigned long *fN(const struct s *p,\n\tint (*each)(int))\n{\n"
+    '\tif (g(p)) { return p->ops->read ("}(", sizeof(int)); }\n\treturn (*each)(h(1));\n}',
+    "int\nfN(void) {}",
+    "void fN(void)\n{\n\tsize_t (*local)(int) = pick();\n\tenum { INNER_N = BIT(1) };\n}",
+    "void fN(void) { struct localN { int a; } v; typedef int tN; }",
+    "void fN(void) { struct { int a; } v = { make() }; }",
+    "static const struct ops vN[SIZE(2)] = {\n\t{ .read = wrap(r) },\n};",
+    "static char *const vN = NAME(1);",
+    "int aN, bN;",
+    "unsigned vN;",
+    "extern int vN;",
+    "struct s *pN(int a);",
+    "struct sN;",
+    "// Doc.\nstruct sN {\n\tint (*read)(void);\n\tunion { int a; };\n};",
+    "struct sN { struct innerN { int a; } b; enum kN { KN } k; };",
+    "struct sN { int a; } vN;",
+    "typedef struct { int a; } tN;",
+    "enum eN {\n\tAN, /* a */\n\t/* b */\n\tBN = MAX(1, 2) ,\n#ifdef X\n\tCN\n#endif\n};",
+    "enum { AN = 1 << 2 };",
+    "enum e fN(void) { return g(); }",
+    "EXPORT(vN);",
+    "int функцияN(void) { return вызов(); }",
+    '#define MN 1 /* one */\n/* Two. */\n#  define KN(a) pick(a, "b")\n#define LN \\\n\t3',
+]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_bodies_and_plain_items_give_the_parsers_outline(monkeypatch, seed):
+    items = random.Random(seed).sample(ITEMS * 2, 2 * len(ITEMS))
+    numbered = (item.replace("NAME", "name").replace("N", str(n)) for n, item in enumerate(items))
+    text = "\n\n".join(numbered).encode()
+    quick = outline("a.c", text)
+    monkeypatch.setattr(reading, "bodies_in", lambda _: bodies.bodies_in(b""))
+    monkeypatch.setattr(reading, "read_items", lambda code, _: (code, []))
+    assert quick == outline("a.c", text)
+    assert len(quick.definitions) > len(items)
+    assert not quick.flaws
+
+
+@pytest.mark.parametrize(
+    "tail", ["", " ", " ;", " /* c */", " // é", ' "/*"', " é" * 90, " 1" * 90, "(a) f(a)"]
+)
+def test_a_macro_of_one_line_is_stored_as_any_definition(tail):
+    text = f"int a;\n/* Doc. */\n  #define NAME{tail}\nint z;\n".encode()
+    found, stored = outline("a.h", text), analyse_code("a.h", text, parse=True)
+    assert (stored.structure, stored.symbols) == (pack_outline(found, text), symbols_of(found, text))
+    _, macro, _ = found.definitions
+    assert macro[:5] == ("NAME", "macro", 3, 2, 3)
+    signature = text[macro.signature_start : macro.signature_end].decode()
+    assert f"#define NAME{tail}".startswith(signature)
+    assert signature.startswith("#define NAME")
+    assert not signature.endswith((" ", ";", "*/", "// é"))
+
+
+@pytest.mark.parametrize(
+    ("source", "names"),
+    [
+        ("int old(a, b, c) int a; int b; int c; { return 1; }", ["old"]),
+        ("TRACE(name, assign(a = 1; int b = 2; ));\nint last;", ["last"]),
+        ('extern "C" {\nint f(void) { return 1; }\n}', ["f"]),
+    ],
+)
+def test_forms_that_only_look_plain_go_to_the_parser(source, names):
+    assert [each.name for each in outline("a.h", source.encode()).definitions] == names
+
+
+def test_methods_in_a_header_that_is_read_as_c_are_not_lost_silently():
+    assert outline("a.h", b"struct box {\n int size() {\n a();\n b();\n }\n int m() const {}\n};\n").flaws
