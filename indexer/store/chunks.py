@@ -121,7 +121,7 @@ def merge_chunks(name: str, sources: Sequence[tuple[bytes, Array]], file_count: 
     vocabulary: defaultdict[bytes, int] = defaultdict(count().__next__)
     columns: defaultdict[str, list[Array]] = defaultdict(list)
     structures = [b""] * file_count
-    by_file = {key: np.zeros(file_count, dtype) for key, dtype in _FILE_COLUMNS.items()}
+    by_file: dict[str, Array] = {key: np.zeros(file_count, dtype) for key, dtype in _FILE_COLUMNS.items()}
     for buffer, renumbered in sources:
         chunks, first = Chunks(buffer), sum(map(len, columns["files"]))
         terms = np.fromiter(map(vocabulary.__getitem__, _term_list(chunks)), np.uint32)

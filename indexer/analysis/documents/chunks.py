@@ -113,7 +113,9 @@ def _terms(text: str) -> list[str]:
     return terms(text) + whole_terms(text)
 
 
-_LEXICON = Lexicon(_ONLY_WORDS, Memo(lambda word: tuple(_terms(bytes.decode(word)))).__getitem__)
+_LEXICON = Lexicon(
+    _ONLY_WORDS, Memo[bytes, tuple[str, ...]](lambda word: tuple(_terms(word.decode()))).__getitem__
+)
 
 
 def unpack_document(structure: bytes) -> Document:
