@@ -55,8 +55,9 @@ class Inquiry:
         self.cited: list[File] = []  # those that the result names
 
     def reply(self, result: T) -> Reply[T]:
-        findings = self.findings | self.package.answered() if self.package else self.findings
-        return Reply(result, findings, self.incomplete)
+        if self.package:
+            self.package.answered(self.note)
+        return Reply(result, self.findings, self.incomplete)
 
     def note(self, finding: str, *details: Detail) -> None:
         self.findings[finding] = list(details)

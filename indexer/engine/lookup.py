@@ -1,5 +1,6 @@
 """From a name alone to the file whose definition of it is most likely meant."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -20,7 +21,7 @@ from indexer.search.references.target import fields_named, target_named
 from indexer.search.suggestions import similar_names
 from indexer.search.symbols.definitions import Defined, definitions_of
 from indexer.search.symbols.symbol import Symbol
-from indexer.search.symbols.words import word_search
+from indexer.search.symbols.words import SourceSearch, word_search
 from indexer.sources.packages.copies import module_of
 from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import Snapshot
@@ -45,6 +46,9 @@ def place_defining(inquiry: Inquiry, snapshot: Snapshot, text: str, folder: str)
     if not found and inquiry.package and symbol.owners and not symbol.owners[0][:1].isupper():
         # The importer's own name for the package, as in np.array or z.object.
         return place_defining(inquiry, snapshot, str(Symbol(symbol.owners[1:], symbol.name)), folder)
+    if inquiry.package and (aliased := list(islice(_aliased(search, symbol), _MOST_COMPARED))):
+        found = outlined = sorted([*outlined, *aliased], key=likelihood)
+        text = found[0].definition.name if found[0] in aliased else text
     if not found and inquiry.package and (wider := inquiry.package.wider(snapshot, symbol.name)):
         return place_defining(inquiry, wider, text, folder)
     if not found:
@@ -64,6 +68,18 @@ def _members(search: Search, symbol: Symbol) -> Iterator[Defined]:
     return (each for each in found if not search.globs or search.globs.matches(each.outline.file.path))
 
 
+def _aliased(search: Search, symbol: Symbol) -> Iterator[Defined]:
+    """What a package exports under this name, as in `export { _enum as enum }`."""
+    alias = re.compile(
+        rf"(?:^|[{{,]|\bimport|::)\s*(?:type )?([\w$]+) as {re.escape(symbol.name)}\s*(?:[,;}}]|$)"
+    )
+    exports = word_search(search.snapshot, f"as {symbol.name}", search.globs, search.matcher.deadline)
+    lines = islice(SourceSearch(exports).hits(), 0 if symbol.owners else _MOST_COMPARED)
+    for name in dict.fromkeys(name for hit in lines for name in alias.findall(hit.text)):
+        own = word_search(search.snapshot, name, search.globs, search.matcher.deadline)
+        yield from definitions_of(own, Symbol((), name)) if name != "default" else ()
+
+
 def _likelihood(defined: Defined) -> tuple[int, ...]:
     """Source before tests and examples, a top-level name before a member, a type before a function."""
     file, definition = defined.outline.file, defined.definition
@@ -81,7 +97,7 @@ def _in_package(exposure: Exposure, defined: Defined) -> tuple[int, ...]:
         definition.kind == "key",
     )
     place = (
-        exposure.of(file.path),
+        exposure.of(file.path, definition.name),
         depth,
         definition.kind == "namespace",
         is_untyped,

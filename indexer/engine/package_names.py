@@ -26,6 +26,7 @@ _LEAST_LIKENESS = 0.55
 _SURE_LIKENESS = 0.75  # from here on, a question is answered for the real name
 _RIVAL_LIKENESS = 0.88  # of the best one's
 _SIGNATURE_CHARS = 150
+_READ_CHARS = 500  # of a question; a pasted report names far more than it asks for
 _PRIORS = {EXPORTED: 1.0, REACHED: 0.8, APART: 0.7}
 _INNER_PRIOR = 0.7  # for a member of a private type, which a public one may inherit
 _SPELT_BONUS = 1.3
@@ -72,7 +73,9 @@ def _reweigh(package: "Package", ranking: Ranking) -> None:
             hit.score *= _README_BONUS ** chunk.file.path.lower().startswith("readme")
             continue
         name = chunk.label.rpartition("\n")[2]
-        hit.score *= _PRIORS[package.exposure.of(chunk.file.path)] * _INNER_PRIOR ** name.startswith("_")
+        hit.score *= _PRIORS[package.exposure.of(chunk.file.path, name)] * _INNER_PRIOR ** name.startswith(
+            "_"
+        )
         if (own := _words(name.rpartition(".")[2]) - STOP_WORDS) and own <= asked:
             hit.score *= _SPELT_BONUS
             spelt.append(hit)
@@ -113,11 +116,23 @@ def note_nearest(inquiry: Inquiry, symbol: Symbol) -> bool:
 def nearest_definitions(inquiry: Inquiry, symbol: Symbol) -> str:
     """With their signatures and places."""
     near = _nearest(inquiry, inquiry.package, symbol) if inquiry.package else []
-    return "; ".join(_told(each) for _, each in near)
+    return "; ".join(_told(each) for _, each in near) or _members(inquiry, symbol)
+
+
+def _members(inquiry: Inquiry, symbol: Symbol) -> str:
+    """What the owner has instead, when no name is like the one that was asked for."""
+    snapshot = inquiry.package.reference(inquiry.waiting) if inquiry.package and symbol.owners else None
+    sections = snapshot.derived(_sections).items() if snapshot else ()
+    own = (
+        name for name, found in sections if any(Symbol(symbol.owners[-1:], name).names(q) for q, _ in found)
+    )
+    return clipped(", ".join(own), 2 * _SIGNATURE_CHARS)
 
 
 def _told(named: Named) -> str:
-    code = " ".join(named.chunk.text().partition("```")[2].partition("```")[0].split())
+    code = named.chunk.text().partition("```\n")[2].partition("```")[0]
+    overload = rf"\n(?=(?:\w+ )*{re.escape(named.name.rpartition('.')[2])}[(<])"
+    code = " ".join(re.split(overload, code)[0].split())
     code = re.sub(r"^(?:(?:export|default|declare) )+|(?<=\() |,? (?=\))|;$", "", code)
     owner = named.name.rpartition(".")[0]
     within = f" in {clipped(owner)}" * (owner not in code)
@@ -151,7 +166,7 @@ def _nearest(inquiry: Inquiry, package: "Package", symbol: Symbol) -> list[tuple
             found := members or _defined(package, snapshot, Symbol((), name))
         ):
             prior = _PRIORS[APART] ** (
-                bool(owner and not members) + package.exposure.of(found[0].chunk.file.path) / 4
+                bool(owner and not members) + package.exposure.of(found[0].chunk.file.path, found[0].name) / 4
             )
             near.append((likeness * prior, likeness, found[0]))
     near.sort(key=lambda each: -each[0])
@@ -173,7 +188,7 @@ def _defined(package: "Package", snapshot: Snapshot, symbol: Symbol) -> list[Nam
     def likelihood(each: Named) -> tuple[object, ...]:
         path = each.chunk.file.path
         return (
-            package.exposure.of(path),
+            package.exposure.of(path, each.name),
             each.name.count("."),
             not is_declaration(path),
             path.count("/"),
@@ -213,7 +228,7 @@ def _sections(snapshot: Snapshot) -> dict[str, list[tuple[str, int]]]:
 
 def _symbols_in(package: "Package", text: str) -> Iterator[Symbol]:
     whole = re.fullmatch(rf"\s*`?({_NAME}(?:(?:\.|::){_NAME})*)(?:\(\))?`?\s*", text)
-    written = [whole[1]] if whole else _WRITTEN_AS_CODE.findall(text)
+    written = [whole[1]] if whole else _WRITTEN_AS_CODE.findall(text[:_READ_CHARS])
     own = [each for each in dict.fromkeys(written) if whole or each.lower() != package.installed.name.lower()]
     return map(Symbol.parse, own[: 2 * _MOST_NAMED])
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import cached_property, partial
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from indexer.analysis.model import ChunkKind
-from indexer.api import Deadline, Findings, KartotekaError, Role, requests
+from indexer.api import Deadline, KartotekaError, Role, requests
 from indexer.engine.package_finding import Finder
 from indexer.engine.paths import split_place
 from indexer.engine.source import Source
@@ -180,12 +180,15 @@ class Package:
     def why_not(self, path: str) -> str | None:
         return None
 
-    def answered(self) -> Findings:
-        """What every answer says of it. The next call on its symbols will find them parsed."""
+    def answered(self, note: Callable[..., None]) -> None:
+        """Notes what every answer says of it. The next call on its symbols will find them parsed."""
         if self._parses_ahead and isinstance(self._request, _OF_SYMBOLS):
             self._index.parse_ahead()
-        findings: Findings = {"package": [self.installed.name, self.installed.version]}
-        return findings | ({"other_packages": [self._others]} if self._others else {})
+        note("package", self.installed.name, self.installed.version)
+        if self.installed.is_bare:
+            note("editable_elsewhere")
+        if self._others:
+            note("other_packages", self._others)
 
 
 def _has_word(snapshot: Snapshot, word: str) -> bool:

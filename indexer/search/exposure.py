@@ -3,21 +3,22 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 
-from indexer.sources.packages.copies import module_of
+from indexer.sources.packages.copies import is_script, module_of
 from indexer.sources.packages.model import table
 from indexer.store.snapshot import File, Snapshot
 
 EXPORTED, REACHED, APART = range(3)
 
 _RELATIVE = re.compile(
-    rb"""(?:(?P<whole>\bexport\s+(?:type\s+)?(?:\*|\{[^{}]*\})\s*from\s*"""
-    rb"""|(?:exports =|__exportStar\()\s*require\()"""
-    rb"""|\bfrom\s*|\brequire\()["'](?P<path>\.\.?(?:/[^"'\n]*)?)["']"""
+    rb"""(?:(?P<whole>\bexport\s+(?:type\s+)?\*\s*from\s*|(?:exports =|__exportStar\()\s*require\()"""
+    rb"""|\bexport\s+(?:type\s+)?\{(?P<names>[^{}]*)\}\s*from\s*|\bfrom\s*|\brequire\()"""
+    rb"""["'](?P<path>\.\.?(?:/[^"'\n]*)?)["']"""
 )
 _ENTRY_FIELDS = ("types", "typings", "module", "main")
+_BY_NAME = 0.5  # of a module whose names are exported one by one
 
 
 class Exposure:
@@ -25,39 +26,52 @@ class Exposure:
 
     def __init__(self, snapshot: Snapshot, ecosystem: str, inner: str) -> None:
         self._ecosystem, self._inner = ecosystem, inner.lower()
-        self._scripts = _scripts(snapshot, inner) if ecosystem == "npm" else {}
+        self._scripts: dict[str, float] = {}  # by `module_of`
+        self._names: set[str] = set()
+        if ecosystem == "npm":
+            self._follow(snapshot, inner)
 
-    def of(self, path: str) -> int:
+    def of(self, path: str, name: str) -> int:
+        """Of a definition, by its qualified name."""
         if self._ecosystem == "npm":
-            return self._scripts.get(module_of(path), APART) if self._scripts else EXPORTED
+            standing = self._scripts.get(module_of(path), APART) if self._scripts else EXPORTED
+            if standing == _BY_NAME:
+                return EXPORTED if name.partition(".")[0] in self._names else REACHED
+            return int(standing)
         if self._ecosystem == "go":
             folder = posixpath.dirname(path).lower()
             return EXPORTED if folder == self._inner else APART if "/internal/" in f"/{folder}/" else REACHED
         module = module_of(path).removeprefix("src/").removesuffix(".rs").lower()
         return EXPORTED if not self._inner or f"{module}/".startswith(f"{self._inner}/") else APART
 
+    def _follow(self, snapshot: Snapshot, inner: str) -> None:
+        """From the entry through its exports. What it only imports, or exports as a namespace, is reached."""
+        files: dict[str, list[File]] = {}
+        for file in snapshot.files():
+            files.setdefault(module_of(file.path), []).append(file)
+        waiting: list[tuple[str, float]] = [
+            (_module_at(path, files), EXPORTED) for path in _entries(snapshot, inner)
+        ]
+        while waiting:
+            module, standing = waiting.pop()
+            if module not in files or standing >= self._scripts.get(module, APART):
+                continue
+            self._scripts[module] = standing
+            for file, each in (
+                (own, match) for own in files[module] for match in _RELATIVE.finditer(own.text())
+            ):
+                path = posixpath.join(posixpath.dirname(file.path), each["path"].decode())
+                step = EXPORTED if each["whole"] else _BY_NAME if each["names"] else REACHED
+                waiting.append((_module_at(path, files), max(standing, step)))
+                if each["names"] and standing == EXPORTED:
+                    self._names.update(re.findall(r"[\w$]+", each["names"].decode()))
 
-def _scripts(snapshot: Snapshot, inner: str) -> dict[str, int]:
-    """By `module_of`: what the entry exports, and what it only imports or exports as a namespace."""
-    files: dict[str, list[File]] = {}
-    for file in snapshot.files():
-        files.setdefault(module_of(file.path), []).append(file)
-    waiting = [(_module_at(path), EXPORTED) for path in _entries(snapshot, inner)]
-    found: dict[str, int] = {}
-    while waiting:
-        module, standing = waiting.pop()
-        if module in files and standing < found.get(module, APART):
-            found[module] = standing
-            for file in files[module]:
-                for each in _RELATIVE.finditer(file.text()):
-                    path = posixpath.join(posixpath.dirname(file.path), each["path"].decode(errors="replace"))
-                    waiting.append((_module_at(path), standing if each["whole"] else REACHED))
-    return found
 
-
-def _module_at(specifier: str) -> str:
+def _module_at(specifier: str, known: Container[str]) -> str:
+    """As Node has it: the file, the file with an ending, or the folder's index."""
     path = posixpath.normpath(specifier)
-    return module_of(path if re.search(r"\.[cm]?[jt]sx?$", path) else posixpath.normpath(f"{path}/index.js"))
+    paths = [path] if is_script(path) else [f"{path}.js", posixpath.normpath(f"{path}/index.js")]
+    return next((module for module in map(module_of, paths) if module in known), "")
 
 
 def _entries(snapshot: Snapshot, inner: str) -> Iterator[str]:

@@ -17,7 +17,7 @@ _ADVICE = {
         "- To find code by what it does, call `search_code`. For a name's definition and callers, call",
         "  `find_symbol_usages`.",
         "- Rather than read a whole file, call `get_file_outline`, or `read_file_snippet` with a `symbol`.",
-        "- For a library's API at the installed version, add `package` to any of these.",
+        "- For a library's API at the installed version, give any of these tools its name as package.",
     ],
     "docs": [
         "- For a question that the documentation may answer, call `get_doc_context`, and cite its sources."

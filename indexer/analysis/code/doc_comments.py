@@ -22,6 +22,7 @@ _COMMENT_MARK = re.compile(r"^[ \t]*(?:/\*[*!]?|//[/!]?|\*(?!/)|#:?|--+)|[ \t]*\
 _DIRECTIVE = re.compile(r"\s*(?:go:|nolint|@__\w+__|#__\w+__|eslint|@ts-|type: |noqa|pylint:|fmt: )")
 _QUOTED = re.compile(r"""[rRuU]?("{3}|'{3}|"|')(.*)\1""", re.DOTALL)
 _BEFORE_DOCSTRING = re.compile(rb"[ \t]*:?(?:\s|#[^\n]*)*+")
+_ALIAS = re.compile(rb"[{,]\s*(?:type )?([\w$]+) as (\w{2,})\s*(?=[,}])")
 _MODULE_IN_QUOTES = re.compile(r"^.*[/@-][^.]*\.")
 
 
@@ -44,6 +45,8 @@ class _Source:
         self._starts = [0, *(each.end() for each in re.finditer(b"\n", text))]
         self._span_starts = [span.start for span in self._outline.spans]
         self._is_stub = path.endswith((".pyi", ".d.ts", ".d.mts", ".d.cts"))
+        # A reserved word is exported as `_enum as enum`, and a bundler renames a clash to `parse$1`.
+        self._aliases = {old.decode(): new.decode() for old, new in _ALIAS.findall(text) if new in old}
         self._named = {each.name: each for each in self._outline.definitions}
 
     def entries(self) -> Iterator[Entry]:
@@ -82,12 +85,13 @@ class _Source:
             if maker := self._named.get(f"{definition.name}.__init__"):
                 own = self._code(maker, self._signature_end(maker))
                 signature += [(f"    {line}", number) for line, number in own]
-        return Entry(_MODULE_IN_QUOTES.sub("", definition.name), definition.line, signature, text)
+        name = self._aliases.get(definition.name) or _MODULE_IN_QUOTES.sub("", definition.name)
+        return Entry(name, definition.line, signature, text)
 
     def _is_private(self, definition: Definition) -> bool:
         if self._language == "go":
             return not all(each[:1].isupper() for each in definition.name.split("."))
-        name = definition.name.rpartition(".")[2]
+        name = self._aliases.get(definition.name) or definition.name.rpartition(".")[2]
         is_marked = name.startswith(("_", "#", "~")) and not (name.endswith("__") and name[:2] == "__")
         return is_marked or b"private " in self._before(definition)
 

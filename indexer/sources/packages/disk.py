@@ -24,6 +24,7 @@ Stamps = dict[str, int]
 ABSENT, UNSETTLED = 0, -1  # no stamp is either
 SITES = ("site-packages", "dist-packages")
 _STORES = frozenset({*SITES, "node_modules"})
+_MANIFESTS = frozenset({"package.json", "go.mod", "Cargo.toml", "pyproject.toml", "setup.py", "setup.cfg"})
 _LARGEST_MANIFEST = 16 * 2**20
 
 
@@ -132,16 +133,26 @@ class Disk:
             return None
         if self.is_in_store(real):
             return Part(real, prefix)
-        is_open = not self.root_of(real) or self.project.shows(real)
+        is_open = (
+            self.project.shows(real) if self.root_of(real) else not _MANIFESTS.isdisjoint(self.names(real))
+        )
         return Part(real, prefix, is_checkout=True) if is_open else None
 
     def stored(self, store: Path, path: str) -> Part | None:
         """In a cache or in `vendor`, as far as no link leads out of that."""
         if not (folder := self.below(store, path)) or not self.names(folder):
             return None
-        above = self.real(store if store in self.project.granted else store.parent)
-        plain = above and (above if store in self.project.granted else above / store.name) / path
-        return Part(plain) if plain and self.real(folder) == plain else self.part(folder)
+        is_cache = store in self.project.granted
+        above = store if is_cache else (parent := self.real(store.parent)) and parent / store.name
+        if not above or self.real(folder) != (plain := above / path):
+            return self.part(folder)
+        # A folder of --packages-in may hold working trees too, and even a root.
+        is_around_root = (root := self.root_of(plain)) is not None and root.is_relative_to(store)
+        return (
+            self.part(folder)
+            if is_around_root or (is_cache and ".git" in self.names(folder))
+            else Part(plain)
+        )
 
     def note(self, real: Path) -> bool:
         """Takes its stamp before it is read, so that the stamp is never newer than what was seen."""

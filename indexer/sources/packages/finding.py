@@ -13,7 +13,9 @@ from indexer.sources.worktree.sandbox import shown
 _FINDERS = {"pypi": python.find, "npm": npm.find, "go": go.find, "cargo": rust.find}
 _MOST_NAMED = 5
 _SHORTEST_PART = 3
-GRANT = "--packages-in (KARTOTEKA_PACKAGES_IN) admits others; `kartoteka install` prints the flag to add."
+GRANT = (
+    "--packages-in (KARTOTEKA_PACKAGES_IN) admits other folders; `kartoteka install` prints the flag to add."
+)
 
 
 class Choice(NamedTuple):
@@ -34,10 +36,8 @@ def why_not_found(disk: Disk, asked: Asked) -> KartotekaError:
     if every := _every(disk, asked):
         versions = ", ".join(list(dict.fromkeys(each.version for each in every))[:_MOST_NAMED])
         cause = f"{every[0].name} is not installed at {asked.version}. Installed: {versions}."
-    elif required := [*go.wanted(disk, asked), *rust.wanted(disk, asked)]:
-        cause = (
-            f"The project requires {required[0]}, but its source is in no folder that may be read. {GRANT}"
-        )
+    elif required := [*npm.wanted(disk, asked), *go.wanted(disk, asked), *rust.wanted(disk, asked)]:
+        cause = f"The project requires {required[0]}, but it is not installed inside the root. {GRANT}"
     elif not (
         names := sorted({shown(name) for each in (python, npm, go, rust) for name in each.names(disk)})
     ):

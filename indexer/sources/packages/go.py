@@ -8,8 +8,7 @@ from typing import NamedTuple
 from indexer.sources.packages.disk import Disk
 from indexer.sources.packages.model import DECLARED, INDIRECT, Asked, Installed, Part, word
 
-_DIRECTIVE = re.compile(r"^[ \t]*(require|replace|use)\b[ \t]*(?:\((.*?)^[ \t]*\)|([^\n]*))", re.M | re.S)
-_WORD = re.compile(r'"([^"]*)"|`([^`]*)`|(\S+)')
+_WORD = re.compile(r'"([^"]*)"|`([^`]*)`|([()]|[^\s()]+)')
 _MAJOR = re.compile(r"[/.]v\d+$")
 
 
@@ -58,10 +57,14 @@ def _requirements(disk: Disk) -> Iterator[_Required]:
 
 
 def _directives(text: str, verb: str) -> Iterator[tuple[list[str], str]]:
-    for found, block, single in _DIRECTIVE.findall(text):
-        for line in (block or single).split("\n") if found == verb else ():
-            code, _, comment = line.partition("//")
-            yield ["".join(each) for each in _WORD.findall(code)], comment
+    """The words and the comment of each, be it on a line of its own or in a block."""
+    block: list[str] = []
+    for code, _, comment in (line.partition("//") for line in text.split("\n")):
+        words = ["".join(each) for each in _WORD.findall(code)]
+        if words[-1:] in (["("], [")"]):
+            block = words[:1] if words[-1] == "(" else []
+        elif (words := block + words)[:1] == [verb] and words[1:]:
+            yield words[1:], comment
 
 
 def _installed(disk: Disk, required: _Required, inner: str) -> Installed | None:
@@ -92,7 +95,7 @@ def _replacement(disk: Disk, required: _Required, workspaces: list[Path]) -> tup
 def _in_workspace(disk: Disk, module: str, workspaces: list[Path]) -> Part | None:
     for folder in workspaces:
         for words, _ in _directives(disk.text(folder, "go.work"), "use"):
-            part = disk.part(folder / words[0]) if words else None
+            part = disk.part(folder / words[0])
             if part and re.search(
                 rf'(?m)^module\s+"?{re.escape(module)}"?\s', disk.text(part.folder, "go.mod")
             ):

@@ -62,6 +62,7 @@ class Installed:
     rank: tuple[int, ...]  # the lowest is chosen
     inner: str = ""  # the module or subpath that the name goes on to, with "/"
     texts: Mapping[str, str] = field(default_factory=dict)  # files that are made of its metadata
+    is_bare: bool = False  # it is an editable install, and its source may not be read
 
     @property
     def label(self) -> str:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from indexer.sources.packages.disk import Disk
 from indexer.sources.packages.model import (
@@ -34,6 +35,12 @@ def names(disk: Disk) -> Iterator[str]:
             yield from (each[: each.find("@", 1)].replace("+", "/") for each in held)
 
 
+def wanted(disk: Disk, asked: Asked) -> list[str]:
+    """What the project requires under this name, be it on disk or not."""
+    declared = (_declared(disk.json(folder, _MANIFEST)) for folder in disk.holding(_MANIFEST))
+    return [f"{asked.name} {word(each[asked.name])}" for each in declared if asked.name in each]
+
+
 def find(disk: Disk, asked: Asked) -> Iterator[Installed]:
     steps = asked.name.split("/")
     count = 2 if asked.name.startswith("@") else 1
@@ -49,7 +56,7 @@ def _places(disk: Disk, name: str) -> Iterator[tuple[Path, str, tuple[int, ...],
     """Each with its node_modules, its name there, its rank, and the folder that it is imported from."""
     for number, folder in enumerate(disk.holding(_MANIFEST)):
         manifest = disk.json(folder, _MANIFEST)
-        declared = {key: value for kind in _DEPENDENCIES for key, value in table(manifest.get(kind)).items()}
+        declared = _declared(manifest)
         aliases = [key for key, value in declared.items() if word(value).startswith(f"npm:{name}@")]
         for own in [name] * (name in declared) + aliases:
             if modules := _resolved(disk, folder, own):
@@ -60,6 +67,10 @@ def _places(disk: Disk, name: str) -> Iterator[tuple[Path, str, tuple[int, ...],
         yield modules, name, (PRESENT, 0, number), modules.parent
         for inner in _nested(disk, modules, name):
             yield inner, name, (INDIRECT, 1, 0), inner.parent
+
+
+def _declared(manifest: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for kind in _DEPENDENCIES for key, value in table(manifest.get(kind)).items()}
 
 
 def _resolved(disk: Disk, folder: Path, name: str) -> Path | None:

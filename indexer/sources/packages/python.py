@@ -1,10 +1,10 @@
 """Python distributions, by their own name or that of a module in them."""
 
-import csv
 import posixpath
 import re
 import textwrap
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -100,9 +100,10 @@ class _Distribution:
         for other in every if stubs else ():
             if other is not self and any(map(other.has, self._stubbed(stubs, parts[0]))):
                 parts.append(other._part())
+        is_bare = not self._checkout and bool(self._editable_url)
         texts = {} if self._checkout else _texts(head, fields, body)
         version = word(fields.get("Version", "").strip())
-        return Installed("pypi", name, version, tuple(parts), self._site.rank, inner, texts)
+        return Installed("pypi", name, version, tuple(parts), self._site.rank, inner, texts, is_bare)
 
     def _stubbed(self, stubs: list[str], own: Part) -> Iterator[str]:
         """In a namespace, only the stubs of its own folders."""
@@ -128,7 +129,7 @@ class _Distribution:
         rows = self._listed.split("\n")
         self._disk.note(self._info / "RECORD")
         if self._record:
-            rows = [next(csv.reader([row]))[0] if row[:1] == '"' else row.rsplit(",", 2)[0] for row in rows]
+            rows = [row.rsplit(",", 2)[0].strip('"') for row in rows]
         else:
             rows += [f"{row}.py" for row in rows]
         paths = (posixpath.normpath(row.replace("\\", "/")) for row in rows if row)
@@ -161,16 +162,17 @@ class _Distribution:
         disk, info = self._disk, self._info
         if info.suffix == ".egg-link":
             return disk.part(info.parent / disk.text(info.parent, info.name).partition("\n")[0].strip())
-        if "/direct_url.json" not in self._record or '"editable"' not in self._read("direct_url.json"):
-            return None
-        direct = disk.json(info, "direct_url.json")
-        url = direct.get("url")
-        if table(direct.get("dir_info")).get("editable") and isinstance(url, str) and url.startswith("file:"):
-            try:
-                return disk.part(Path(plain_path(url)))
-            except KartotekaError:
-                return None
+        with suppress(KartotekaError):
+            return disk.part(Path(plain_path(url))) if (url := self._editable_url) else None
         return None
+
+    @cached_property
+    def _editable_url(self) -> str:
+        if "/direct_url.json" not in self._record or '"editable"' not in self._read("direct_url.json"):
+            return ""
+        direct = self._disk.json(self._info, "direct_url.json")
+        url, is_editable = str(direct.get("url")), table(direct.get("dir_info")).get("editable")
+        return url if is_editable and url.startswith("file:") else ""
 
 
 def _texts(head: str, fields: dict[str, str], body: str) -> dict[str, str]:

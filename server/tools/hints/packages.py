@@ -3,6 +3,8 @@
 HINTS = {
     # An envelope has it as `data.package` instead.
     "package": "From {} {}.",
+    "editable_elsewhere": "It is an editable install, and only its metadata is here: its source is ignored, "
+    "or needs --packages-in.",
     "other_packages": "Also installed: {}.",
     "near_in_package": "{} has no {}. Nearest: {}.",
     "real_name": "{} has no {}; this is for {}.",

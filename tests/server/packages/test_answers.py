@@ -117,6 +117,10 @@ def test_a_near_miss_leads_to_the_real_name_and_its_signature(project):
         "aclose(self) in Client"
         in project.error("read_file_snippet", package="webby", symbol="Client.close")["message"]
     )
+    assert (
+        "send, aclose"
+        in project.error("read_file_snippet", package="webby", symbol="Client.fetch")["message"]
+    )
 
 
 def test_copies_are_searched_by_text_and_by_path_but_repeat_no_definition(project):
@@ -137,10 +141,15 @@ def test_the_entry_point_and_a_subpath_choose_among_namesakes(local, root):
         f"{each}/types.js": f"export function text() {{ return '{each}' }}\n" for each in ("v3", "v4")
     }
     entries = {"index.js": "export * from './v4/types.js'\n", "v3/index.js": "export * from './types'\n"}
+    versions["v4/types.js"] += "function _enum(values) {}\nexport { _enum as enum }\n"
+    entries["index.js"] += "export { other } from './a.js'\n"
+    entries["a.js"] = "export function text() {\n}\nexport function other() {}\n"
     npm(root / "node_modules/zed", "zed", "4.0.0", versions | entries)
     project = local(root)
     assert project.data("read_file_snippet", package="zed", symbol="z.text")["file"] == "v4/types.js"
     assert project.data("read_file_snippet", package="zed/v3", symbol="text")["file"] == "v3/types.js"
+    assert "_enum(values)" in project.data("read_file_snippet", package="zed", symbol="z.enum")["content"]
+    assert "_enum(values)" in project.data("get_doc_context", package="zed", topic="z.enum")["content"]
 
 
 def test_a_name_that_the_project_imports_tells_its_package(project, root):

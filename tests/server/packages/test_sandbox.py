@@ -70,6 +70,7 @@ def test_nothing_in_a_project_leads_outside(local, root):
         assert project.error("list_project_files", package=package)["code"] == "invalid_argument"
     for path in ("../../../outside/a.py", str(outside / "a.py"), "lib/a.py"):
         assert SECRET not in json.dumps(project.error("read_file_snippet", package="fields", path=path))
+    assert "--packages-in" in project.data("list_project_files", package="edited")["hint"]
     granted = local(root, packages_in=[str(outside)])
     assert all(SECRET in told(granted, package) for package in ("edited", "far", "linked", "a.io/m", "crate"))
 
@@ -138,6 +139,13 @@ def test_a_page_that_is_made_private_leaves_the_package_at_once(local, root):
     assert files(project, "site") == ["package.json"]
     write(root, {"kartoteka.json": json.dumps({"version": 1, "private": ["**/index.js"]})})
     assert files(project, "plain") == ["package.json"]
+
+
+def test_a_root_is_no_crate_of_the_folder_above_it(local, tmp_path):
+    root = tmp_path.resolve() / "app-1.0"
+    lock = '[[package]]\nname = "app"\nversion = "1.0"\nsource = "registry+r"\n'
+    write(root, {"Cargo.lock": lock, ".gitignore": "*.log\n", "a.log": SECRET})
+    assert SECRET not in told(local(root, packages_in=[str(tmp_path)]), "app")
 
 
 def test_a_checkout_outside_the_root_keeps_its_own_notes_and_ignored_files(local, root):
