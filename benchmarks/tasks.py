@@ -3,8 +3,9 @@
     python -m benchmarks.tasks DATA TREES [--only N]... [--show] [--scratch DIR]
 
 DATA holds tasks.json, a list of `{project, version, task, right_answer, ripgrep, ripgrep_characters}`. TREES
-holds each project at that version, in a folder named after it or its owner. The calls in `task_calls.json`
-go through MCP, and their whole text counts. Exits 1 if a fact is missing or ripgrep does better in all.
+holds each project at that version, in a folder named after it or its owner: miniflux with its history, and
+umami with date-fns-tz 1.3.8 in node_modules. The calls in `task_calls.json` go through MCP, and their whole
+text counts. Exits 1 if a fact is missing, or if the calls or characters in all miss their target.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.wire import Kartoteka
 
+TARGET_SHARE = 0.6  # of ripgrep's characters
 _PLACE = re.compile(r"(\S+):(\d+(?:,\d+)*)")
 
 
@@ -31,6 +33,10 @@ class Outcome(NamedTuple):
 
     def __str__(self) -> str:
         return "{:>5}{:>8,}{:>8}{:>8,}".format(*self)
+
+
+def total_of(outcomes: list[Outcome]) -> Outcome:
+    return Outcome(*map(sum, zip(*outcomes, strict=True)))
 
 
 def places(value: Any, file: str = "") -> Iterator[tuple[str, int]]:
@@ -88,9 +94,7 @@ def main() -> int:
             if options.only and number not in options.only:
                 continue
             title = f"{number:>2} {task['task'][:59]:<61}"
-            if not (script := scripts.get(str(number))):
-                print(f"{title}not replayed")
-                continue
+            script = scripts[str(number)]
             if (tree := tree_of(options.trees, task["project"])) not in servers:
                 servers[tree] = stack.enter_context(Kartoteka(tree, scratch, answers="compact"))
                 servers[tree].wait_ready()
@@ -102,11 +106,12 @@ def main() -> int:
             right &= not faults
             print(f"{title}{outcome}   {'WRONG: ' + '; '.join(faults) if faults else 'right'}", flush=True)
     for needs, outcomes in groups.items():
-        total = Outcome(*map(sum, zip(*outcomes, strict=True)))
-        better = total.calls <= total.their_calls and total.characters < total.their_characters
-        right &= better or bool(options.only)
-        print(f"{f'{len(outcomes)} tasks that need {needs}':<64}{total}{'' if better else '   MISSED'}")
-    return 0 if right else 1
+        print(f"{f'{len(outcomes)} tasks that need {needs}':<64}{total_of(outcomes)}")
+    total = total_of([each for outcomes in groups.values() for each in outcomes])
+    share = total.characters / total.their_characters
+    better = total.calls < total.their_calls and share <= TARGET_SHARE
+    print(f"{'In all':<64}{total}   {share:.3f} of the characters{'' if better else '; MISSED'}")
+    return 0 if right and (better or options.only) else 1
 
 
 if __name__ == "__main__":
