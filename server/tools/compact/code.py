@@ -75,7 +75,12 @@ def _symbol(row: SymbolRow) -> str:
 
 
 def _overview(result: Overview) -> Data:
-    folders = {row["path"]: folder_summary(row) for row in result["folders"]}
+    """A folder's languages are told where they differ from those of the listed folder around it."""
+    languages, folders = {row["path"]: row["languages"] for row in result["folders"]}, {}
+    for row in result["folders"]:
+        around = [path for path in languages if row["path"].startswith(path) and path != row["path"]]
+        is_same = around and languages[max(around, key=len)] == row["languages"]
+        folders[row["path"]] = folder_summary({**row, "languages": []} if is_same else row)
     return {name: value for name, value in {**result, "folders": folders}.items() if value}
 
 

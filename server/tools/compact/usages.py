@@ -1,6 +1,7 @@
 """The compact form of `find_symbol_usages`."""
 
 import re
+from pathlib import PurePosixPath
 
 from indexer.api.results import DefinitionRow, SymbolUsages, UsageRow
 from server.tools.compact.lines import Data, by_file, labelled, numbered, span, without
@@ -27,7 +28,8 @@ def _definition(row: DefinitionRow) -> tuple[str, str]:
 
 def _usage(row: UsageRow, shared: str | None) -> tuple[str, str]:
     is_possible = row["certainty"] == "possible" and row["kind"] not in _MENTIONS
-    within = row["within"] or ""
+    # In Java and its kin, a file is named after the type that holds all else.
+    within = (row["within"] or "").removeprefix(f"{PurePosixPath(row['file']).stem}.")
     if row["kind"] in _DEFINING:
         within = _unsaid(within, row["content"])
     words = ["possible" * is_possible, row["kind"] * (not shared), within and f"in {within}"]

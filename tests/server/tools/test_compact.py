@@ -258,3 +258,9 @@ def test_a_definitions_line_is_not_labelled_with_what_it_spells(compact):
             ]
         },
     }
+
+
+def test_a_usage_is_not_labelled_with_the_type_that_names_its_file(compact):
+    tools = compact({"Cart.java": "class Cart {\n  void add() {}\n  void fill() { add(); }\n}\n"})
+    found = tools.data("find_symbol_usages", symbol="Cart.add")["usages"]["Cart.java"]
+    assert found[1] == "3: void fill() { add(); }  [call in fill]"
