@@ -168,6 +168,12 @@ class Workspace:
         """The rule that keeps a path out of the index, if there is one."""
         return self._writer.call(partial(self._disk.tree.why, path)) if self._writer.begun else None
 
+    def admits(self, paths: Sequence[str]) -> list[bool]:
+        """For each path, whether no rule would keep a file there out of the index."""
+        if not (paths and self._writer.begun):
+            return [False] * len(paths)
+        return self._writer.call(lambda: [self._disk.tree.why(path) is None for path in paths])
+
     @property
     def building(self) -> bool:
         return self._writer.health.building
