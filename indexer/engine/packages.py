@@ -185,6 +185,8 @@ class Package:
         if self._parses_ahead and isinstance(self._request, _OF_SYMBOLS):
             self._index.parse_ahead()
         note("package", self.installed.name, self.installed.version)
+        if not self.installed.version:
+            note("no_version")
         if self.installed.is_bare:
             note("editable_elsewhere")
         if self._others:

@@ -180,7 +180,7 @@ class _Unhurried(Workers):
 
 
 def _packed(name: str, records: list[FileRecord], layer: Layer) -> bytes:
-    return build_files(name, records)
+    return build_files(name, records, tier=_TIERS[layer])
 
 
 def _groups(records: Sequence[FileRecord]) -> Iterator[tuple[Layer, list[FileRecord]]]:

@@ -21,7 +21,7 @@ from indexer.sources.packages.model import Installed
 from indexer.sources.worktree.reading import FileRecord
 
 MOST_OPEN = 16
-_THREADS = 4
+_THREADS = 3  # of each kind
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,10 @@ class Opened(NamedTuple):
 
 class OpenPackages:
     def __init__(self, options: IndexOptions, workers: Workers, watches: Watches) -> None:
-        self._options, self._tasks = options, ThreadPoolExecutor(_THREADS, "package")
-        self._means = Means(options.index_dir / "packages", workers, self._tasks)
+        # Apart, so that reading a small package never waits for the parsing of large ones.
+        self._tasks, parsing = (ThreadPoolExecutor(_THREADS, name) for name in ("package", "package-parse"))
+        self._options = options
+        self._means = Means(options.index_dir / "packages", workers, parsing)
         self._watches = watches
         self._opened: OrderedDict[Hashable, Future[Opened]] = OrderedDict()
         self._indexes: WeakValueDictionary[str, PackageIndex] = WeakValueDictionary()
@@ -89,7 +91,8 @@ class OpenPackages:
         return Opened(index, sentry)
 
     def close(self) -> None:
-        self._tasks.shutdown(wait=False, cancel_futures=True)
+        for tasks in (self._tasks, self._means.tasks):
+            tasks.shutdown(wait=False, cancel_futures=True)
         self._opened.clear()
 
 

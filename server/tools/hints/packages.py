@@ -5,6 +5,7 @@ HINTS = {
     "package": "From {} {}.",
     "editable_elsewhere": "It is an editable install, and only its metadata is here: its source is ignored, "
     "or needs --packages-in.",
+    "no_version": "Its manifest is faulty or names no version.",
     "other_packages": "Also installed: {}.",
     "near_in_package": "{} has no {}. Nearest: {}.",
     "real_name": "{} has no {}; this is for {}.",
