@@ -6,6 +6,7 @@ All that follows, from renames to counts, is made of these alone.
 import os
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import compress
 
 from indexer.api import KartotekaError
 from indexer.engine.inquiry import Inquiry
@@ -23,6 +24,7 @@ from indexer.store.snapshot import File, Snapshot
 from indexer.text.formats import may_be_document
 from kartoteka.system import is_real_folder, is_spelled_as_on_disk, names_in
 
+_BATCH_PATHS = 500  # that the writer judges in one turn
 _NO_REPOSITORY = "is not in a git repository, so there is no base to compare with. Start one with `git init`."
 _IGNORED = "is ignored by the git repository around it, so it has no history to compare with."
 
@@ -78,16 +80,22 @@ class Branch:
 
     def _deleted(self, comparison: Comparison) -> Iterator[Old]:
         """Those that the role would see if they were still there."""
-        workspace, absent, listed = self._workspace, list(comparison.absent()), cache(names_in)
-        paths = [old.path for old in absent]
-        hidden = workspace.access.hidden(paths) if self._is_reader else [False] * len(paths)
-        for old, is_hidden in zip(absent, hidden, strict=True):
+        absent, listed = list(comparison.absent()), cache(names_in)
+        if self._is_reader:
+            access = self._workspace.access
+            hidden, folders = access.hidden([old.path for old in absent]), access.folders_in_place
+            absent = [
+                old
+                for old, is_hidden in zip(absent, hidden, strict=True)
+                # A page that is gone must not differ from one that its front matter hides now.
+                if not (is_hidden or (old.path.startswith(folders) and may_be_document(old.path)))
+            ]
+        for first in range(0, len(absent), _BATCH_PATHS):
             self._inquiry.deadline.check()
-            if is_hidden or self._is_there(old.path, listed) or workspace.why_not(old.path):
-                continue
-            # A page that front matter hides now must not differ from one that is gone.
-            if not (may_be_document(old.path) and workspace.hides(self._inquiry.request.role, old.path)):
-                yield old
+            gone = [
+                old for old in absent[first : first + _BATCH_PATHS] if not self._is_there(old.path, listed)
+            ]
+            yield from compress(gone, self._workspace.admits([old.path for old in gone]))
 
     def _is_there(self, path: str, listed: Callable[[str, int], frozenset[str]]) -> bool:
         """As a file, or behind a link, where we do not look."""
@@ -99,12 +107,14 @@ class Branch:
         return False
 
     def _was_hidden(self, path: str) -> bool:
-        self._inquiry.deadline.check()
         return self._ignores.ignores(path) or (self._is_reader and self._access().hides(path))
 
     def _hidden_then(self, olds: list[Old]) -> set[Old]:
-        start = self._start
-        hidden = {old for old in olds if old.blob.mode == LINK or self._was_hidden(start + old.path)}
+        start, hidden = self._start, set()
+        for old in olds:
+            self._inquiry.deadline.check()
+            if old.blob.mode == LINK or self._was_hidden(start + old.path):
+                hidden.add(old)
         if not self._is_reader:
             return hidden
         pages = {old for old in olds if old not in hidden and self._access().has_drafts(start + old.path)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from indexer.api import KartotekaError
 from indexer.api.changes import Changes, GetChanges
@@ -40,6 +41,7 @@ def get_changes(inquiry: Inquiry, request: GetChanges) -> Changes:
         differences.sort(key=lambda each: file_key(path_of(each)))
         impact = Impact.of(inquiry, snapshot, differences, pager.stored[0] if pager.stored else [])
 
+    @cache
     def is_shown(file: File) -> bool:
         branch = branches.get(file.view.origin.prefix)
         return not (branch and branch.withholds(file))

@@ -37,15 +37,28 @@ def orphans(
     """The uses of definitions that are removed, or whose file is renamed."""
     by_root = defaultdict(list)
     for each, own in changes.items():
-        if each.old and (each.is_renamed or any(_is_lost(edit) for edit in own.edits)):
-            by_root[each.prefix].append((each.old, each))
-    for prefix, losers in by_root.items():
+        if each.is_renamed or not each.new or any(map(_is_lost, own.edits)):
+            by_root[each.prefix].append(each)
+    for losers in by_root.values():
         for first in range(0, len(losers), _BATCH_FILES):
-            batch = dict(losers[first : first + _BATCH_FILES])
-            if texts := {old: text for old, text in old_texts(batch, selection) if text}:
-                removals = Removals(resolver, prefix, texts)
-                for each in (each for old, each in batch.items() if old in texts):
-                    yield from _orphans_of(resolver, removals, each, changes[each])
+            batch = {each: changes[each] for each in losers[first : first + _BATCH_FILES]}
+            yield from _orphans_in(resolver, batch, selection)
+
+
+def _orphans_in(
+    resolver: Subtypes, batch: dict[Difference, Edits], selection: Selection
+) -> Iterator[Affected]:
+    """What is found is kept with the snapshot, for a call that goes on after another ran out of time."""
+    done: dict[Difference, list[Affected]] = resolver.sources.kept((orphans, *batch), dict)
+    removals = None
+    for each, own in batch.items():
+        if each not in done:
+            olds = (one.old for one in batch if one.old)
+            removals = removals or Removals(resolver, each.prefix, dict(old_texts(olds, selection)))
+            if not (each.old and removals.has(each.old)):
+                continue
+            done[each] = list(_orphans_of(resolver, removals, each, own))
+        yield from done[each]
 
 
 def _is_lost(edit: Edit) -> bool:

@@ -67,8 +67,12 @@ def known_edits(difference: Difference, selection: Selection) -> Edits | None:
 def edits_in(snapshot: Snapshot, batch: Sequence[Difference], selection: Selection) -> Iterator[Edits]:
     """The files are of one root."""
     texts = dict(old_texts((each.old for each in batch if each.old), selection))
-    olds = old_view(snapshot, batch[0].prefix, {old: text for old, text in texts.items() if text})
-    files = [each.new for each in batch if each.new and each.new.size]
+    # One that is only renamed, or has a new mode, needs no parsing.
+    same = {each for each in batch if each.old and each.new and texts.get(each.old) == each.new.text()}
+    rest = [each for each in batch if each not in same]
+    wanted = {each.old: text for each in rest if each.old and (text := texts.get(each.old))}
+    olds = old_view(snapshot, batch[0].prefix, wanted)
+    files = [each.new for each in rest if each.new and each.new.size]
     news = dict(zip(files, snapshot.structures("code", files), strict=True))
     for each in batch:
         Deadline.current().check()

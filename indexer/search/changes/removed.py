@@ -47,9 +47,9 @@ class _WithThePast(Sources):
 class Removals:
     """Of the files of one root that have lost definitions."""
 
-    def __init__(self, today: Subtypes, prefix: str, texts: Mapping[Old, bytes]) -> None:
+    def __init__(self, today: Subtypes, prefix: str, texts: Mapping[Old, bytes | None]) -> None:
         self._today, snapshot = today, today.sources.snapshot
-        self._olds = old_view(snapshot, prefix, texts)
+        self._olds = old_view(snapshot, prefix, {old: text for old, text in texts.items() if text})
         packed = dict(self._olds.values())
 
         def analyse(kind: ChunkKind, files: Sequence[File]) -> list[bytes]:
@@ -57,10 +57,13 @@ class Removals:
             return [packed[file] if file in packed else next(others) for file in files]
 
         # The base's view comes first, so that an import of one of its paths leads there.
-        self._view = next(iter(packed)).view
-        both = Snapshot([self._view, *snapshot.views], [], analyse)
+        self._views = {file.view for file in packed}
+        both = Snapshot([*self._views, *snapshot.views], [], analyse)
         self._resolver = Subtypes(both)
         self._resolver.sources = _WithThePast(both, {file.path: file for file in packed})
+
+    def has(self, old: Old) -> bool:
+        return old in self._olds
 
     def outline(self, old: Old) -> FileOutline:
         return FileOutline(self._resolver.sources.snapshot, *self._olds[old])
@@ -68,7 +71,7 @@ class Removals:
     def uses(self, old: Old, definitions: list[Definition]) -> Iterator[tuple[Reference, bool]]:
         """Each with whether it has found another definition, as by a re-export or in a base class."""
         uses = Uses(self._resolver, target_for(self._resolver, self.outline(old), definitions))
-        for each in uses.resolved((file for file in uses.files(None) if file.view is not self._view), None):
+        for each in uses.resolved((file for file in uses.files(None) if file.view not in self._views), None):
             yield each, self._resolves_today(each)
 
     def _resolves_today(self, reference: Reference) -> bool:

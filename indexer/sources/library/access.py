@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import compress
 from pathlib import Path
 from typing import Literal
@@ -13,7 +13,7 @@ from indexer.sources.library.discovery import Discovery
 from indexer.sources.library.in_place import InPlaceLibrary
 from indexer.sources.library.library import CORPUS, Library
 from indexer.sources.library.manifest import Row
-from indexer.sources.library.record import IN_PLACE, LibraryRecord
+from indexer.sources.library.record import IN_PLACE, LibraryRecord, record_name, record_names
 from indexer.sources.library.rules import ANY_PAGE, RULES
 
 Role = Literal["reader", "editor"]
@@ -138,9 +138,10 @@ class Access:
         """Of the files that manifests hide and that have other names, be they indexed or not."""
         return [inode for library in self._with_manifests for inode in library.private_inodes()]
 
-    def remembers(self, folder: Path) -> bool:
-        """Whether it is recorded as a library of either kind. It need not exist any more."""
-        return any(LibraryRecord(folder, self._stores, ending).read() for ending in ("", IN_PLACE))
+    def recorded(self) -> Callable[[str], bool]:
+        """Tells whether a real folder is recorded as a library of either kind. It need not exist any more."""
+        names = {name.removesuffix(IN_PLACE) for name in record_names(self._stores)}
+        return lambda folder: bool(names) and record_name(os.path.normpath(folder), "") in names
 
     def may_hide(self, path: str) -> bool:
         """For a path that the index lacks, so that its front matter is not known."""

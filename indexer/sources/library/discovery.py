@@ -1,6 +1,5 @@
 """Finding the libraries in place that lie in a root or above it."""
 
-import contextlib
 import os
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from indexer.sources.library import arrival, history
 from indexer.sources.library.in_place import InPlaceLibrary
 from indexer.sources.library.leftovers import is_rules_or_copy
-from indexer.sources.library.record import IN_PLACE, record_name
+from indexer.sources.library.record import IN_PLACE, record_name, record_names
 from indexer.sources.library.rules import RULES
 from indexer.sources.worktree.git import GitLayout, layout_around, layout_at
 
@@ -62,10 +61,7 @@ class Discovery:
         )
 
     def _marked(self, folders: Iterable[str]) -> list[Path]:
-        recorded = set()
-        for store in self._stores:
-            with contextlib.suppress(OSError):
-                recorded |= {name for name in os.listdir(store) if name.endswith(IN_PLACE)}
+        recorded = {name for name in record_names(self._stores) if name.endswith(IN_PLACE)}
         return [
             Path(folder)
             for folder in folders

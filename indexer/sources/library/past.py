@@ -46,7 +46,7 @@ def was_draft(path: str, text: bytes | None) -> bool:
 
 class PastAccess:
     def __init__(self, past: Past, access: Access) -> None:
-        self._past, self._access = past, access
+        self._past, self._is_recorded = past, access.recorded()
         libraries = access.libraries
         self._in_place_now = {each.prefix for each in libraries if isinstance(each, InPlaceLibrary)}
         self._manifests_now = {
@@ -80,7 +80,7 @@ class PastAccess:
         if found or folder in self._in_place_now or folder in self._manifests_now:
             return found
         # Its rules were not in git, and have gone with the folder.
-        return [_closed] if self._access.remembers(Path(folder)) else []
+        return [_closed] if self._is_recorded(folder) else []
 
     def _content(self, path: str, limit: int = MAX_CONTROL_FILE) -> bytes:
         """Empty, which closes a library, if it is a link or cannot be read."""

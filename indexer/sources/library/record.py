@@ -30,6 +30,14 @@ def record_name(real_folder: str, ending: str) -> str:
     return hashlib.sha256(os.fsencode(real_folder)).hexdigest()[:32] + ending
 
 
+def record_names(stores: Sequence[Path]) -> set[str]:
+    names: set[str] = set()
+    for store in stores:
+        with contextlib.suppress(OSError):
+            names.update(os.listdir(store))
+    return names
+
+
 class LibraryRecord:
     """It is kept in the first of `stores` that can be written."""
 
