@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
+from indexer.analysis.code.facts import table
 from indexer.analysis.model import Definition
 from indexer.search.changes.definitions import Edit, Edits
 from indexer.search.changes.files import Difference
@@ -12,6 +13,8 @@ from indexer.search.changes.removed import Removals
 from indexer.search.changes.runnable import is_test
 from indexer.search.changes.targets import target_for
 from indexer.search.references import relations
+from indexer.search.references.languages import RULES
+from indexer.search.references.sources import Source
 from indexer.search.references.subtypes import Subtypes
 from indexer.search.references.uses import Reference, Uses
 from indexer.search.symbols.outlines import outline_of
@@ -34,10 +37,11 @@ class Affected(NamedTuple):
 def orphans(
     resolver: Subtypes, changes: Mapping[Difference, Edits], selection: Selection
 ) -> Iterator[Affected]:
-    """The uses of definitions that are removed, or whose file is renamed."""
+    """The uses that had a definition at the base, and have lost it."""
     by_root = defaultdict(list)
     for each, own in changes.items():
-        if each.is_renamed or not each.new or any(map(_is_lost, own.edits)):
+        is_loser = own.unbound or any(map(_is_lost, own.edits)) or _resigned(resolver, each, own)
+        if each.is_renamed or not each.new or is_loser:
             by_root[each.prefix].append(each)
     for losers in by_root.values():
         for first in range(0, len(losers), _BATCH_FILES):
@@ -65,19 +69,42 @@ def _is_lost(edit: Edit) -> bool:
     return edit.kind == "removed" and edit.is_code
 
 
+def _resigned(resolver: Subtypes, changed: Difference, own: Edits) -> set[str]:
+    """Where there are overloads, a call with the old arguments does not resolve to the new signature."""
+    names = {edit.name for edit in own.edits if edit.kind == "signature"}
+    source = resolver.sources.of(changed.new) if names else None
+    return names if source and RULES[source.language].has_overloads else set()
+
+
 def _orphans_of(
     resolver: Subtypes, removals: Removals, changed: Difference, own: Edits
 ) -> Iterator[Affected]:
     assert changed.old
-    lost = {edit.name: edit.definitions for edit in own.edits if _is_lost(edit)}
-    # Whoever names the old file names one of these. Without facts, no name depends on a file's.
-    is_imported = changed.is_renamed and resolver.sources.of(changed.new)
-    outermost = removals.outline(changed.old).definitions() if is_imported else ()
-    moved = {each.name: [each] for each in outermost if "." not in each.name}
-    for name, definitions in (moved | lost).items():
+    source, resigned = resolver.sources.of(changed.new), _resigned(resolver, changed, own)
+    lost = {edit.name for edit in own.edits if _is_lost(edit)}
+    olds = defaultdict(list)
+    for each in removals.outline(changed.old).definitions():
+        # Whoever names a file's old path names an outermost one. Without facts, no name depends on a path.
+        if (
+            each.name in lost
+            or each.name in resigned
+            or (changed.is_renamed and source and "." not in each.name)
+        ):
+            olds[each.name].append(each)
+    for name, definitions in olds.items():
+        is_replaced = name in lost and _imports(source, name.rpartition(".")[2])
         for reference, is_found in removals.uses(changed.old, definitions):
-            if not is_found or (name in lost and reference.kind != "import"):
-                yield _affected(resolver, reference, name, "body" if is_found else "removed")
+            if not (is_found or is_replaced):
+                yield _affected(resolver, reference, name, "signature" if name in resigned else "removed")
+            elif name in lost and reference.kind != "import":
+                yield _affected(resolver, reference, name, "body")
+    for name in own.unbound:
+        yield from (_affected(resolver, each, name, "removed") for each in removals.unbound(name))
+
+
+def _imports(source: Source | None, name: str) -> bool:
+    """A library's definition may have taken the place of the file's own."""
+    return source is not None and any(each.kind == table.IMPORT for each in source.declared(name))
 
 
 def callers(resolver: Subtypes, changes: Mapping[Difference, Edits]) -> Iterator[Affected]:

@@ -6,6 +6,7 @@ A name is compared by its own lines, so one that only moved is unchanged, and so
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from indexer.analysis.code.facts.terms import own_name
 from indexer.analysis.code.languages import HEAD_BYTES, language_of, settings_format_of
 from indexer.analysis.model import Definition
 from indexer.deadline import Deadline
@@ -40,6 +41,7 @@ class Edits(NamedTuple):
     edits: Sequence[Edit] = ()
     fault: Literal["flawed", "lacking"] | None = None  # it has a new syntax error; git lacks the old text
     is_outside: bool = False  # no definition runs anew, but code between them has changed
+    unbound: Sequence[str] = ()  # the names that it no longer imports or exports
 
 
 _kept = Kept[Edits](200_000, lambda each: 1 + len(each.edits))
@@ -89,11 +91,15 @@ def edits_in(snapshot: Snapshot, batch: Sequence[Difference], selection: Selecti
 
 def _edits(before: Version | None, after: Version | None) -> Edits:
     edits = _outermost_keys(list(_compare(before, after)))
-    if not (before and after):
-        return Edits(edits)
+    is_flawed = before and after and after.outline.flaw and not before.outline.flaw
+    lost = before.bindings() - (after.bindings() if after else set()) if before and not is_flawed else set()
     is_quiet = all(each.is_code and each.kind == "comments" for each in edits)
-    is_flawed = after.outline.flaw and not before.outline.flaw
-    return Edits(edits, "flawed" if is_flawed else None, is_quiet and before.outside() != after.outside())
+    return Edits(
+        edits,
+        "flawed" if is_flawed else None,
+        bool(is_quiet and before and after and before.outside() != after.outside()),
+        sorted(set(map(own_name, lost)).difference(each.name for each in edits if each.kind == "removed")),
+    )
 
 
 def _compare(before: Version | None, after: Version | None) -> Iterator[Edit]:

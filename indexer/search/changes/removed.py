@@ -7,6 +7,7 @@ use that resolves to it there, and to nothing today, has lost its definition.
 from collections.abc import Iterator, Mapping, Sequence
 
 from indexer.analysis.code.facts import table
+from indexer.analysis.code.symbols import reference_key
 from indexer.analysis.model import ChunkKind, Definition
 from indexer.search.changes.files import Old
 from indexer.search.changes.outlines import old_view
@@ -20,14 +21,14 @@ from indexer.store.snapshot import File, Snapshot
 
 
 class _Restored(Source):
-    """Today's file, which also declares what it has lost."""
+    """Today's file, which also declares all that it did."""
 
     def __init__(self, today: Source, old: Source) -> None:
         super().__init__(today.file, today.table)
         self._old = old
 
     def declared(self, path: str) -> tuple[Declaration, ...]:
-        return super().declared(path) or self._old.declared(path)
+        return super().declared(path) + self._old.declared(path)
 
 
 class _WithThePast(Sources):
@@ -74,12 +75,26 @@ class Removals:
         for each in uses.resolved((file for file in uses.files(None) if file.view not in self._views), None):
             yield each, self._resolves_today(each)
 
+    def unbound(self, name: str) -> Iterator[Reference]:
+        """The uses of a name that led to a definition by way of an import or an export, and no longer do."""
+        sources = self._today.sources
+        for file in sources.files([reference_key(name)], name):
+            today, then = sources.of(file), self._resolver.sources.of(file)
+            self._today.deadline.check()
+            for term, places in today.table.uses(name) if today else ():
+                if not _is_named(self._today, today, term) and _is_named(self._resolver, then, term):
+                    offsets = (int(place, 16) >> table.KIND_BITS for place in places.split(","))
+                    yield from (Reference(file, file.line_at(each), each, "reference") for each in offsets)
+
     def _resolves_today(self, reference: Reference) -> bool:
         if (source := self._today.sources.of(reference.file)) is None:
             return False
         terms = self._today.sources.kept((_terms, source), lambda: _terms(source))
-        values = (self._today.evaluate(source, term) for term in terms.get(reference.offset, ()))
-        return any(isinstance(value, Named) for each in values for value in each)
+        return any(_is_named(self._today, source, term) for term in terms.get(reference.offset, ()))
+
+
+def _is_named(resolver: Subtypes, source: Source | None, term: str) -> bool:
+    return source is not None and any(isinstance(each, Named) for each in resolver.evaluate(source, term))
 
 
 def _terms(source: Source) -> dict[int, list[str]]:

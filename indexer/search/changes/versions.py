@@ -6,6 +6,9 @@ A line belongs to the innermost definition around it, decorators and doc comment
 from collections import defaultdict
 from functools import cached_property
 
+from indexer.analysis.code import packing
+from indexer.analysis.code.facts import table, terms
+from indexer.analysis.code.facts.table import Table
 from indexer.analysis.model import Definition
 from indexer.search.changes.comments import code_lines
 from indexer.search.symbols.outlines import FileOutline
@@ -40,6 +43,13 @@ class Version:
         """The code that no definition owns."""
         owned = {line for own in self._own.values() for line in own}
         return [code for line, code in enumerate(self._code, 1) if code and line not in owned]
+
+    def bindings(self) -> set[str]:
+        """The paths, in the facts, of what it imports and exports."""
+        start, end = packing.outline_end(self._packed, 0), len(self._packed)
+        rows = Table(self._packed, start, end).starting(table.DECLARATION) if start < end else []
+        paths = ((path[1:], kind) for path, kind, *_ in rows if "." not in path and "@" not in path)
+        return {path for path, kind in paths if kind == table.IMPORT or path.startswith(terms.EXPORT)}
 
     def signatures(self, name: str) -> set[str]:
         return {"".join(self.signature(each).split()).replace(",)", ")") for each in self.named[name]}

@@ -93,6 +93,18 @@ REMOVALS = {
         | {"B.java": "class B {\n void f(A a) { a.old(); }\n}\n"},
         *("A.java", "void old", "void fresh", [("A.java", 3), ("B.java", 2)]),
     ),
+    "an export": (
+        {"a.ts": "export function old() {}\n", "b.ts": "import { old } from './a'\n"},
+        *("a.ts", "export ", "", [("b.ts", 1)]),
+    ),
+    "an import": (SHOP, "shop/pay.py", "from shop.cart import Cart", "", [("shop/pay.py", 5)]),
+    "replaced by a library's": (
+        SHOP,
+        "shop/cart.py",
+        "def tax(amount):",
+        "from lib import tax\ndef f():",
+        [],
+    ),
     "rust": (
         {"src/a.rs": "pub fn old() {}\n", "src/lib.rs": "mod a;\nfn f() { a::old(); }\n"},
         *("src/a.rs", "old", "fresh", [("src/lib.rs", 2)]),
@@ -109,6 +121,11 @@ def test_lines_that_still_use_a_removed_definition_are_named(root, local, case):
     files, path, old, new, expected = REMOVALS[case]
     edit(branched(root, files), path, old, new)
     assert [(file, line) for file, line, _, change in uses(local(root)) if change == "removed"] == expected
+
+
+def test_a_call_that_fits_no_overload_any_more_is_affected(root, local):
+    edit(branched(root, REMOVALS["java"][0]), "A.java", "void old()", "void old(int times)")
+    assert uses(local(root)) == [("A.java", 3, "A.old", "signature"), ("B.java", 2, "A.old", "signature")]
 
 
 def test_a_moved_file_or_definition_breaks_only_those_who_name_its_old_place(root, local):
