@@ -8,7 +8,7 @@ trailer   the length of the contents (8 bytes), then XXH3-64 of all before it (8
 
 import json
 import mmap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,7 @@ def check_seal(buffer: Buffer) -> None:
             raise DamagedError("its checksum is wrong")
 
 
-def pack(name: str, arrays: Mapping[str, Array], lead: Sequence[bytes] = ()) -> bytes:
+def pack(name: str, arrays: Mapping[str, Array], lead: Sequence[bytes | memoryview] = ()) -> bytes:
     pieces: list[bytes | memoryview] = list(lead)
     offset = sum(map(len, lead))
     contents = {}
@@ -65,6 +65,9 @@ class Arrays:
 
     def __contains__(self, key: str) -> bool:
         return key in self._arrays
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
 
     def __getitem__(self, key: str) -> Array:
         dtype, offset, count = self._arrays[key]

@@ -45,7 +45,7 @@ def build_files(
     ]
     encodings = sorted({record.guessed for record in ordered} | {""})
     originals = [record.original or _NO_ORIGINAL for record in ordered]
-    blocks, arrays = _cut(texts)
+    arrays = _cut(texts)
     arrays |= {
         "paths": np.frombuffer(os.fsencode("".join(record.path + "\0" for record in ordered)), np.uint8),
         "tiers": np.array([tier for (tier, _), _ in keyed], np.uint8),
@@ -60,39 +60,47 @@ def build_files(
         "original_sizes": np.array([each.size for each in originals], np.uint32),
         **string_column("places", [os.fsencode(each.place) for each in originals]),
     }
-    return pack(name, arrays if raw else arrays | build_grams(blocks), blocks)
+    buffer = pack(name, arrays, texts)
+    return buffer if raw else with_trigrams(buffer)
 
 
-def _cut(texts: list[bytes]) -> tuple[list[bytes], dict[str, Array]]:
-    blocks: list[bytes] = []
-    first_blocks, block_files, block_lines, line_counts = [0], [], [], []
+def with_trigrams(raw: Buffer) -> bytes:
+    arrays = Arrays(raw)
+    offsets = arrays.ints("block_offsets")
+    known = {key: arrays[key] for key in arrays}
+    return pack(arrays.name, known | build_grams(raw, offsets), [memoryview(raw)[: offsets[-1]]])
+
+
+def _cut(texts: list[bytes]) -> dict[str, Array]:
+    first_blocks, block_files, block_lines, block_sizes, block_ascii, line_counts = [0], [], [], [], [], []
     size = max(BLOCK_BYTES, sum(map(len, texts)) // _MOST_FULL_BLOCKS)
     for number, text in enumerate(texts):
-        lines = 0
-        for block in _blocks_of(text, size):
-            blocks.append(block)
+        lines, is_ascii, values = 0, text.isascii(), np.frombuffer(text, np.uint8)
+        for start, end in _blocks_of(text, size):
             block_files.append(number)
             block_lines.append(lines + 1)
-            lines += block.count(b"\n")
-        first_blocks.append(len(blocks))
+            block_sizes.append(end - start)
+            block_ascii.append(is_ascii or text[start:end].isascii())
+            lines += int(np.count_nonzero(values[start:end] == ord("\n")))
+        first_blocks.append(len(block_files))
         line_counts.append(lines)
-    block_offsets = ends_of(list(map(len, blocks)))
-    return blocks, {
+    block_offsets = ends_of(block_sizes)
+    return {
         "line_counts": np.array(line_counts, np.uint32),
         "offsets": block_offsets[first_blocks],
         "first_blocks": np.array(first_blocks, np.uint32),
         "block_offsets": block_offsets,
         "block_files": np.array(block_files, np.intp),
         "block_lines": np.array(block_lines, np.uint32),
-        "block_ascii": np.array([block.isascii() for block in blocks], np.bool_),
+        "block_ascii": np.array(block_ascii, np.bool_),
     }
 
 
-def _blocks_of(text: bytes, size: int) -> Iterator[bytes]:
+def _blocks_of(text: bytes, size: int) -> Iterator[tuple[int, int]]:
     start = 0
     while start < len(text):
         end = text.find(b"\n", start + size) + 1 or len(text)
-        yield text[start:end]
+        yield start, end
         start = end
 
 

@@ -6,9 +6,10 @@ gram_bitmaps  one bit a block
 gram_blocks   for the other trigrams, block numbers; gram_ends says whose they are
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -16,8 +17,7 @@ from indexer.store.arrays import Array, Arrays, Buffer, Mask, ends_of, run_start
 
 MAX_BLOCKS = 2**16
 _BITS_PER_NUMBER = 16
-_BATCH_BYTES = 256 * 1024  # sorts within the processor's cache
-_BATCH_BLOCKS = 256  # a block's place in its batch takes the byte that the trigram leaves free
+_BATCH_BYTES = 128 * 1024  # its trigrams stay in the processor's cache
 
 
 def fold(text: bytes) -> bytes:
@@ -33,9 +33,10 @@ def grams_of(literal: str) -> Array:
     return np.array([int.from_bytes(gram, "big") for gram in grams if b"\n" not in gram], np.uint32)
 
 
-def build_grams(blocks: Sequence[bytes]) -> dict[str, Array]:
+def build_grams(text: Buffer, offsets: Sequence[int]) -> dict[str, Array]:
     """Each block ends with a line end, so no kept trigram spans two."""
-    pairs = np.concatenate([np.empty(0, np.uint64), *_batch_pairs(blocks)])
+    blocks = len(offsets) - 1
+    pairs = np.concatenate([np.empty(0, np.uint64), *_batch_pairs(text, offsets)])
     pairs.sort()
     numbers = pairs.astype(np.uint16)
     pairs >>= _BITS_PER_NUMBER
@@ -44,37 +45,38 @@ def build_grams(blocks: Sequence[bytes]) -> dict[str, Array]:
     del pairs
     counts = np.diff(starts, append=len(numbers))
     kept = (keys.view(np.uint8).reshape(-1, 4) != ord("\n")).all(axis=1)
-    frequent = kept & (counts * _BITS_PER_NUMBER > len(blocks))
+    frequent = kept & (counts * _BITS_PER_NUMBER > blocks)
     rare = kept & ~frequent
     return {
         "gram_keys": keys[kept],
         "gram_rows": np.where(frequent, np.cumsum(frequent) - 1, -1)[kept].astype(np.int32),
-        "gram_bitmaps": _bitmaps(numbers[np.repeat(frequent, counts)], counts[frequent], len(blocks)),
+        "gram_bitmaps": _bitmaps(numbers[np.repeat(frequent, counts)], counts[frequent], blocks),
         "gram_blocks": numbers[np.repeat(rare, counts)],
         "gram_ends": ends_of(np.where(rare, counts, 0)[kept]),
     }
 
 
-def _batch_pairs(blocks: Sequence[bytes]) -> Iterator[Array]:
-    batch: list[bytes] = []
-    size = 0
-    for number, block in enumerate(blocks, 1):
-        batch.append(fold(block))
-        size += len(block)
-        if size >= _BATCH_BYTES or len(batch) == _BATCH_BLOCKS or number == len(blocks):
-            yield _distinct_pairs(batch, number - len(batch))
-            batch, size = [], 0
+def _batch_pairs(text: Buffer, offsets: Sequence[int]) -> Iterator[Array]:
+    first = 0
+    while first < len(offsets) - 1:
+        stop = min(bisect_left(offsets, offsets[first] + _BATCH_BYTES), len(offsets) - 1)
+        yield _distinct_pairs([fold(text[a:b]) for a, b in pairwise(offsets[first : stop + 1])], first)
+        first = stop
 
 
 def _distinct_pairs(batch: list[bytes], first: int) -> Array:
     text = b"".join([*batch, b"\n\n\n"])
     keys: Array = np.ndarray((len(text) - 3,), ">u4", text, 0, (1,)).astype(np.uint32)
-    keys &= 0xFFFFFF00
-    keys |= np.repeat(np.arange(len(batch), dtype=np.uint8), list(map(len, batch)))
-    keys.sort()
-    keys = keys.compress(run_starts(keys))
-    pairs: Array = (keys >> 8).astype(np.uint64) << _BITS_PER_NUMBER
-    pairs |= (keys & 0xFF) + first
+    keys >>= 8
+    edges = [0, *accumulate(map(len, batch))]
+    for start, end in pairwise(edges):
+        keys[start:end].sort()
+    distinct = run_starts(keys)
+    distinct[edges[:-1]] = True
+    places = distinct.nonzero()[0]
+    pairs: Array = keys.take(places).astype(np.uint64)
+    pairs <<= _BITS_PER_NUMBER
+    pairs |= np.arange(first, first + len(batch), dtype=np.uint64).repeat(np.diff(places.searchsorted(edges)))
     return pairs
 
 
