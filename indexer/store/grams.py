@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from indexer.store.arrays import Array, Arrays, Buffer, Mask, ends_of, run_start
 
 MAX_BLOCKS = 2**16
 _BITS_PER_NUMBER = 16
+_FEW_BLOCKS = 16  # are looked up one by one
 _BATCH_BYTES = 128 * 1024  # its trigrams stay in the processor's cache
 
 
@@ -95,7 +97,8 @@ class Grams:
         self._blocks = blocks
         self._rows = arrays["gram_rows"]
         self._bitmaps = arrays["gram_bitmaps"].reshape(-1, max(1, -(-blocks // 8)))
-        self._numbers = arrays["gram_blocks"]
+        self._bits: Any = self._bitmaps.data
+        self._numbers = arrays.ints("gram_blocks")
         self._ends = arrays.ints("gram_ends")
 
     def blocks_with(self, grams: Array) -> Mask | None:
@@ -103,24 +106,50 @@ class Grams:
         places = self.keys.searchsorted(grams)
         if not len(self.keys) or self.keys.take(places, mode="clip").tobytes() != grams.tobytes():
             return None
-        rows = self._rows[places].tolist()
+        rows, ends, numbers = self._rows.take(places).tolist(), self._ends, self._numbers
         frequent = [row for row in rows if row >= 0]
-        ends = self._ends
+        if len(frequent) == len(rows):
+            return self._in_all(frequent)
         rare = [
-            self._numbers[ends[p] : ends[p + 1]]
-            for p, row in zip(places.tolist(), rows, strict=True)
-            if row < 0
+            numbers[ends[p] : ends[p + 1]] for p, row in zip(places.tolist(), rows, strict=True) if row < 0
         ]
-        mask: Mask | None = None
-        if rare:
-            mask = np.bincount(np.concatenate(rare), minlength=self._blocks) == len(rare)
-            if not np.count_nonzero(mask):
+        rare.sort(key=len)
+        common = set(rare[0])
+        for other in rare[1:]:
+            if not (common := _common(common, other)):
                 return None
-        if frequent:
-            packed = np.bitwise_and.reduce(self._bitmaps.take(frequent, axis=0))
-            bits = np.unpackbits(packed, count=self._blocks).view(np.bool_)
-            mask = bits if mask is None else mask & bits
-        return mask
+        if len(common) <= _FEW_BLOCKS:
+            if not (common := self._held(common, frequent)):
+                return None
+            frequent = []
+        mask = np.zeros(self._blocks, np.bool_)
+        mask.put(list(common), True)
+        if not frequent:
+            return mask
+        return None if (others := self._in_all(frequent)) is None else mask & others
+
+    def _in_all(self, rows: list[int]) -> Mask | None:
+        packed = np.bitwise_and.reduce(self._bitmaps.take(rows, axis=0))
+        return np.unpackbits(packed, count=self._blocks).view(np.bool_) if np.count_nonzero(packed) else None
+
+    def _held(self, blocks: set[int], rows: list[int]) -> set[int]:
+        """Reads single bits, where whole rows would come from memory only to be thrown away."""
+        bits, held = self._bits, set()
+        for block in blocks:
+            place, bit = block >> 3, 0x80 >> (block & 7)
+            for row in rows:
+                if not bits[row, place] & bit:
+                    break
+            else:
+                held.add(block)
+        return held
+
+
+def _common(blocks: set[int], others: Sequence[int]) -> set[int]:
+    if len(blocks) * _FEW_BLOCKS > len(others):
+        return blocks.intersection(others)
+    last = len(others) - 1
+    return {block for block in blocks if others[bisect_left(others, block, 0, last)] == block}
 
 
 class ScannedGrams:

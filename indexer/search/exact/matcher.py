@@ -23,6 +23,7 @@ from indexer.text.decoding import compose
 MAX_PATTERN = 10_000
 
 _WINDOW_BYTES = 512  # scanned by RE2 after each needle, so that a common needle costs few calls
+_CALL_BYTES = 1024  # RE2 scans as many in the time of one call
 _CONFIRMS_BEFORE_RE2 = 100  # they take about as long as compiling the Unicode form for RE2
 # What our parser leaves to `regex` to check: properties, and the names and numbers of groups.
 _UNCHECKED = re.compile(r"\\[pP1-9]|\(\?[P<(]|\{\d*,?\d{9}")
@@ -59,7 +60,7 @@ class Matcher:
         self._tree = parsed.tree
         self.engines = Engines(parsed, self.multiline)
         self._confirms, self._backtracks = 0, False
-        self.scanned = 0  # bytes that its searches for a first page have gone through
+        self.scanned = 0  # bytes that searches have gone through, or as many as would take that long
         if not query.literal and _UNCHECKED.search(query.text):
             _ = self.engines.pattern  # an invalid pattern is an error even if no file is a candidate
 
@@ -133,6 +134,7 @@ class Matcher:
     def _scanned(
         self, text: Buffer, position: int, end: int, ascii_only: bool, give_up: GiveUp
     ) -> Iterator[Extent]:
+        self.scanned += _CALL_BYTES
         form = self.engines.form(ascii_only)
         scan = form.scan if end - position <= HUGE_BYTES else None
         exact = scan is not None and ascii_only and form.exact
@@ -145,6 +147,7 @@ class Matcher:
     def _confirm(self, text: Buffer, start: int, end: int, give_up: GiveUp) -> bool:
         self.deadline.check()
         self._confirms += 1
+        self.scanned += _CALL_BYTES
         line = text[start:end]
         if len(line) <= HUGE_BYTES and line.isascii():
             form = self.engines.form(True)

@@ -19,6 +19,7 @@ from indexer.sources.worktree.tiers import FileKey
 from indexer.store.arrays import Array
 from indexer.store.grams import Grams, ScannedGrams
 from indexer.store.snapshot import File, SegmentView, Snapshot
+from indexer.text.byte_search import byte_count
 from indexer.text.globs import Globs
 
 LineKey = tuple[FileKey, int]
@@ -120,7 +121,7 @@ class Search:
         if not len(blocks):
             return
         resumed, line = -1, 0
-        if after:
+        if after and after[0] >= view.first_key:
             first = view.first_from(after[0])
             start = files.offsets[first]
             if first < len(files) and view.key(first) == after[0]:
@@ -153,7 +154,7 @@ class Search:
 
     def _line_hits(self, view: SegmentView, blocks: Array, one_per_file: bool) -> Iterator[Hit]:
         files, matcher = view.files, self.matcher
-        text, block_offsets = files.text, files.block_offsets
+        text, block_offsets, count = files.text, files.block_offsets, byte_count(files.text)
         block_end = file_start = file_end = counted = line = done = 0
         file, give_up = File(view, 0), partial(self.give_up_at, view)
         for run in promising_runs(matcher, files, blocks, one_per_file=one_per_file):
@@ -168,7 +169,7 @@ class Search:
                         if start >= file_end:
                             file = File(view, int(files.block_files[block]))
                             file_start, file_end = files.offsets[file.number : file.number + 2]
-                    line += text[counted:start].count(b"\n")
+                    line += count(b"\n", counted, start)
                     counted = start
                     yield Hit(file, line, text[start:end].decode(), start - file_start)
                     if one_per_file:

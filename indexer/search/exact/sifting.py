@@ -1,6 +1,7 @@
 """Long scans: candidate blocks go through the sieve on all cores, and what it leaves open to the matcher."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from heapq import merge
 from itertools import groupby, pairwise
@@ -13,13 +14,15 @@ from indexer.search.exact.candidates import HUGE_BYTES, Run, runs_of
 from indexer.search.exact.matcher import GiveUp, Matcher
 from indexer.search.exact.threads import ahead
 from indexer.store.arrays import Array, run_starts
-from indexer.store.files import BLOCK_BYTES, Files
+from indexer.store.files import Files
 
 PIECE_BYTES = 2 * 1024 * 1024  # with less, threads mostly wait for each other; with more, for memory
 SIFTED_BYTES = 64 * 1024  # in less, the matcher is done before the sieve is ready
-_NEEDLE_GAIN = 16  # with a needle it gets so much further in that time
+_PATIENCE = 16  # times as much, for a pattern with needles: its page is mostly over by then
+_NEEDLE_GAIN = 16  # so many bytes are searched for a needle while RE2 scans one
 _WINDOW_PIECES = 8
 _FEW_BLOCKS = 8
+_CHECKED_BLOCKS = 64
 _NONE = np.empty(0, np.intp)
 
 
@@ -71,19 +74,48 @@ def pieces_of(items: Array, sizes: Array) -> Iterator[Array]:
 
 def promising_runs(matcher: Matcher, files: Files, blocks: Array, *, one_per_file: bool) -> Iterator[Run]:
     """In order. A first page is often filled at once, so the sieve waits until a scan proves long."""
-    short = SIFTED_BYTES * (_NEEDLE_GAIN if matcher.needles(True) else 1)
-    is_long = len(blocks) * BLOCK_BYTES > short and not matcher.is_plain
-    for run in runs_of(files, blocks, SIFTED_BYTES):
-        if is_long and matcher.scanned > short:
-            break
-        yield run
-        matcher.scanned += run.end - run.start
-    else:
+    scan = _with_needles if matcher.needles(True) else _whole
+    patience = (
+        SIFTED_BYTES * (_PATIENCE if matcher.needles(True) else 1) if len(blocks) > _FEW_BLOCKS else math.inf
+    )
+    if (start := (yield from scan(matcher, files, blocks, patience))) is None:
         return
-    parts = parts_of(matcher, files, blocks[files.arrays["block_offsets"][blocks] >= run.start], growing=True)
+    parts = parts_of(matcher, files, blocks[files.arrays["block_offsets"][blocks] >= start], growing=True)
     for _, window in groupby(ahead(partial(_sift, matcher, files), parts), itemgetter(0)):
         _, ends, runs = zip(*window, strict=True)
         yield from merge(_lines(files, np.sort(np.concatenate(ends)), one_per_file), *runs)
+
+
+def _whole(
+    matcher: Matcher, files: Files, blocks: Array, patience: float
+) -> Generator[Run, None, int | None]:
+    """Returns where it has stopped, unless that is the end."""
+    for run in runs_of(files, blocks, SIFTED_BYTES):
+        if matcher.scanned > patience:
+            return run.start
+        yield run
+        matcher.scanned += run.end - run.start
+    return None
+
+
+def _with_needles(
+    matcher: Matcher, files: Files, blocks: Array, patience: float
+) -> Generator[Run, None, int | None]:
+    """As `_whole`, for each block from the first line with a needle. Most candidates have none."""
+    text, offsets, seekers = files.text, files.block_offsets, dict[bool, Callable[[int, int], int]]()
+    for block, ascii_only in zip(blocks.tolist(), files.block_ascii[blocks].tolist(), strict=True):
+        start, end = offsets[block], offsets[block + 1]
+        if matcher.scanned > patience:
+            return start
+        if not (seek := seekers.get(ascii_only)):
+            needles = matcher.needles(ascii_only)
+            seek = seekers[ascii_only] = needles.seeker(text) if needles else lambda start, _: start
+        matcher.scanned += (end - start) // _NEEDLE_GAIN
+        if (found := seek(start, end)) >= 0:
+            yield Run(text.rfind(b"\n", start, found) + 1 or start, end, ascii_only)
+        elif not block % _CHECKED_BLOCKS:
+            matcher.deadline.check()
+    return None
 
 
 def matching_ends(matcher: Matcher, files: Files, part: Part, give_up: GiveUp) -> Array:

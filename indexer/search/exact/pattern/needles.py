@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from indexer.search.exact.boundaries import WORD, find_word
 from indexer.search.exact.pattern.ast import BOUNDARY, Choice, Node, Sequence, Text
 from indexer.search.exact.pattern.plan import flattened
 from indexer.store.arrays import Buffer
-from indexer.text.byte_search import byte_search
+from indexer.text.byte_search import byte_search, lowered
 
 _SHORTEST = 3  # bytes; a shorter text is on too many lines to save time, unless it is the whole pattern
 _MOST = 4  # each is one pass over the text
@@ -22,11 +23,27 @@ class Needles(NamedTuple):
     folded: bool  # they are in lower case, and so must the searched text be
     exact: bool  # a line that holds one is a match
 
+    def seeker(self, text: Buffer) -> Callable[[int, int], int]:
+        """Gives the first needle between two places, or -1."""
+        search, (first, *others) = byte_search(text), self.texts
+        if not (self.folded or others):
+            return partial(search, first)
+
+        def seek(start: int, end: int) -> int:
+            find, origin = (byte_search(lowered(text[start:end])), start) if self.folded else (search, 0)
+            best = end
+            for needle in self.texts:
+                if 0 <= (found := find(needle, start - origin, end - origin)) < best - origin:
+                    best = found + origin
+            return best if best < end else -1
+
+        return seek
+
     def finder(self, text: Buffer, start: int, end: int, *, alone: bool) -> Callable[[int], int]:
         """Gives the first needle at or after a place, or -1. Places must not go back."""
         if alone:
             return lambda position: find_word(text, self.texts[0], position, end)
-        search = byte_search(text[start:end].lower() if self.folded else text)
+        search = byte_search(lowered(text[start:end]) if self.folded else text)
         if not self.folded and len(self.texts) == 1:
             return lambda position: search(self.texts[0], position, end)
         origin = start if self.folded else 0
