@@ -1,5 +1,6 @@
 """Exact search for an agent: one page of cut lines."""
 
+from collections.abc import Iterator
 from itertools import tee
 
 from indexer.api.requests import SearchText
@@ -9,7 +10,7 @@ from indexer.engine.enclosures import FEW_MATCHES, name_enclosures
 from indexer.engine.exact import search_for, tell_unsearched
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.leads import note_longest_part
-from indexer.engine.paging import Pager
+from indexer.engine.paging import Pager, State
 from indexer.engine.probes import beyond_page, why_no_match
 from indexer.engine.sizing import CompactMatches
 from indexer.engine.spread import spread_of
@@ -40,10 +41,7 @@ def search_text(inquiry: Inquiry, request: SearchText) -> Matches:
         paths, cursor = pager.take(search.snapshot, named, chars)
         result = Matches(query=echo, results_count=len(paths), files=paths, next_cursor=cursor)
     else:
-        found = (
-            (((hit.file.key, hit.line),), _match(inquiry, request, hit, search.matcher, chars))
-            for hit in hits
-        )
+        found = _entries(inquiry, request, hits, search.matcher, chars)
         sizer = CompactMatches() if request.compact else None
         matches, cursor = pager.take(search.snapshot, found, chars, sizer=sizer)
         if sizer and again and not cursor and 0 < len(matches) <= FEW_MATCHES:
@@ -60,20 +58,22 @@ def search_text(inquiry: Inquiry, request: SearchText) -> Matches:
     return result
 
 
-def _match(inquiry: Inquiry, request: SearchText, hit: Hit, matcher: Matcher, chars: int) -> LineMatch:
-    span = matcher.span(hit.text) if len(hit.text) > LINE_CHARS else (0, 0)
-    match: LineMatch = {
-        "file": inquiry.cite(hit.file),
-        "line": hit.line,
-        "content": cut_line(hit.text, *span),
-    }
-    if request.before or request.after:
-        if request.compact:
-            match["indent"] = indent_of(hit.text)
-        match["before"] = _context(hit.file, max(1, hit.line - request.before), hit.line - 1)
-        match["after"] = _context(hit.file, hit.line + 1, hit.line + request.after)
-        _fit(inquiry, match, chars)
-    return match
+def _entries(
+    inquiry: Inquiry, request: SearchText, hits: Iterator[Hit], matcher: Matcher, chars: int
+) -> Iterator[tuple[State, LineMatch]]:
+    current = None
+    for file, line, text, _ in hits:
+        if file is not current:
+            current, key, path = file, file.key, inquiry.cite(file)
+        content = cut_line(text, *matcher.span(text)) if len(text) > LINE_CHARS else cut_line(text)
+        match: LineMatch = {"file": path, "line": line, "content": content}
+        if request.before or request.after:
+            if request.compact:
+                match["indent"] = indent_of(text)
+            match["before"] = _context(file, max(1, line - request.before), line - 1)
+            match["after"] = _context(file, line + 1, line + request.after)
+            _fit(inquiry, match, chars)
+        yield ((key, line),), match
 
 
 def _context(file: File, first: int, last: int) -> list[str]:

@@ -3,6 +3,7 @@
 import base64
 import json
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any, TypeVar
 from zlib import crc32
@@ -28,11 +29,15 @@ class Pager:
 
     def __init__(self, inquiry: Inquiry, request: Paged[Any]) -> None:
         self._inquiry, self._request = inquiry, request
-        own = [value for name, value in vars(request).items() if name not in _OF_A_PAGE]
-        self._question = crc32(ascii((type(request).__name__, own, request.scope, request.package)).encode())
         self.stored = [] if request.cursor is None else self._read(request.cursor)
         self.edited = False  # whether a file that the cursor points into has changed
         self.last: State = ()  # of the page's last item, if more follow
+
+    @cached_property
+    def _question(self) -> int:
+        request = self._request
+        own = [value for name, value in vars(request).items() if name not in _OF_A_PAGE]
+        return crc32(ascii((type(request).__name__, own, request.scope, request.package)).encode())
 
     def cursor(self, values: Iterable[object]) -> str:
         text = json.dumps(list(values), ensure_ascii=False, separators=(",", ":")).encode(

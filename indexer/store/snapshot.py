@@ -22,7 +22,7 @@ from indexer.sources.worktree.sandbox import shown
 from indexer.sources.worktree.tiers import GENERATED, SOURCE, TESTS, FileKey
 from indexer.store.arrays import Array, Mask
 from indexer.store.derived import Immutable
-from indexer.store.files import SKIPS, Files
+from indexer.store.files import SKIPS
 from indexer.store.segment import Segment
 from indexer.text.formats import HEAD_BYTES, Format, format_of
 from indexer.text.globs import Globs
@@ -44,13 +44,9 @@ class SegmentView(Immutable):
     """One segment's files that are current and that the role may see."""
 
     def __init__(self, segment: Segment, known: Mask, origin: Origin) -> None:
-        self.segment, self.known, self.origin = segment, known, origin
+        self.segment, self.files, self.known, self.origin = segment, segment.files, known, origin
         self.visible: Mask = self.known & (self.files.skips == 0)
         self._verdicts = lru_cache(_CACHED_GLOBS)(lambda globs: np.full(len(known), -1, np.int8))
-
-    @property
-    def files(self) -> Files:
-        return self.segment.files
 
     @cached_property
     def paths(self) -> Sequence[str]:

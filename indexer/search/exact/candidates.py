@@ -21,7 +21,6 @@ class Run(NamedTuple):
     start: int
     end: int
     ascii: bool
-    is_match: bool = False  # it is one line, which is known to match
 
     @property
     def is_huge(self) -> bool:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from indexer.deadline import Deadline
 from indexer.errors import KartotekaError
+from indexer.search.exact.boundaries import find_word
 from indexer.search.exact.candidates import HUGE_BYTES, Run
 from indexer.search.exact.haystack import FIRST_TRY_SECONDS, Engines, Extent, Haystack, TooSlowError
 from indexer.search.exact.pattern import syntax
@@ -17,7 +18,6 @@ from indexer.search.exact.pattern.plan import flattened, plan_of
 from indexer.search.exact.pattern.relaxing import ASCII_END, Relaxed
 from indexer.search.exact.sieve.sieve import Sieve
 from indexer.store.arrays import Buffer
-from indexer.text.byte_search import byte_search
 from indexer.text.decoding import compose
 
 MAX_PATTERN = 10_000
@@ -75,11 +75,13 @@ class Matcher:
     def _unicode_needles(self) -> Needles | None:
         return needles_of(self._tree, ascii_only=False)
 
-    @cached_property
-    def is_plain(self) -> bool:
-        """Whether a line matches if it holds one text, byte for byte."""
-        needles = self.needles(True)
-        return bool(needles and needles.exact and not needles.folded and len(needles.texts) == 1)
+    def seeker(self, text: Buffer, ascii_only: bool) -> tuple[Callable[[int, int], int], bool]:
+        """For a block: a place in the first line that may match, or -1; and whether that line is sure to."""
+        if (needles := self.needles(ascii_only)) is None:
+            return lambda start, _: start, False
+        if self.word and not needles.folded:
+            return partial(find_word, text, needles.texts[0]), True
+        return needles.seeker(text), needles.exact and not needles.folded
 
     @cached_property
     def may_be_empty(self) -> bool:
@@ -92,24 +94,11 @@ class Matcher:
 
     def lines(self, text: Buffer, run: Run, give_up: GiveUp) -> Iterator[Extent]:
         """The start and end of each matching line, without its line end. `give_up` gets a line's start."""
-        position, end, ascii_only, is_match = run
-        if is_match:
-            yield position, end - 1
-            return
+        position, end, ascii_only = run
         if (needles := self.needles(ascii_only)) is None:
             yield from self._scanned(text, position, end, ascii_only, give_up)
             return
         alone = self.word is not None and not needles.folded and not run.is_huge
-        if self.is_plain:
-            # Plain text, the commonest query, costs no further call for each candidate.
-            search = byte_search(text)
-            while (found := search(needles.texts[0], position, end)) >= 0:
-                start, position = (
-                    text.rfind(b"\n", position, found) + 1 or position,
-                    text.find(b"\n", found) + 1,
-                )
-                yield start, position - 1
-            return
         find, exact = needles.finder(text, position, end, alone=alone), alone or needles.exact
         while (found := find(position)) >= 0:
             start = text.rfind(b"\n", position, found) + 1 or position
@@ -124,7 +113,7 @@ class Matcher:
     def narrowed(self, text: Buffer, runs: Iterable[Run]) -> list[Run]:
         """Each run from its first line that RE2 passes, if it has one."""
         kept = []
-        for start, end, ascii_only, _ in runs:
+        for start, end, ascii_only in runs:
             self.deadline.check()
             scan = self.engines.form(ascii_only).scan if end - start <= HUGE_BYTES else None
             if (found := scan(text, start, end - 1)[0][0] if scan else start) >= 0:

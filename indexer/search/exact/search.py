@@ -14,7 +14,7 @@ from indexer.errors import KartotekaError
 from indexer.search.exact.candidates import candidate_blocks
 from indexer.search.exact.matcher import Matcher
 from indexer.search.exact.multiline import leads_in, line_ranges
-from indexer.search.exact.sifting import promising_runs
+from indexer.search.exact.scanning import Scan
 from indexer.sources.worktree.tiers import FileKey
 from indexer.store.arrays import Array
 from indexer.store.grams import Grams, ScannedGrams
@@ -130,9 +130,10 @@ class Search:
                     start = files.line_offset(first, line + 1)
             blocks = blocks[blocks.searchsorted(bisect_right(files.block_offsets, start) - 1) :]
         finder = self._file_hits if self.matcher.multiline else self._line_hits
-        for hit in finder(view, blocks, one_per_file):
-            if hit.file.number != resumed or hit.line > line:
-                yield hit
+        hits = finder(view, blocks, one_per_file)
+        yield from (
+            hits if resumed < 0 else (hit for hit in hits if hit.file.number != resumed or hit.line > line)
+        )
 
     def hits_in(self, file: File) -> Iterator[Hit]:
         view, blocks = file.view, self.blocks(file.view)
@@ -153,27 +154,24 @@ class Search:
                 yield Hit(file, number, text.removesuffix(b"\n").decode(), 0)
 
     def _line_hits(self, view: SegmentView, blocks: Array, one_per_file: bool) -> Iterator[Hit]:
-        files, matcher = view.files, self.matcher
+        files, scan = view.files, Scan(self.matcher, view.files, partial(self.give_up_at, view))
         text, block_offsets, count = files.text, files.block_offsets, byte_count(files.text)
-        block_end = file_start = file_end = counted = line = done = 0
-        file, give_up = File(view, 0), partial(self.give_up_at, view)
-        for run in promising_runs(matcher, files, blocks, one_per_file=one_per_file):
-            matcher.deadline.check()
-            while done < run.end:
-                rest = run if done <= run.start else run._replace(start=done)
-                for start, end in matcher.lines(text, rest, give_up):
-                    if start >= block_end:
-                        block = bisect_right(block_offsets, start) - 1
-                        counted, block_end = block_offsets[block], block_offsets[block + 1]
-                        line = files.block_lines[block]
-                        if start >= file_end:
-                            file = File(view, int(files.block_files[block]))
-                            file_start, file_end = files.offsets[file.number : file.number + 2]
-                    line += count(b"\n", counted, start)
-                    counted = start
-                    yield Hit(file, line, text[start:end].decode(), start - file_start)
-                    if one_per_file:
-                        done = file_end
-                        break
-                else:
-                    break
+        block_end = file_start = file_end = counted = line = 0
+        for start, end in scan.lines(blocks):
+            if start >= block_end:
+                self.matcher.deadline.check()
+                block = bisect_right(block_offsets, start) - 1
+                counted, block_end = block_offsets[block], block_offsets[block + 1]
+                line = files.block_lines[block]
+                if start >= file_end:
+                    number = files.block_files.item(block)
+                    file, file_start, file_end = (
+                        File(view, number),
+                        files.offsets[number],
+                        files.offsets[number + 1],
+                    )
+            line += count(b"\n", counted, start)
+            counted = start
+            if one_per_file:
+                scan.skipped = file_end
+            yield Hit(file, line, text[start:end].decode(), start - file_start)

@@ -1,9 +1,7 @@
 """Long scans: candidate blocks go through the sieve on all cores, and what it leaves open to the matcher."""
 
-import math
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
-from heapq import merge
 from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -18,11 +16,8 @@ from indexer.store.files import Files
 
 PIECE_BYTES = 2 * 1024 * 1024  # with less, threads mostly wait for each other; with more, for memory
 SIFTED_BYTES = 64 * 1024  # in less, the matcher is done before the sieve is ready
-_PATIENCE = 16  # times as much, for a pattern with needles: its page is mostly over by then
-_NEEDLE_GAIN = 16  # so many bytes are searched for a needle while RE2 scans one
 _WINDOW_PIECES = 8
-_FEW_BLOCKS = 8
-_CHECKED_BLOCKS = 64
+FEW_BLOCKS = 8  # and in these, unless it is ready
 _NONE = np.empty(0, np.intp)
 
 
@@ -48,7 +43,7 @@ def sizes_of(files: Files, blocks: Array) -> Array:
 
 def parts_of(matcher: Matcher, files: Files, blocks: Array, *, growing: bool) -> Iterator[Part]:
     """A search that may stop early starts with small windows. A huge block is a part of its own."""
-    if len(blocks) > _FEW_BLOCKS and not matcher.sieve.matches_ascii:
+    if len(blocks) > FEW_BLOCKS and not matcher.sieve.matches_ascii:
         blocks = blocks[~files.block_ascii[blocks]]
     sizes = sizes_of(files, blocks)
     ends, first = sizes.cumsum(dtype=np.intp), 0
@@ -72,55 +67,17 @@ def pieces_of(items: Array, sizes: Array) -> Iterator[Array]:
     return (items[first:stop] for first, stop in pairwise([*firsts, len(items)]))
 
 
-def promising_runs(matcher: Matcher, files: Files, blocks: Array, *, one_per_file: bool) -> Iterator[Run]:
-    """In order. A first page is often filled at once, so the sieve waits until a scan proves long."""
-    scan = _with_needles if matcher.needles(True) else _whole
-    patience = (
-        SIFTED_BYTES * (_PATIENCE if matcher.needles(True) else 1) if len(blocks) > _FEW_BLOCKS else math.inf
-    )
-    if (start := (yield from scan(matcher, files, blocks, patience))) is None:
-        return
-    parts = parts_of(matcher, files, blocks[files.arrays["block_offsets"][blocks] >= start], growing=True)
+def windows(matcher: Matcher, files: Files, blocks: Array) -> Iterator[tuple[Array, Sequence[list[Run]]]]:
+    """For each, the ends of lines that match, and lists of the runs that may hold others. All in order."""
+    parts = parts_of(matcher, files, blocks, growing=True)
     for _, window in groupby(ahead(partial(_sift, matcher, files), parts), itemgetter(0)):
         _, ends, runs = zip(*window, strict=True)
-        yield from merge(_lines(files, np.sort(np.concatenate(ends)), one_per_file), *runs)
-
-
-def _whole(
-    matcher: Matcher, files: Files, blocks: Array, patience: float
-) -> Generator[Run, None, int | None]:
-    """Returns where it has stopped, unless that is the end."""
-    for run in runs_of(files, blocks, SIFTED_BYTES):
-        if matcher.scanned > patience:
-            return run.start
-        yield run
-        matcher.scanned += run.end - run.start
-    return None
-
-
-def _with_needles(
-    matcher: Matcher, files: Files, blocks: Array, patience: float
-) -> Generator[Run, None, int | None]:
-    """As `_whole`, for each block from the first line with a needle. Most candidates have none."""
-    text, offsets, seekers = files.text, files.block_offsets, dict[bool, Callable[[int, int], int]]()
-    for block, ascii_only in zip(blocks.tolist(), files.block_ascii[blocks].tolist(), strict=True):
-        start, end = offsets[block], offsets[block + 1]
-        if matcher.scanned > patience:
-            return start
-        if not (seek := seekers.get(ascii_only)):
-            needles = matcher.needles(ascii_only)
-            seek = seekers[ascii_only] = needles.seeker(text) if needles else lambda start, _: start
-        matcher.scanned += (end - start) // _NEEDLE_GAIN
-        if (found := seek(start, end)) >= 0:
-            yield Run(text.rfind(b"\n", start, found) + 1 or start, end, ascii_only)
-        elif not block % _CHECKED_BLOCKS:
-            matcher.deadline.check()
-    return None
+        yield np.sort(np.concatenate(ends)), runs
 
 
 def matching_ends(matcher: Matcher, files: Files, part: Part, give_up: GiveUp) -> Array:
     """The end of each matching line, in order."""
-    if sizes_of(files, part.blocks).sum() < SIFTED_BYTES // _NEEDLE_GAIN:
+    if sizes_of(files, part.blocks).sum() < SIFTED_BYTES // FEW_BLOCKS:
         ends, runs = _NONE, list(runs_of(files, part.blocks))
     else:
         _, ends, runs = _sift(matcher, files, part)
@@ -144,10 +101,3 @@ def _sift(matcher: Matcher, files: Files, part: Part) -> _Sifted:
         return _Sifted(part.window, ends, [])
     before = partial(files.text.rfind, b"\n", 0)
     return _Sifted(part.window, _NONE, [Run(before(end) + 1, end + 1, part.ascii) for end in ends.tolist()])
-
-
-def _lines(files: Files, ends: Array, one_per_file: bool) -> Iterator[Run]:
-    if one_per_file:
-        ends = ends[run_starts(files.arrays["offsets"].searchsorted(ends, "right"))]
-    before = partial(files.text.rfind, b"\n", 0)
-    return (Run(before(end) + 1, end + 1, False, is_match=True) for end in ends.data)
