@@ -41,10 +41,13 @@ _BASE_SECONDS = 20.0
 _UNPACKING_SECONDS = 120.0  # a small binary document may hold thousands of pages
 _SECONDS_PER_BYTE = 5e-6
 
+_MOST_KNOWN = 2048
+_known_work: dict[tuple[str, ChunkKind], Array] = {}
+
 
 def work_of(segment: Segment, kind: ChunkKind) -> int:
     """What parsing a segment costs. 0 if it has no file of this kind."""
-    return int(segment.derived(_work_by_file, kind).sum())
+    return int(_work_by_file(segment, kind).sum())
 
 
 class Analyst:
@@ -59,7 +62,7 @@ class Analyst:
         name, count = file_name(kind, segment.id), len(segment.files)
         if not (work := work_of(segment, kind)):
             return Chunks(build_chunks(name, {}, count))
-        left = segment.derived(_work_by_file, kind).copy()
+        left = _work_by_file(segment, kind).copy()
         tables = (shared := self._borrowed(segment, kind, left)).copy()
         for _, renumbered in shared:
             left[renumbered[renumbered >= 0]] = 0
@@ -130,8 +133,15 @@ class Analyst:
 
 
 def _work_by_file(segment: Segment, kind: ChunkKind) -> Array:
-    """0 for a file that is not of this kind."""
-    files = segment.files
+    """0 for a file that is not of this kind. It is kept by id, since each new table makes a new `Segment`."""
+    if (work := _known_work.get((segment.id, kind))) is None:
+        if len(_known_work) >= _MOST_KNOWN:
+            _known_work.clear()
+        work = _known_work[segment.id, kind] = _weigh(segment.files, kind)
+    return work
+
+
+def _weigh(files: Files, kind: ChunkKind) -> Array:
     sizes = np.where(
         files.original_sizes, _ORIGINAL_WORK * files.original_sizes.astype(np.int64), files.sizes
     )

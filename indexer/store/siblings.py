@@ -27,7 +27,7 @@ SAMPLE = "sample"
 _SAMPLED = 64  # of each table
 _SAMPLE_BYTES = 2**20
 _MOST_SIBLINGS = 8
-_LEAST_WORK = 64 * 1024  # less is parsed sooner than a sibling is found
+_LEAST_WORK, _FEWEST_FILES = 64 * 1024, 8  # less is an edit, which is parsed sooner than a sibling is found
 _TABLE_BYTES_A_WORK = 4  # a larger table takes longer to sift than its few files take to parse
 # What reading a file that is gone, cut short or overwritten raises, before its checksum is known.
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError, OverflowError, DamagedError)
@@ -43,7 +43,7 @@ def borrowed(own: Path, kind: ChunkKind, fingerprints: Array, work: Array) -> It
 
     The arrays are by the number of a file in the segment. Its work is 0 if it needs no analysis.
     """
-    if work.sum() < _LEAST_WORK:
+    if work.sum() < _LEAST_WORK and np.count_nonzero(work) < _FEWEST_FILES:
         return
     missing = {int(fingerprints[number]): number for number in np.flatnonzero(work).tolist()}
     samples = {folder: _sample(folder) for folder in folders_like(own)}
