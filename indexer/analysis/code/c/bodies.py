@@ -22,7 +22,8 @@ _LOOK_BEHIND = 80
 _NONE = Ranges(np.empty(0, np.intp), np.empty(0, np.intp))
 # These read the text backwards, so that they can start at the bracket.
 _CALL = re.compile(
-    rb"(\(\s{0,40}+(?!(?:%b)(?![\w$\x80-\xff]))[\w$\x80-\xff]++(?<!\d))"
+    rb"(\([ \t]{0,40}+(?:\n[ \t]?(?![^\n#]{0,200}+#))?"  # a directive ends with its line
+    rb"(?!(?:%b)(?![\w$\x80-\xff]))[\w$\x80-\xff]++(?<!\d))"
     % b"|".join(word[::-1] for word in sorted(NOT_CALLS))
 )
 _POINTER = re.compile(

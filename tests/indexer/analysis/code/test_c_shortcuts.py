@@ -14,6 +14,7 @@ ITEMS = [
     "/* Doc. */\nstatic inline unsigned long *fN(const struct s *p,\n\tint (*each)(int))\n{\n"
     '\tif (g(p)) { return p->ops->read ("}(", sizeof(int)); }\n\treturn (*each)(h(1));\n}',
     "int\nfN(void) {}",
+    "int fN(void)\n{\n\treturn g\n\t\t(1) +\n#ifdef X\n\t\t(2);\n#endif\n}",
     "void fN(void)\n{\n\tsize_t (*local)(int) = pick();\n\tenum { INNER_N = BIT(1) };\n}",
     "void fN(void) { struct localN { int a; } v; typedef int tN; }",
     "void fN(void) { struct { int a; } v = { make() }; }",
