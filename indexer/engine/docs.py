@@ -11,7 +11,6 @@ from indexer.engine.citations import SEPARATOR, citation_of, id_of, name_of
 from indexer.engine.filtering import Filter, note_edition, read_where
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.leads import MOST_WORDS, WORD_CHARS, is_name, note_holder
-from indexer.engine.package_names import lead_with_names, with_real_names
 from indexer.engine.packing import LEAST_SCORE, Packer
 from indexer.engine.probes import note_library_fault, why_not_indexed
 from indexer.search.includes.expansion import expand
@@ -47,6 +46,9 @@ def _filter(inquiry: Inquiry, request: GatherContext | SearchDocs) -> Filter:
 def _ranking(inquiry: Inquiry, within: Filter, text: str, count: int) -> Ranking:
     if not inquiry.package:
         return within.ranking(text, count, inquiry)
+    from indexer.engine.package_names import with_real_names
+    from indexer.engine.package_ranking import lead_with_names
+
     ranking = within.ranking(with_real_names(inquiry, text), max(count, _PACKAGE_HITS))
     lead_with_names(inquiry.package, within.snapshot, ranking)
     del ranking.hits[count:]

@@ -1,8 +1,6 @@
 """From a name alone to the file whose definition of it is most likely meant."""
 
-import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 
 from indexer.analysis.code.chunks import tag_of
@@ -14,15 +12,13 @@ from indexer.engine.locating import symbol_of
 from indexer.engine.package_imports import importing
 from indexer.engine.paths import Target
 from indexer.search.exact.search import Search
-from indexer.search.exposure import Exposure
 from indexer.search.ranking.code.ranking import ASIDE
 from indexer.search.references.subtypes import Subtypes
 from indexer.search.references.target import fields_named, target_named
 from indexer.search.suggestions import similar_names
 from indexer.search.symbols.definitions import Defined, definitions_of
 from indexer.search.symbols.symbol import Symbol
-from indexer.search.symbols.words import SourceSearch, word_search
-from indexer.sources.packages.copies import module_of
+from indexer.search.symbols.words import word_search
 from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import Snapshot
 from indexer.text.globs import Globs
@@ -39,18 +35,20 @@ def place_defining(inquiry: Inquiry, snapshot: Snapshot, text: str, folder: str)
         snapshot, symbol.name, Globs((), shown(folder)) if folder else None, inquiry.deadline
     )
     outlined = list(islice(definitions_of(search, symbol), _MOST_COMPARED))
-    likelihood = partial(_in_package, inquiry.package.exposure) if inquiry.package else _likelihood
-    # Looking for an inherited member parses its owner's family, which a package may not have done yet.
-    members = _members(search, symbol) if not inquiry.package or any(search.hits()) else iter(())
-    found = sorted(outlined or islice(members, _MOST_COMPARED), key=likelihood)
-    if not found and inquiry.package and symbol.owners and not symbol.owners[0][:1].isupper():
-        # The importer's own name for the package, as in np.array or z.object.
-        return place_defining(inquiry, snapshot, str(Symbol(symbol.owners[1:], symbol.name)), folder)
-    if inquiry.package and (aliased := list(islice(_aliased(search, symbol), _MOST_COMPARED))):
-        found = outlined = sorted([*outlined, *aliased], key=likelihood)
-        text = found[0].definition.name if found[0] in aliased else text
-    if not found and inquiry.package and (wider := inquiry.package.wider(snapshot, symbol.name)):
-        return place_defining(inquiry, wider, text, folder)
+    if package := inquiry.package:
+        from indexer.engine.package_lookup import likeliest_first
+
+        if found := likeliest_first(package.exposure, search, symbol, outlined):
+            text, outlined = text if found[0] in outlined else found[0].definition.name, found
+        elif symbol.owners and not symbol.owners[0][:1].isupper():
+            # The importer's own name for the package, as in np.array or z.object.
+            return place_defining(inquiry, snapshot, str(Symbol(symbol.owners[1:], symbol.name)), folder)
+        elif wider := package.wider(snapshot, symbol.name):
+            return place_defining(inquiry, wider, text, folder)
+        elif any(search.hits()):  # else its owner's whole family would be parsed in vain
+            found = sorted(islice(_members(search, symbol), _MOST_COMPARED), key=_likelihood)
+    else:
+        found = sorted(outlined or islice(_members(search, symbol), _MOST_COMPARED), key=_likelihood)
     if not found:
         raise _undefined(inquiry, search, symbol)
     best = found[0].outline.file
@@ -68,42 +66,12 @@ def _members(search: Search, symbol: Symbol) -> Iterator[Defined]:
     return (each for each in found if not search.globs or search.globs.matches(each.outline.file.path))
 
 
-def _aliased(search: Search, symbol: Symbol) -> Iterator[Defined]:
-    """What a package exports under this name, as in `export { _enum as enum }`."""
-    alias = re.compile(
-        rf"(?:^|[{{,]|\bimport|::)\s*(?:type )?([\w$]+) as {re.escape(symbol.name)}\s*(?:[,;}}]|$)"
-    )
-    exports = word_search(search.snapshot, f"as {symbol.name}", search.globs, search.matcher.deadline)
-    lines = islice(SourceSearch(exports).hits(), 0 if symbol.owners else _MOST_COMPARED)
-    for name in dict.fromkeys(name for hit in lines for name in alias.findall(hit.text)):
-        own = word_search(search.snapshot, name, search.globs, search.matcher.deadline)
-        yield from definitions_of(own, Symbol((), name)) if name != "default" else ()
-
-
 def _likelihood(defined: Defined) -> tuple[int, ...]:
     """Source before tests and examples, a top-level name before a member, a type before a function."""
     file, definition = defined.outline.file, defined.definition
     aside = definition.kind == "key" or bool(ASIDE.search(file.path))
     depth, length = definition.name.count("."), definition.end_line - definition.line
     return file.tier, aside, depth, tag_of(definition.kind), -length
-
-
-def _in_package(exposure: Exposure, defined: Defined) -> tuple[int, ...]:
-    """What importing it gives comes first. Of a module and its stubs, the one that says more."""
-    file, definition = defined.outline.file, defined.definition
-    depth, length = definition.name.count("."), definition.end_line - definition.start_line
-    is_untyped, is_key = (
-        file.path.endswith("js") and definition.start_line == definition.line,
-        definition.kind == "key",
-    )
-    place = (
-        exposure.of(file.path, definition.name),
-        depth,
-        definition.kind == "namespace",
-        is_untyped,
-        module_of(file.path).count("/"),
-    )
-    return file.tier, is_key, *place, tag_of(definition.kind), -length
 
 
 def _listed(found: list[Defined]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The names in a package: one that is asked for comes first, and a near miss finds the real one."""
+"""The names that a package defines, and the real one for a name that is a near miss."""
 
 import re
 from collections.abc import Iterator
@@ -10,27 +10,22 @@ from indexer.api.sizes import clipped
 from indexer.engine.inquiry import Inquiry
 from indexer.search.exposure import APART, EXPORTED, REACHED
 from indexer.search.ranking.docs.pages import PageTable
-from indexer.search.ranking.docs.ranking import Ranking, ScoredSection
 from indexer.search.symbols.symbol import Symbol
 from indexer.sources.packages.copies import is_declaration
 from indexer.store.corpus import Corpus, StoredChunk
 from indexer.store.snapshot import File, Snapshot
-from indexer.text.stop_words import STOP_WORDS
 
 if TYPE_CHECKING:
     from indexer.engine.packages import Package
 
 _MOST_NEAR = 3
-_MOST_NAMED = 2
+_MOST_NAMED = 4
 _LEAST_LIKENESS = 0.55
 _SURE_LIKENESS = 0.75  # from here on, a question is answered for the real name
 _RIVAL_LIKENESS = 0.88  # of the best one's
 _SIGNATURE_CHARS = 150
 _READ_CHARS = 500  # of a question; a pasted report names far more than it asks for
-_PRIORS = {EXPORTED: 1.0, REACHED: 0.8, APART: 0.7}
-_INNER_PRIOR = 0.7  # for a member of a private type, which a public one may inherit
-_SPELT_BONUS = 1.3
-_README_BONUS = 1.2  # it shows the use that its authors intend, where a reference has every corner
+PRIORS = {EXPORTED: 1.0, REACHED: 0.8, APART: 0.7}
 _NAME = r"[^\W\d][\w$]*"
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # In a sentence: with a dot, quoted, called, with an underscore or an inner capital, or capitalised inside it.
@@ -46,49 +41,10 @@ class Named(NamedTuple):
     chunk: StoredChunk
 
 
-def lead_with_names(package: "Package", snapshot: Snapshot, ranking: Ranking) -> None:
-    """The definitions that a question names come first. A source file is no page that a topic could mean."""
-    table, question = ranking.table, ranking.query.question
-    if ranking.named is not None and not table.file(ranking.named).format:
-        ranking.named = None
-    _reweigh(package, ranking)
-    leading = list[int]()
-    for symbol in _symbols_in(package, question.text):
-        defined = _defined(package, snapshot, symbol)
-        allowed = [each for each in defined if ranking.choice.allowed[table.page_of[each.passage]]]
-        leading += [each.passage for each in _one_definition(allowed)]
-    if leading := list(dict.fromkeys(leading))[: 2 * _MOST_NAMED]:
-        best = ranking.hits[0].score if ranking.hits else 1.0
-        first = (ScoredSection(passage, int(table.page_of[passage]), best) for passage in leading)
-        rest = (hit for hit in ranking.hits if table.section(hit.passage).start not in leading)
-        ranking.hits, ranking.named, ranking.found = [*first, *rest], None, True
-
-
-def _reweigh(package: "Package", ranking: Ranking) -> None:
-    """What importing the package gives counts more, and so does a name that is made of the asker's words."""
-    question, spelt = ranking.query.question, list[ScoredSection]()
-    asked = {form for word in _words(question.text) for form in (word, word.removesuffix("s"), f"{word}s")}
-    for hit in ranking.hits:
-        if (chunk := ranking.chunk(hit)).file.format:
-            hit.score *= _README_BONUS ** chunk.file.path.lower().startswith("readme")
-            continue
-        name = chunk.label.rpartition("\n")[2]
-        hit.score *= _PRIORS[package.exposure.of(chunk.file.path, name)] * _INNER_PRIOR ** name.startswith(
-            "_"
-        )
-        if (own := _words(name.rpartition(".")[2]) - STOP_WORDS) and own <= asked:
-            hit.score *= _SPELT_BONUS
-            spelt.append(hit)
-    ranking.hits.sort(key=lambda hit: (hit.page != ranking.named, -hit.score))
-    # A reference is terse, and lacks most plain words of a question that it answers.
-    if ranking.hits and ranking.hits[0] in spelt and question.names.isdisjoint(ranking.query.unknown):
-        ranking.found = True
-
-
 def with_real_names(inquiry: Inquiry, text: str) -> str:
     """A question for a name that the package lacks becomes one for the name that is nearly it."""
     package = inquiry.package
-    for symbol in _symbols_in(package, text) if package else ():
+    for symbol in symbols_in(package, text) if package else ():
         if package and _is_code(symbol.name) and not package.has_word(symbol.name):
             near = _nearest(inquiry, package, symbol)
             if near and near[0][0] >= _SURE_LIKENESS:
@@ -150,22 +106,22 @@ def _nearest(inquiry: Inquiry, package: "Package", symbol: Symbol) -> list[tuple
     if not (snapshot := package.reference(inquiry.waiting)):
         return []
     owner = "".join(symbol.owners[-1:])
-    matcher, words = SequenceMatcher(b=_plain(symbol.name), autojunk=False), _words(symbol.name)
+    matcher, words = SequenceMatcher(b=_plain(symbol.name), autojunk=False), words_of(symbol.name)
     scored = []
     for name in snapshot.derived(_sections):
         matcher.set_seq1(_plain(name))
-        shared = 2 * len(words & (own := _words(name))) / max(1, len(words) + len(own))
+        shared = 2 * len(words & (own := words_of(name))) / max(1, len(words) + len(own))
         if shared or matcher.quick_ratio() >= _SURE_LIKENESS:
             inquiry.deadline.check()
             ratio = matcher.ratio()
             scored.append((max(ratio if ratio >= _SURE_LIKENESS else 0, (ratio + shared) / 2), name))
     near = []
     for likeness, name in sorted(scored, key=lambda each: (-each[0], each[1]))[: 10 * _MOST_NEAR]:
-        members = _defined(package, snapshot, Symbol((owner,), name)) if owner else []
+        members = sections_defining(package, snapshot, Symbol((owner,), name)) if owner else []
         if likeness >= _LEAST_LIKENESS and (
-            found := members or _defined(package, snapshot, Symbol((), name))
+            found := members or sections_defining(package, snapshot, Symbol((), name))
         ):
-            prior = _PRIORS[APART] ** (
+            prior = PRIORS[APART] ** (
                 bool(owner and not members) + package.exposure.of(found[0].chunk.file.path, found[0].name) / 4
             )
             near.append((likeness * prior, likeness, found[0]))
@@ -177,7 +133,7 @@ def _nearest(inquiry: Inquiry, package: "Package", symbol: Symbol) -> list[tuple
     ]
 
 
-def _defined(package: "Package", snapshot: Snapshot, symbol: Symbol) -> list[Named]:
+def sections_defining(package: "Package", snapshot: Snapshot, symbol: Symbol) -> list[Named]:
     """The likeliest first. A qualifier that is no type's name may be a module's, or the importer's own."""
     corpus, sections = snapshot.derived(Corpus, "docs"), snapshot.derived(_sections)
     every = [Named(name, n, corpus.chunk(n)) for name, n in sections.get(symbol.name, ())]
@@ -198,18 +154,6 @@ def _defined(package: "Package", snapshot: Snapshot, symbol: Symbol) -> list[Nam
     return sorted(found, key=likelihood)
 
 
-def _one_definition(found: list[Named]) -> list[Named]:
-    """The likeliest. If that is a bare declaration, also the section that documents it."""
-    if not found or not found[0].chunk.text().rstrip().endswith("```"):
-        return found[:1]
-    is_stub, name = is_declaration(found[0].chunk.file.path), found[0].name
-    twins = (each for each in found[1:] if is_stub and not is_declaration(each.chunk.file.path))
-    told = (
-        each for each in twins if name.endswith(each.name) and not each.chunk.text().rstrip().endswith("```")
-    )
-    return [found[0], *list(told)[:1]]
-
-
 def _sections(snapshot: Snapshot) -> dict[str, list[tuple[str, int]]]:
     """By the last name of each definition: its qualified name, and its first passage."""
     table, sections = snapshot.derived(PageTable), dict[str, list[tuple[str, int]]]()
@@ -226,19 +170,19 @@ def _sections(snapshot: Snapshot) -> dict[str, list[tuple[str, int]]]:
     return sections
 
 
-def _symbols_in(package: "Package", text: str) -> Iterator[Symbol]:
+def symbols_in(package: "Package", text: str) -> Iterator[Symbol]:
     whole = re.fullmatch(rf"\s*`?({_NAME}(?:(?:\.|::){_NAME})*)(?:\(\))?`?\s*", text)
     written = [whole[1]] if whole else _WRITTEN_AS_CODE.findall(text[:_READ_CHARS])
     own = [each for each in dict.fromkeys(written) if whole or each.lower() != package.installed.name.lower()]
-    return map(Symbol.parse, own[: 2 * _MOST_NAMED])
+    return map(Symbol.parse, own[:_MOST_NAMED])
 
 
 def _is_code(name: str) -> bool:
     """A plain word that the package lacks is the asker's own."""
-    return len(_words(name)) > 1
+    return len(words_of(name)) > 1
 
 
-def _words(name: str) -> set[str]:
+def words_of(name: str) -> set[str]:
     return {word.lower() for word in _WORDS.findall(name)}
 
 

@@ -147,7 +147,7 @@ class Package:
 
     @cached_property
     def exposure(self) -> Exposure:
-        snapshot, inner = self._index.snapshot("docs"), self.installed.inner
+        snapshot, inner = self._index.snapshot("docs", whole=True), self.installed.inner
         # What is derived is never evicted, so a subpath that the package lacks must not be a key.
         is_known = (
             not inner or self.installed.ecosystem == "pypi" or any(inner in path for path in snapshot.paths())

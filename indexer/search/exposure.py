@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from indexer.sources.packages.copies import is_script, module_of
 from indexer.sources.packages.model import table
+from indexer.sources.worktree.tiers import SOURCE
 from indexer.store.snapshot import File, Snapshot
 
 EXPORTED, REACHED, APART = range(3)
@@ -18,6 +19,7 @@ _RELATIVE = re.compile(
     rb"""["'](?P<path>\.\.?(?:/[^"'\n]*)?)["']"""
 )
 _ENTRY_FIELDS = ("types", "typings", "module", "main")
+_BARREL_BYTES = 1000  # a small file that seems a copy may be a link in the chain of exports
 _BY_NAME = 0.5  # of a module whose names are exported one by one
 
 
@@ -48,7 +50,8 @@ class Exposure:
         """From the entry through its exports. What it only imports, or exports as a namespace, is reached."""
         files: dict[str, list[File]] = {}
         for file in snapshot.files():
-            files.setdefault(module_of(file.path), []).append(file)
+            if file.tier == SOURCE or file.size <= _BARREL_BYTES:
+                files.setdefault(module_of(file.path), []).append(file)
         waiting: list[tuple[str, float]] = [
             (_module_at(path, files), EXPORTED) for path in _entries(snapshot, inner)
         ]

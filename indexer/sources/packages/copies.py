@@ -63,7 +63,8 @@ def layers_of(records: Sequence[FileRecord]) -> list[Layer]:
     for each in sorted(scripts, key=_readability):
         first = best.setdefault((module_of(each.path), is_declaration(each.path)), each)
         # `index.js` and `lib/index.js` are two modules if one is far longer.
-        if first is not each and len(each.text) <= 3 * len(first.text) + _HEAD_BYTES:
+        preamble = _HEAD_BYTES * (_is_compiled(each) and not _is_compiled(first))
+        if first is not each and len(each.text) <= 3 * len(first.text) + preamble:
             layers[each.path] = "copies"
     for (module, declares), each in best.items():
         if declares and (written := best.get((module, False))) and _is_typescript(written.path):
@@ -91,6 +92,10 @@ def _is_typescript(path: str) -> bool:
     return path.endswith(("ts", "tsx"))
 
 
+def _is_compiled(record: FileRecord) -> bool:
+    return bool(_REQUIRES.search(record.text, 0, _HEAD_BYTES))
+
+
 def _layer(record: FileRecord) -> Layer:
     lines = record.text.count(b"\n") + 4
     if _MADE.search(record.path) or (is_script(record.path) and len(record.text) > _MINIFIED_LINE * lines):
@@ -101,12 +106,11 @@ def _layer(record: FileRecord) -> Layer:
 def _readability(record: FileRecord) -> tuple[object, ...]:
     """As it was written, before it was compiled; with `import`, before that became `require`."""
     path = record.path
-    is_compiled = bool(_REQUIRES.search(record.text, 0, _HEAD_BYTES))
     return (
         bool(record.skip),
         not _is_typescript(path),
         bool(_ASIDE.search(path)),
-        is_compiled,
+        _is_compiled(record),
         len(path),
         path,
     )
