@@ -33,6 +33,8 @@ _GUIDE = (
     ("code", "A definition's text, by its name alone, by file:line or by a stack frame: read_file_snippet."),
     ("code", "A name's usages or callers: find_symbol_usages."),
     ("code", "Code that you can describe but not name: search_code."),
+    ("code", "A library's API at the installed version: any of these, with package."),
+    ("code", "What this branch changed, with the callers and tests that it affects: get_changes."),
     ("docs", "What the docs say: get_doc_context, asked in their language."),
     ("memory", "Facts to keep between conversations: save, get and search_memory."),
 )

@@ -82,6 +82,7 @@ VALUES = {
     "ignore_case": [True],
     "whole_word": [True],
     "multiline": [True],
+    "package": ["zebrafish", "deep"],  # tests/server/packages/test_sandbox.py has the ways round
     "cursor": [None],
 }
 
