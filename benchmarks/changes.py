@@ -3,9 +3,11 @@
     python -m benchmarks.changes REPOSITORY... [--commits N] [--skip N] [--python PROGRAM] [--scratch DIR]
 
 Each repository is in Python or in Go. Of its newest commits that change such files, the lines of `git diff`
-are laid on the definitions that Python's `ast` or Go's `go/ast` finds; that needs `go` on PATH. Exits 1 if a
-commit differs. With --python, an interpreter that has pytest, coverage and the project's dependencies, the
-test files that we name are compared with those that execute a changed line, for five Python commits.
+are laid on the definitions that Python's `ast` or Go's `go/ast` finds; that needs `go` on PATH. A name that
+only one side has counts too. Exits 1 if a commit differs.
+
+With --python, an interpreter that has pytest, coverage and the project's dependencies, the test files that
+we name are compared with those that execute a changed line, for five Python commits.
 """
 
 import argparse

@@ -16,6 +16,7 @@ from indexer.engine.paging import Pager
 from indexer.search.changes.definitions import Edits, may_define
 from indexer.sources.git.base import check_revision
 from indexer.sources.worktree.git import GitError
+from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import File
 from kartoteka.system import find_program
 
@@ -51,7 +52,9 @@ def get_changes(inquiry: Inquiry, request: GetChanges) -> Changes:
     affected = affected_rows(inquiry, [each for each in impact.affected if is_shown(each.file)])
     tests = [([-round(score * 1000), file.path], file.path) for file, score in impact.tests if is_shown(file)]
     result = page_of(inquiry, pager, request, files, affected, tests)
-    result["base"] = ", ".join(dict.fromkeys(each.base.name or "" for each in branches.values())) or None
+    result["base"] = (
+        ", ".join(dict.fromkeys(shown(each.base.name or "") for each in branches.values())) or None
+    )
     first, *others = branches.values()
     if request.role == "editor" and not others and (commit := first.base.commit):
         result["commit"] = commit
