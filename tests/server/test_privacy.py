@@ -11,6 +11,7 @@ import pytest
 from mcp.types import PromptReference, ResourceTemplateReference
 
 from tests.documents import in_every_format
+from tests.server.changes.git_kit import git
 from tests.support import CHECKOUT, engines_of, stop_engines, write
 
 SHARED = ["cache", "token", "адрес", "ссылка", "parser", "engine", "deploy", "release"]
@@ -59,6 +60,7 @@ VALUES = {
     "output": ["files", "count"],
     "kind": ["call", "text", "callee", "implementation", "incoming", "outgoing", "broken", "private"],
     "depth": [2],
+    "base": ["HEAD", "main", "HEAD~1", "HEAD:corpus/hush.md", ":/zebrafish"],
     "max_results": [1, 2],
     "where": [
         *[
@@ -218,6 +220,9 @@ def test_reader_cannot_tell_twin_projects_apart(root, serve, tmp_path, private_h
     for with_private in (True, False):
         shutil.rmtree(root)
         build(root, seed, with_private)
+        git(root, "init", "-q", "-b", "main")
+        git(root, "add", "site", "corpus")
+        git(root, "commit", "-qm", "Notes")
         index = tmp_path / f"index-{with_private}"
         shared = ["--max-file-size", "50KB", "--index-dir", index, "--answers", answers]
         editor, server = serve(root, *shared, "--role", "editor"), serve(root, *shared)
