@@ -1,8 +1,9 @@
 """Matches that may span lines: a file at a time."""
 
 import math
+import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -10,11 +11,13 @@ import numpy as np
 
 from indexer.search.exact import sifting
 from indexer.search.exact.candidates import HUGE_BYTES
-from indexer.search.exact.haystack import Haystack, TooSlowError
+from indexer.search.exact.haystack import Extent, Haystack, TooSlowError
 from indexer.search.exact.matcher import GiveUp, Matcher
+from indexer.search.exact.sieve.scout import Sighted
 from indexer.search.exact.threads import ahead
 from indexer.store.arrays import Array, run_starts
 from indexer.store.snapshot import File, SegmentView
+from indexer.text.byte_search import byte_count
 
 _MOST_ON_A_LINE = 100_000  # matches; each must be found, as the last may reach the next line
 _MOST_GIVEN_UP = 20  # lines of a file; then it is the file that is slow
@@ -26,7 +29,8 @@ class Lead(NamedTuple):
 
     file: File
     starts: Sequence[int] = (0,)
-    ends: Sequence[float] = (math.inf,)
+    ends: Sequence[int] = (sys.maxsize,)
+    exact: bool = False  # these are its matches
 
 
 def files_of(view: SegmentView, blocks: Array) -> Iterator[File]:
@@ -68,50 +72,71 @@ def _leads(matcher: Matcher, view: SegmentView, numbers: Array) -> list[Lead]:
         if not sighted:
             leads += (lead for number in alike.tolist() for lead in _scanned(matcher, File(view, number)))
             continue
-        lows, highs = sighted.ends.searchsorted(firsts), sighted.ends.searchsorted(stops, "right")
-        starts = np.minimum.accumulate(sighted.starts[::-1])[::-1]
-        for n in (lows < highs).nonzero()[0].tolist():
-            file, own = File(view, int(alike[n])), slice(lows[n], highs[n])
-            leads.append(Lead(file, (starts[own] - file.offset).data, (sighted.ends[own] - file.offset).data))
+        leads += _sighted(view, alike, sighted)
     return sorted(leads, key=lambda lead: lead.file.number)
+
+
+def _sighted(view: SegmentView, numbers: Array, sighted: Sighted) -> Iterator[Lead]:
+    """Where the possible matches lie inside a file and none overlaps another, they are its matches."""
+    offsets, ends = view.files.arrays["offsets"], sighted.ends
+    lows, highs = ends.searchsorted(offsets[numbers]), ends.searchsorted(offsets[numbers + 1], "right")
+    starts = np.minimum.accumulate(sighted.starts[::-1])[::-1]
+    is_unclear = (sighted.starts == ends) | (sighted.starts < np.concatenate([[0], ends[:-1]]))
+    unclear = np.concatenate([[0], is_unclear.cumsum()])
+    for n in (lows < highs).nonzero()[0].tolist():
+        file, low, high = File(view, numbers.item(n)), lows.item(n), highs.item(n)
+        inside = sighted.starts[low] >= file.offset and ends[high - 1] < file.offset + file.size
+        exact = sighted.exact and inside and unclear[low] == unclear[high]
+        own = (sighted.starts if exact else starts)[low:high] - file.offset
+        yield Lead(file, own.data, (ends[low:high] - file.offset).data, exact)
 
 
 def line_ranges(matcher: Matcher, lead: Lead, give_up: GiveUp) -> Iterator[range]:
     """The numbers of the lines that matches touch, each once. `give_up` gets a line's number."""
     matcher.deadline.check()
-    file, starts, ends = lead
-    try:
-        haystack = Haystack(text := file.text(), matcher.engines, matcher.deadline)
-    except TooSlowError:
-        give_up(1)
-        return
-    coded, lines, hurried = haystack.coded, file.line_count, matcher.deadline.seconds < math.inf
-    if len(coded) < len(text):  # the lead counts bytes
-        starts, ends = (len(text[: max(0, starts[0])].decode(errors="ignore")),), (math.inf,)
-    size, framed = len(coded), matcher.query.whole_word
+    text, lines = lead.file.text(), lead.file.line_count
+    spans: Iterable[Extent] = zip(lead.starts, lead.ends, strict=True)
+    if not lead.exact:
+        try:
+            haystack = Haystack(text, matcher.engines, matcher.deadline)
+        except TooSlowError:
+            give_up(1)
+            return
+        if len(haystack.coded) < len(text):  # the lead counts bytes
+            lead = Lead(lead.file, (len(text[: max(0, lead.starts[0])].decode(errors="ignore")),))
+        text, spans = haystack.coded, _spans(matcher, haystack, lead, give_up)
+    line, unreported, counted, count = 1, 1, 0, byte_count(text)
+    for start, end in spans:
+        line += count(b"\n", counted, start)
+        last, counted = line + count(b"\n", start, end - 1) if end > start else line, start
+        if unreported <= last <= lines:
+            yield range(line if line > unreported else unreported, last + 1)
+            unreported = last + 1
+        if last >= lines:
+            return
+
+
+def _spans(matcher: Matcher, haystack: Haystack, lead: Lead, give_up: GiveUp) -> Iterator[Extent]:
+    (file, starts, ends, _), coded = lead, haystack.coded
+    size, framed, hurried = len(coded), matcher.query.whole_word, matcher.deadline.seconds < math.inf
     # A match that ends where the search goes on is empty.
     upcoming = bisect_left if matcher.may_be_empty else bisect_right
-    line = unreported = 1
-    position = counted = crowd = given_up = 0
-    while position < size and unreported <= lines and given_up < _MOST_GIVEN_UP:
-        if (index := upcoming(ends, position)) == len(ends):
-            return
+    position = start = line_end = crowd = given_up = 0
+    while position < size and given_up < _MOST_GIVEN_UP and (index := upcoming(ends, position)) < len(ends):
         if starts[index] > position:
             position = min(starts[index], size)
         try:
             if hurried and crowd > _MOST_ON_A_LINE:
-                raise TooSlowError(counted)
+                raise TooSlowError(start)
             if not (span := haystack.find(position, framed=framed)):
                 return
         except TooSlowError as error:
-            give_up(min(lines, line + coded.count(b"\n", counted, error.position)))
+            give_up(min(file.line_count, 1 + coded.count(b"\n", 0, error.position)))
             position = max(position, coded.find(b"\n", error.position) + 1 or size)
             crowd, given_up = 0, given_up + 1
             continue
+        yield span
         start, end = span
-        line += coded.count(b"\n", counted, start)
-        last = line + coded.count(b"\n", start, end - 1) if end > start else line
-        counted, position, crowd = start, end + (start == end), crowd + 1
-        if unreported <= last <= lines:
-            yield range(line if line > unreported else unreported, last + 1)
-            unreported, crowd = last + 1, 0
+        position, crowd = end + (start == end), crowd + 1
+        if position > line_end:
+            line_end, crowd = coded.find(b"\n", position - 1) + 1 or size, 0

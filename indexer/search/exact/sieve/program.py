@@ -14,6 +14,7 @@ from indexer.store.arrays import Array
 # Past these, one pass of RE2 is quicker.
 MOST_STEPS = 200
 _MOST_SETS = 40
+_STEPS_PER_SET = 4  # finding a set's bits takes as long as these
 _HIGH_BYTES: ByteSet = EVERY_BYTE >> ASCII_END << ASCII_END
 
 
@@ -56,11 +57,13 @@ class Program:
     def __init__(self, tree: ast.Node, multiline: bool, end: int) -> None:
         self.multiline, self.end = multiline, end
         self._sets: dict[Ranges, Chars] = {}
-        self.exact = not multiline
+        self.exact = True
         step = self._step(tree)
         # Within a line, it matters only whether there is a match.
         self.step = step if multiline else _trimmed(_trimmed(step, 0), -1)
-        self.is_quick = len(self._sets) <= _MOST_SETS and len(list(sets_in(step))) <= MOST_STEPS
+        steps = len(list(sets_in(step)))
+        self.is_quick = len(self._sets) <= _MOST_SETS and steps <= MOST_STEPS
+        self.effort = steps + _STEPS_PER_SET * len(self._sets)  # of running it on bits
         self.table: Array | None = None  # the code of each character; None if the bytes will do as they are
         if self.is_quick and end > ASCII_END and not multiline and self._needs_characters:
             self._assign_codes()
@@ -116,6 +119,7 @@ class Program:
     def _edge(self, anchor: ast.Anchor) -> Step:
         kind = {r"\A": "^", r"\z": "$"}.get(anchor.kind, anchor.kind)
         edge = Edge(kind, self._chars(members(anchor.word, self.end)) if anchor.word else None)
+        self.exact &= not self.multiline or anchor.kind in ("^", r"\b")
         # Where a file ends, the next one's first line starts.
         return Fork((edge, Edge("^"))) if self.multiline and kind in ("$", r"\B") else edge
 

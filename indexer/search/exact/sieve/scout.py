@@ -17,9 +17,10 @@ from indexer.store.arrays import Array
 
 SCOUTED_BYTES = 256 * 1024  # less is sifted before a pattern is compiled
 _TRIAL_BYTES = 64 * 1024
-# Past these, the other ways are quicker.
+# Past these, the other ways are quicker for a pattern of small effort.
+_SMALL_EFFORT = 24
 _SECONDS_PER_BYTE = 2.5e-9
-_BYTES_PER_MATCH, _BYTES_PER_MATCH_ACROSS = 1536, 128
+_BYTES_PER_MATCH, _BYTES_PER_MATCH_ACROSS = 1536, 64
 # Longer counted repeats can take seconds to compile, and are what slows a scan.
 _LONGEST_COUNT, _LONGEST_RANGE = 16, 4
 _LONGEST_REST = 8  # pieces
@@ -31,6 +32,7 @@ class Sighted(NamedTuple):
 
     starts: Array
     ends: Array
+    exact: bool  # a match ends at each, and the longest that ends there has that start
 
 
 class Scout:
@@ -39,7 +41,8 @@ class Scout:
         self.exact = program.exact
         self._source = self._emit(program.step, 1)
         self._rest = self._failures = 0
-        self._trusted = False
+        self._trusted = self._has_starts = False
+        self._worth = max(1, program.effort / _SMALL_EFFORT)
 
     def look(self, text: Array) -> Sighted | None:
         """None if it is not the best way for this text."""
@@ -58,7 +61,13 @@ class Scout:
         import hyperscan
 
         places: list[int] = []
-        room = 2 * len(text) // (_BYTES_PER_MATCH_ACROSS if self._program.multiline else _BYTES_PER_MATCH) + 8
+        room = (
+            self._worth
+            * 2
+            * len(text)
+            // (_BYTES_PER_MATCH_ACROSS if self._program.multiline else _BYTES_PER_MATCH)
+            + 8
+        )
 
         def note(_id: int, start: int, end: int, _flags: int, _context: object) -> bool:
             places.extend((start, end))
@@ -70,7 +79,9 @@ class Scout:
         if len(places) > room:
             return None, False
         allowed = (len(text) + _TRIAL_BYTES + len(places) * _BYTES_PER_MATCH // 2) * _SECONDS_PER_BYTE
-        return Sighted(*np.array(places, np.intp).reshape(-1, 2).T), time.thread_time() - began < allowed
+        starts, ends = np.array(places, np.intp).reshape(-1, 2).T
+        sighted = Sighted(starts, ends, self.exact and self._has_starts)
+        return sighted, time.thread_time() - began < allowed * self._worth
 
     @cached_property
     def _database(self) -> Any:
@@ -83,6 +94,7 @@ class Scout:
             with suppress(hyperscan.error):
                 database = hyperscan.Database()
                 database.compile([self._source.encode()], flags=hyperscan.HS_FLAG_MULTILINE | starts)
+                self._has_starts = bool(starts)
                 return database
         return None
 

@@ -61,7 +61,7 @@ class Sieve:
         # An end where the rows jump is placed after the byte before it.
         before = np.maximum(sighted.ends[order] - 1, 0)
         found = _in_segment(piece, before) + (sighted.ends[order] - before)
-        return Sighted(_in_segment(piece, np.minimum(sighted.starts[order], last)), found)
+        return Sighted(_in_segment(piece, np.minimum(sighted.starts[order], last)), found, sighted.exact)
 
     def _gathered(self, text: Buffer, starts: Array, ends: Array, ascii_only: bool) -> tuple[Piece, Program]:
         piece = Piece.around(text, starts.astype(np.intp), ends.astype(np.intp), in_place=ascii_only)

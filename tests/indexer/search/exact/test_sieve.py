@@ -1,5 +1,6 @@
 """The sieve alone against a plain scan: long lines and long repeats, which cross its words of 64 bits."""
 
+import itertools
 import math
 import random
 import sys
@@ -9,9 +10,11 @@ import pytest
 import regex
 
 from indexer.deadline import Deadline
+from indexer.search.exact import sifting
 from indexer.search.exact.matcher import Matcher, Query
 from indexer.search.exact.sieve import bits, scout, sieve
-from tests.indexer.search.exact.test_search import SEEDS, make_pattern, make_text
+from tests.indexer.search.exact.test_search import SEEDS, make_pattern, make_text, plain_scan
+from tests.support import write
 
 LONG = [
     r"a{64}b",
@@ -53,6 +56,41 @@ def test_sieve_passes_the_lines_that_match(seed, way, monkeypatch):
         assert found.tolist() == expected if exact else {*expected} <= {*found} <= {*ends[asked] - 1}, pattern
         sure += exact and bool(expected)
     assert sure > 5
+
+
+ACROSS = [
+    r",\n\s*\)",
+    r"\n\n",
+    r"a\n+",
+    r"(?s)\(.*?\)",
+    r"^a\s+b\b",
+    r"b\n\b",
+    r"\)\n$",
+    r"a\s?",
+    r"я\n.",
+    r"\b",
+]
+
+
+def test_matches_across_lines_that_the_scout_finds(root, local, monkeypatch):
+    monkeypatch.setattr(sifting, "SIFTED_BYTES", 0)
+    monkeypatch.setattr(sifting, "PIECE_BYTES", 2048)
+    monkeypatch.setattr(scout, "SCOUTED_BYTES", 0)
+    monkeypatch.setattr(scout, "_BYTES_PER_MATCH_ACROSS", 1)
+    monkeypatch.setattr(scout, "_SECONDS_PER_BYTE", 1)
+    rng, pieces = random.Random(SEEDS), ["a", "b", "a\n", ",\n", " ", "(", ")", "\n", "x" * 9]
+    tree = {
+        f"f{n}.txt": "".join(rng.choices(pieces + ["я"] * (n % 7 == 0), k=rng.choice([0, 1, 3, 9, 60])))
+        for n in range(150)
+    }
+    write(root, tree)
+    tools = local(root)
+    for pattern, whole_word in itertools.product(ACROSS, (False, True)):
+        options = {"ignore_case": False, "whole_word": whole_word, "multiline": True}
+        matches = tools.pages("search_in_files", "matches", query=pattern, **options, max_results=1000)
+        assert [(each["file"], each["line"]) for each in matches] == plain_scan(tree, pattern, **options), (
+            pattern
+        )
 
 
 def test_a_carry_runs_through_full_words():
