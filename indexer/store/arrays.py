@@ -61,7 +61,7 @@ class Arrays:
         end = len(buffer) - 2 * _WORD
         contents = json.loads(buffer[end - int.from_bytes(buffer[end : end + _WORD], "little") : end])
         self.name: str = contents["name"]
-        self._arrays = contents["arrays"]
+        self._arrays: dict[str, Any] = contents["arrays"]
 
     def __contains__(self, key: str) -> bool:
         return key in self._arrays

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.search.exact.multiline import leads_in, line_ranges
+from indexer.search.exact.multiline import count_lines, leads_in
 from indexer.search.exact.search import Search
 from indexer.search.exact.sifting import Part, matching_ends, parts_of
 from indexer.search.exact.threads import ahead
@@ -53,5 +53,5 @@ def _by_line(search: Search) -> Iterator[_Tally]:
 def _across_lines(search: Search) -> Iterator[_Tally]:
     for view in search.snapshot.views:
         for lead in leads_in(search.matcher, view, search.blocks(view)):
-            if lines := sum(map(len, line_ranges(search.matcher, lead, partial(search.give_up, lead.file)))):
+            if lines := count_lines(search.matcher, lead, partial(search.give_up, lead.file)):
                 yield view, lines, [lead.file.number]

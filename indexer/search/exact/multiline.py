@@ -5,6 +5,8 @@ import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import repeat
+from operator import countOf
 from typing import NamedTuple
 
 import numpy as np
@@ -72,11 +74,11 @@ def _leads(matcher: Matcher, view: SegmentView, numbers: Array) -> list[Lead]:
         if not sighted:
             leads += (lead for number in alike.tolist() for lead in _scanned(matcher, File(view, number)))
             continue
-        leads += _sighted(view, alike, sighted)
+        leads += _sighted(view, alike, sighted, ascii_only)
     return sorted(leads, key=lambda lead: lead.file.number)
 
 
-def _sighted(view: SegmentView, numbers: Array, sighted: Sighted) -> Iterator[Lead]:
+def _sighted(view: SegmentView, numbers: Array, sighted: Sighted, ascii_only: bool) -> Iterator[Lead]:
     """Where the possible matches lie inside a file and none overlaps another, they are its matches."""
     offsets, ends = view.files.arrays["offsets"], sighted.ends
     lows, highs = ends.searchsorted(offsets[numbers]), ends.searchsorted(offsets[numbers + 1], "right")
@@ -87,8 +89,21 @@ def _sighted(view: SegmentView, numbers: Array, sighted: Sighted) -> Iterator[Le
         file, low, high = File(view, numbers.item(n)), lows.item(n), highs.item(n)
         inside = sighted.starts[low] >= file.offset and ends[high - 1] < file.offset + file.size
         exact = sighted.exact and inside and unclear[low] == unclear[high]
+        if exact and not ascii_only:
+            spans = zip(sighted.starts[low:high].data, ends[low:high].data, strict=True)
+            exact = all(view.files.text[start:end].isascii() for start, end in spans)
         own = (sighted.starts if exact else starts)[low:high] - file.offset
         yield Lead(file, own.data, (ends[low:high] - file.offset).data, exact)
+
+
+def count_lines(matcher: Matcher, lead: Lead, give_up: GiveUp) -> int:
+    if not lead.exact:
+        return sum(map(len, line_ranges(matcher, lead, give_up)))
+    matcher.deadline.check()
+    text, lasts = lead.file.text(), [end - 1 for end in lead.ends]
+    # A match shares its first line with the one before it, unless a line ends between them.
+    shared = map(text.find, repeat(b"\n"), lasts, lead.starts[1:])
+    return len(lasts) + sum(map(text.count, repeat(b"\n"), lead.starts, lasts)) - countOf(shared, -1)
 
 
 def line_ranges(matcher: Matcher, lead: Lead, give_up: GiveUp) -> Iterator[range]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from indexer.search.exact.pattern import ast
 from indexer.search.exact.pattern.alphabet import stretches
-from indexer.search.exact.pattern.relaxing import ASCII_END, PLANE_END, Ranges, cases, members
+from indexer.search.exact.pattern.relaxing import ASCII_END, Ranges, cases, members
 from indexer.search.exact.sieve.piece import EVERY_BYTE, NEWLINE, ByteSet
 from indexer.store.arrays import Array
 
@@ -75,9 +75,8 @@ class Program:
     def encode(self, text: Array) -> tuple[Array, Array, Array]:
         """A code for each character; then the places of those beyond ASCII, and their code points."""
         assert self.table is not None
-        unit = 2 if self.end == PLANE_END else 4
         decoded = str(text.data, "utf-8", "surrogateescape")  # a torn character counts as its bytes
-        points = np.frombuffer(decoded.encode(f"utf-{unit * 8}-le", "surrogatepass"), f"<u{unit}")
+        points = np.array([decoded]).view(np.uint32)
         coded, wide = points.astype(np.uint8), (points >= ASCII_END).nonzero()[0]
         points = points.take(wide)
         coded[wide] = self.table.take(points, mode="clip")

@@ -20,7 +20,8 @@ _TRIAL_BYTES = 64 * 1024
 # Past these, the other ways are quicker for a pattern of small effort.
 _SMALL_EFFORT = 24
 _SECONDS_PER_BYTE = 2.5e-9
-_BYTES_PER_MATCH, _BYTES_PER_MATCH_ACROSS = 1536, 64
+_BYTES_PER_MATCH = 1536
+_WORTH_ACROSS = 12  # across lines the other way is RE2, with a call for each match
 # Longer counted repeats can take seconds to compile, and are what slows a scan.
 _LONGEST_COUNT, _LONGEST_RANGE = 16, 4
 _LONGEST_REST = 8  # pieces
@@ -32,17 +33,21 @@ class Sighted(NamedTuple):
 
     starts: Array
     ends: Array
-    exact: bool  # a match ends at each, and the longest that ends there has that start
+    exact: bool  # each pair is the longest match that ends there, if the text between them is ASCII
 
 
 class Scout:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self.exact = program.exact
+        self._exact_on_ascii, self._is_ascii = program.exact, True
         self._source = self._emit(program.step, 1)
         self._rest = self._failures = 0
         self._trusted = self._has_starts = False
-        self._worth = max(1, program.effort / _SMALL_EFFORT)
+        self._worth = _WORTH_ACROSS if program.multiline else max(1, program.effort / _SMALL_EFFORT)
+
+    @property
+    def exact(self) -> bool:
+        return self._exact_on_ascii and self._is_ascii
 
     def look(self, text: Array) -> Sighted | None:
         """None if it is not the best way for this text."""
@@ -61,26 +66,20 @@ class Scout:
         import hyperscan
 
         places: list[int] = []
-        room = (
-            self._worth
-            * 2
-            * len(text)
-            // (_BYTES_PER_MATCH_ACROSS if self._program.multiline else _BYTES_PER_MATCH)
-            + 8
-        )
+        room = self._worth * 2 * len(text) / _BYTES_PER_MATCH + 8
 
         def note(_id: int, start: int, end: int, _flags: int, _context: object) -> bool:
             places.extend((start, end))
             return len(places) > room
 
-        scratch, began = hyperscan.Scratch(self._database), time.thread_time()
-        with suppress(hyperscan.ScanTerminated):
-            self._database.scan(text.data, note, scratch=scratch)
-        if len(places) > room:
+        database, began = self._database, time.thread_time()
+        try:
+            database.scan(text.data, note, scratch=hyperscan.Scratch(database))
+        except hyperscan.error:  # it was stopped, or lacks memory
             return None, False
         allowed = (len(text) + _TRIAL_BYTES + len(places) * _BYTES_PER_MATCH // 2) * _SECONDS_PER_BYTE
         starts, ends = np.array(places, np.intp).reshape(-1, 2).T
-        sighted = Sighted(starts, ends, self.exact and self._has_starts)
+        sighted = Sighted(starts, ends, self._exact_on_ascii and self._has_starts)
         return sighted, time.thread_time() - began < allowed * self._worth
 
     @cached_property
@@ -104,7 +103,7 @@ class Scout:
                 return self._one_of(step)
             case Edge(kind, word):
                 known = not word or (self._program.end == ASCII_END and word.codes == _ASCII_WORD)
-                self.exact &= known
+                self._exact_on_ascii &= known
                 return kind if known else ""
             case Chain(steps):
                 return "".join(self._emit(each, copies) for each in steps)
@@ -118,7 +117,7 @@ class Scout:
         is_fixed = least == most and isinstance(inner, Chars) and not (inner.wide and inner.narrow)
         if most and most * copies <= _LONGEST_COUNT and (is_fixed or most <= _LONGEST_RANGE):
             return f"(?:{self._emit(inner, copies * most)}){{{least},{most}}}"
-        self.exact &= most is None and least <= 1
+        self._exact_on_ascii &= most is None and least <= 1
         one = self._one_of(inner, repeated=True) if isinstance(inner, Chars) else self._emit(inner, copies)
         return f"(?:{one}){'+' if least else '*'}"
 
@@ -127,7 +126,7 @@ class Scout:
         narrow = "".join(f"\\x{low:02x}-\\x{low + size - 1:02x}" for low, size in ranges_of(chars.narrow))
         if not chars.wide:
             return f"[{narrow}]" if narrow else r"[\xff]"  # which UTF-8 never has
-        self.exact = False
+        self._is_ascii = False
         low, high = (_utf8(point)[0] for point in (chars.wide[0][0], chars.wide[-1][1]))
         if repeated:
             return f"[{narrow}\\x80-\\xbf\\x{low:02x}-\\x{high:02x}]"

@@ -77,7 +77,6 @@ def test_index_answers_as_a_plain_scan(seed, root, local, monkeypatch):
     monkeypatch.setattr(piece, "_SLICE_BYTES", 2048)
     monkeypatch.setattr(sieve, "_FEW_LINES", 1)
     monkeypatch.setattr(scout, "_BYTES_PER_MATCH", 16)
-    monkeypatch.setattr(scout, "_BYTES_PER_MATCH_ACROSS", 2)
     rng = random.Random(seed)
     tree = {f"{rng.choice(['', 'src/', 'tests/', 'vendor/'])}f{n}.txt": make_text(rng) for n in range(30)}
     write(root, tree)

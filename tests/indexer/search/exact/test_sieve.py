@@ -76,11 +76,13 @@ def test_matches_across_lines_that_the_scout_finds(root, local, monkeypatch):
     monkeypatch.setattr(sifting, "SIFTED_BYTES", 0)
     monkeypatch.setattr(sifting, "PIECE_BYTES", 2048)
     monkeypatch.setattr(scout, "SCOUTED_BYTES", 0)
-    monkeypatch.setattr(scout, "_BYTES_PER_MATCH_ACROSS", 1)
+    monkeypatch.setattr(scout, "_BYTES_PER_MATCH", 1)
     monkeypatch.setattr(scout, "_SECONDS_PER_BYTE", 1)
     rng, pieces = random.Random(SEEDS), ["a", "b", "a\n", ",\n", " ", "(", ")", "\n", "x" * 9]
     tree = {
-        f"f{n}.txt": "".join(rng.choices(pieces + ["я"] * (n % 7 == 0), k=rng.choice([0, 1, 3, 9, 60])))
+        f"f{n}.txt": "".join(
+            rng.choices(pieces + ["я", "\u00a0"] * (n % 3 == 0), k=rng.choice([0, 1, 3, 9, 60]))
+        )
         for n in range(150)
     }
     write(root, tree)
@@ -88,9 +90,10 @@ def test_matches_across_lines_that_the_scout_finds(root, local, monkeypatch):
     for pattern, whole_word in itertools.product(ACROSS, (False, True)):
         options = {"ignore_case": False, "whole_word": whole_word, "multiline": True}
         matches = tools.pages("search_in_files", "matches", query=pattern, **options, max_results=1000)
-        assert [(each["file"], each["line"]) for each in matches] == plain_scan(tree, pattern, **options), (
-            pattern
-        )
+        expected = plain_scan(tree, pattern, **options)
+        assert [(each["file"], each["line"]) for each in matches] == expected, pattern
+        totals = tools.data("search_in_files", query=pattern, **options, output="count")
+        assert totals["total_lines"] == len(expected), pattern
 
 
 def test_a_carry_runs_through_full_words():
