@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from indexer.engine.package_names import PRIORS, Named, sections_defining, symbols_in, words_of
+from indexer.engine.packing import RIVAL_SCORE
 from indexer.search.exposure import Exposure
 from indexer.search.ranking.docs.ranking import Ranking, ScoredSection
 from indexer.sources.packages.copies import is_declaration
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from indexer.engine.packages import Package
 
 _MOST_LEADING = 4
+_PAIRED_AMONG = 10
+_LEAST_PAIRED = 0.4  # of the best score
 _CACHED_PASSAGES = 4096
 _INNER_PRIOR = 0.7  # for a member of a private type, which a public one may inherit
 _SPELT_BONUS = 1.3
@@ -52,9 +55,21 @@ def _reweigh(package: "Package", snapshot: Snapshot, ranking: Ranking) -> None:
             hit.score *= _SPELT_BONUS
             spelt.append(hit)
     ranking.hits.sort(key=lambda hit: (hit.page != ranking.named, -hit.score))
+    _pair(ranking)
     # A reference is terse, and lacks most plain words of a question that it answers.
     if ranking.hits and ranking.hits[0] in spelt and question.names.isdisjoint(ranking.query.unknown):
         ranking.found = True
+
+
+def _pair(ranking: Ranking) -> None:
+    """Prose tells how and a definition tells with what, so the best of the other kind comes second."""
+    hits = ranking.hits[:_PAIRED_AMONG]
+    kinds = [bool(ranking.table.file(hit.page).format) for hit in hits]
+    other = next((hit for hit, kind in zip(hits, kinds, strict=True) if kind != kinds[0]), None)
+    if other and other.score >= _LEAST_PAIRED * hits[0].score:
+        ranking.hits.remove(other)
+        other.score = max(hits[1].score, RIVAL_SCORE * hits[0].score)
+        ranking.hits.insert(1, other)
 
 
 def _traits(snapshot: Snapshot, exposure: Exposure) -> Callable[[int], tuple[float, set[str]]]:
