@@ -19,7 +19,7 @@ from inotify_simple import INotify, flags, masks
 
 from indexer.live.hints import Hints, Watcher
 
-_CHANGES = flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE | masks.MOVE | flags.CREATE | flags.DELETE
+CHANGES = flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE | masks.MOVE | flags.CREATE | flags.DELETE
 _STORE_CHANGES = flags.MODIFY | flags.MOVED_TO | flags.DELETE
 _REST_SECONDS = 0.05  # meanwhile the kernel folds a file's repeated events into one
 # Changes made on the other side of these raise no event here.
@@ -40,7 +40,7 @@ class InotifyWatcher(Watcher):
         self._folders: dict[int, str] = {}
         self._watches: dict[str, int] = {}
         self._unwatched: set[str] = set()
-        self._silent_mounts = _silent_mounts()
+        self._silent_mounts = silent_mounts()
         self._silent = False
         self._store_watch: int | None = None
         self._hints = Hints()
@@ -61,7 +61,7 @@ class InotifyWatcher(Watcher):
         self._silent |= f"{path}/".startswith(self._silent_mounts)
         with self._lock, suppress(ValueError):  # raised once the queue is closed
             try:
-                watch = self._inotify.add_watch(path, _CHANGES | flags.ONLYDIR | flags.DONT_FOLLOW)
+                watch = self._inotify.add_watch(path, CHANGES | flags.ONLYDIR | flags.DONT_FOLLOW)
             except OSError as error:
                 if error.errno in (errno.ENOSPC, errno.ENOMEM):
                     self._unwatched.add(folder)
@@ -125,7 +125,7 @@ class InotifyWatcher(Watcher):
             self._inotify.close()
 
 
-def _silent_mounts() -> tuple[str, ...]:
+def silent_mounts() -> tuple[str, ...]:
     try:
         table = [line.split() for line in os.fsdecode(Path("/proc/self/mounts").read_bytes()).splitlines()]
     except OSError:

@@ -61,10 +61,10 @@ class Watches:
             return
         from inotify_simple import INotify, flags
 
-        from indexer.live.inotify import _CHANGES, _silent_mounts
+        from indexer.live.inotify import CHANGES, silent_mounts
 
-        events = _CHANGES | flags.MOVE_SELF | flags.DELETE_SELF | flags.ONLYDIR | flags.DONT_FOLLOW
-        silent = _silent_mounts()
+        events = CHANGES | flags.MOVE_SELF | flags.DELETE_SELF | flags.ONLYDIR | flags.DONT_FOLLOW
+        silent = silent_mounts()
         with self._lock:
             self._release()
             is_full = self._is_closed or len(self._held) + len(folders) > _MOST_WATCHES
