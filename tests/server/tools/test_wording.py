@@ -5,7 +5,7 @@ from tests.support import CHECKOUT
 
 
 def test_every_finding_has_its_words_and_no_words_are_left_over():
-    source = "".join(path.read_text("utf-8") for path in (CHECKOUT / "indexer/engine").glob("*.py"))
+    source = "".join(path.read_text("utf-8") for path in (CHECKOUT / "indexer").rglob("*.py"))
     noted = re.findall(r'\.note\(\s*"(\w+)"(?: if .*? else "(\w+)")?', source)
     assert {name for names in noted for name in names if name} - {
         "bad_paths"
