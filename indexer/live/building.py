@@ -17,7 +17,7 @@ from indexer.sources.worktree.reading import read_record
 from indexer.sources.worktree.tiers import order_key
 from indexer.sources.worktree.tree import Selection
 from indexer.store.arrays import Buffer
-from indexer.store.files import Files, build_files
+from indexer.store.files import Files, build_files, with_trigrams
 from indexer.store.segment import FILES, MAX_BYTES, MAX_FILES, Segment, file_name, new_id
 
 # Opening and listing a file costs about as much as indexing this many bytes of it. Counting it
@@ -44,7 +44,7 @@ def add_trigrams(segments: Iterable[Segment], workers: Workers) -> Iterator[Segm
     """Each keeps its id and the numbers of its files, so its side tables still fit."""
 
     def add(raw: Segment) -> Segment:
-        return Segment(raw.id, Files(workers.run_anywhere(_with_trigrams, raw.files.arrays.buffer[:])))
+        return Segment(raw.id, Files(workers.run_anywhere(with_trigrams, raw.files.arrays.buffer[:])))
 
     return workers.each(add, segments)
 
@@ -78,8 +78,3 @@ def _runs(batch: Batch, workers: int) -> list[dict[str, Found]]:
 def _read(name: str, root: str, files: dict[str, Found], selection: Selection) -> bytes:
     records = (read_record(root, path, found, selection) for path, found in files.items())
     return build_files(name, records, raw=True)
-
-
-def _with_trigrams(buffer: bytes) -> bytes:
-    files = Files(buffer)
-    return build_files(files.arrays.name, map(files.record, range(len(files))))

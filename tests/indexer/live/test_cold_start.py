@@ -16,7 +16,7 @@ def trigrams_may_come(monkeypatch):
     event, real = threading.Event(), Workers.run_anywhere
 
     def held(self, function, *args, **options):
-        assert function is not building._with_trigrams or event.wait(60)
+        assert function is not building.with_trigrams or event.wait(60)
         return real(self, function, *args, **options)
 
     monkeypatch.setattr(reconciler, "_INLINE_FILES", 3)
