@@ -1,5 +1,6 @@
 """Counting matching lines and files on all cores, without building the lines."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.search.exact.multiline import count_lines, leads_in
+from indexer.search.exact.scanning import Scan
 from indexer.search.exact.search import Search
 from indexer.search.exact.sifting import Part, matching_ends, parts_of
 from indexer.search.exact.threads import ahead
@@ -39,15 +41,17 @@ def _by_line(search: Search) -> Iterator[_Tally]:
         held = ends.searchsorted(offsets[numbers]) < ends.searchsorted(offsets[numbers + 1])
         return view, len(ends), numbers[held].tolist()
 
-    views = search.snapshot.views
-    return ahead(
-        tally,
-        (
-            (view, part)
-            for view in views
-            for part in parts_of(search.matcher, view.files, search.blocks(view), growing=False)
-        ),
-    )
+    many = []
+    for view in search.snapshot.views:
+        if not len(blocks := search.blocks(view)):
+            continue
+        if (
+            ends := Scan(search.matcher, view.files, partial(search.give_up_at, view)).few_ends(blocks)
+        ) is None:
+            many.append((view, parts_of(search.matcher, view.files, blocks, growing=False)))
+        else:
+            yield view, len(ends), [bisect_right(view.files.offsets, end) - 1 for end in ends]
+    yield from ahead(tally, ((view, part) for view, parts in many for part in parts))
 
 
 def _across_lines(search: Search) -> Iterator[_Tally]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Generator, Iterator
 from heapq import merge
-from itertools import chain
+from itertools import chain, islice
 
 from indexer.search.exact import sifting
 from indexer.search.exact.candidates import HUGE_BYTES, Run, runs_of
@@ -14,6 +14,8 @@ from indexer.store.files import Files
 
 _NEEDLE_GAIN = 16  # so many bytes are searched for a needle while RE2 scans one
 _CHECKED_BLOCKS = 64
+_FEW_WITH_NEEDLES = 256  # blocks
+FEW_LINES = 200
 
 _Stopping = Generator[Extent, None, int]
 """Returns how many blocks it has done."""
@@ -32,6 +34,14 @@ class Scan:
         done = yield from (self._by_needles if has_needles else self._by_runs)(blocks, patience)
         if done < len(blocks):
             yield from self._sifted(blocks[done:])
+
+    def few_ends(self, blocks: Array) -> list[int] | None:
+        """The ends of all the matching lines, if they are so few that the sieve would be slower."""
+        if len(blocks) > (_FEW_WITH_NEEDLES if self._matcher.needles(True) else 1):
+            return None
+        scan = self._by_needles if self._matcher.needles(True) else self._by_runs
+        ends = [end for _, end in islice(scan(blocks, math.inf), FEW_LINES + 1)]
+        return ends if len(ends) <= FEW_LINES else None
 
     def _by_runs(self, blocks: Array, patience: float) -> _Stopping:
         matcher, files = self._matcher, self._files

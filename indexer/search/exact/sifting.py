@@ -77,10 +77,7 @@ def windows(matcher: Matcher, files: Files, blocks: Array) -> Iterator[tuple[Arr
 
 def matching_ends(matcher: Matcher, files: Files, part: Part, give_up: GiveUp) -> Array:
     """The end of each matching line, in order."""
-    if sizes_of(files, part.blocks).sum() < SIFTED_BYTES // FEW_BLOCKS:
-        ends, runs = _NONE, list(runs_of(files, part.blocks))
-    else:
-        _, ends, runs = _sift(matcher, files, part)
+    _, ends, runs = _sift(matcher, files, part)
     found: list[int] = []
     for run in runs:
         matcher.deadline.check()

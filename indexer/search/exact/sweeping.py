@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.search.exact.candidates import HUGE_BYTES, runs_of
+from indexer.search.exact.scanning import Scan
 from indexer.search.exact.search import Search
-from indexer.search.exact.sifting import Part, matching_ends, parts_of, pieces_of, sizes_of
+from indexer.search.exact.sifting import matching_ends, parts_of, pieces_of, sizes_of
 from indexer.search.exact.threads import ahead
 from indexer.store.arrays import Array, run_starts
 from indexer.store.snapshot import File, SegmentView
@@ -35,15 +36,26 @@ def sweep(search: Search) -> Iterator[Swept]:
     return merge(*(_in_view(search, view) for view in search.snapshot.views), key=lambda each: each.file.key)
 
 
-def _in_view(search: Search, view: SegmentView) -> Iterator[Swept]:
-    def find(part: Part) -> tuple[int, Array]:
-        return part.window, matching_ends(search.matcher, view.files, part, partial(search.give_up_at, view))
+def _windows(search: Search, view: SegmentView) -> Iterator[Array]:
+    """The ends of the matching lines."""
+    matcher, files, blocks, give_up = (
+        search.matcher,
+        view.files,
+        search.blocks(view),
+        partial(search.give_up_at, view),
+    )
+    if (few := Scan(matcher, files, give_up).few_ends(blocks)) is not None:
+        yield from [np.array(few)] if few else []
+        return
+    parts = parts_of(matcher, files, blocks, growing=True)
+    found = ahead(lambda part: (part.window, matching_ends(matcher, files, part, give_up)), parts)
+    for _, window in groupby(found, itemgetter(0)):
+        yield np.sort(np.concatenate([ends for _, ends in window]))
 
+
+def _in_view(search: Search, view: SegmentView) -> Iterator[Swept]:
     files, offsets = view.files, view.files.arrays["block_offsets"]
-    for _, window in groupby(
-        ahead(find, parts_of(search.matcher, files, search.blocks(view), growing=True)), itemgetter(0)
-    ):
-        ends = np.sort(np.concatenate([ends for _, ends in window]))
+    for ends in _windows(search, view):
         blocks = np.diff(ends.searchsorted(offsets)).nonzero()[0]
         for own in pieces_of(blocks, sizes_of(files, blocks)):
             search.matcher.deadline.check()

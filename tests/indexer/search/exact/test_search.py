@@ -7,7 +7,7 @@ import random
 import pytest
 import regex
 
-from indexer.search.exact import matcher, sifting
+from indexer.search.exact import matcher, scanning, sifting
 from indexer.search.exact.sieve import piece, scout, sieve
 from indexer.sources.worktree.tiers import order_key
 from indexer.store import files
@@ -89,6 +89,7 @@ def test_index_answers_as_a_plain_scan(seed, root, local, monkeypatch):
             edited = {path: make_text(rng) for path in rng.sample(sorted(tree), 3)}
             write(root, edited)
             tree |= edited
+        monkeypatch.setattr(scanning, "FEW_LINES", 0 if round_ % 5 < 2 else 200)
         monkeypatch.setattr(sifting, "SIFTED_BYTES", 48 if round_ % 5 < 2 else 2**16)
         monkeypatch.setattr(sifting, "PIECE_BYTES", 8192 if round_ % 5 < 2 else 2**21)
         monkeypatch.setattr(scout, "SCOUTED_BYTES", 0 if round_ % 5 == 0 else math.inf)
