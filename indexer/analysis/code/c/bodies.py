@@ -17,19 +17,23 @@ _DEFINING = [
     re.compile(rb"enum\b(?:\s*+__\w++\s*+\([^;{}]{0,200}?\)\)?)?[^;(){}=]{0,200}+\{"),
     re.compile(rb"typedef\b"),
 ]
-_METHOD = re.compile(rb"\)[\s\w]{0,80}+\{")  # in a header that nothing else shows to be C++
+# A method's body or declaration, in a header that nothing else shows to be C++.
+_METHOD = re.compile(rb"\)[\s\w]{0,80}+\{|\w[ *&]{1,4}+[A-Za-z]\w*+\((?!\*)")
 _LOOK_BEHIND = 80
 _NONE = Ranges(np.empty(0, np.intp), np.empty(0, np.intp))
 # These read the text backwards, so that they can start at the bracket.
 _CALL = re.compile(
-    rb"(\([ \t]{0,40}+(?:\n[ \t]?(?![^\n#]{0,200}+#))?"  # a directive ends with its line
+    rb"(\([ \t]*+(?:/\*[^\n*]{0,200}+\*/[ \t]*+)?"
+    rb"(?:\n(?:\\[ \t]*+|[ \t]*+(?![^\n#]{0,200}+#)))?"  # a directive ends with its line
     rb"(?!(?:%b)(?![\w$\x80-\xff]))[\w$\x80-\xff]++(?<!\d))"
     % b"|".join(word[::-1] for word in sorted(NOT_CALLS))
 )
 _POINTER = re.compile(
-    rb"\(\*++\s*+(?:const )?(?:[\w\[\]]{1,80}+(?:->|\.)){0,8}+(\w++)(\[\w*+\])?\)\s*+([(\[])"
+    rb"\( ?\*++\s*+(?:const )?(?:(?:\w++|\[[^\[\]]{0,80}+\]|\([^()]{0,80}+\)){1,8}+(?:->|\.)){0,8}+"
+    rb"(\w*+)(\[\w*+\])? ?\)\s*+([(\[])"
 )
-_TYPE_BEFORE = re.compile(rb"(?:(\w++)\s*+|\w\s*+\*++\s*+)\Z")
+_TYPE_BEFORE = re.compile(rb"(?P<operator>[-+=|&?<]\s*+)?\b(?P<word>\w++)\s*+\**+\s*+\Z")
+_PROTOTYPE = re.compile(rb"extern[ \t](?:\w*+[ \t*]++){1,8}?(\w++) ?\(")
 _BEFORE_EXPRESSION = (b"return", b"else", b"do")
 
 
@@ -62,22 +66,22 @@ def bodies_in(code: bytes) -> Ranges:
     for place in telling:
         if (n := bisect_right(firsts, place) - 1) >= 0 and place < lasts[n]:
             is_plain[n] = False
-    for n in set(starts.searchsorted(inner).tolist()):
-        if firsts[n - 1] in records and _METHOD.search(code, firsts[n - 1], lasts[n - 1]):
-            is_plain[n - 1] = False
+    for n, (first, last) in enumerate(zip(firsts, lasts, strict=True)):
+        if first in records and code.find(b")", first, last) > 0 and _METHOD.search(code, first, last):
+            is_plain[n] = False
     return Ranges(starts + 1, ends).only(is_plain & (ends - starts > 1))
 
 
 def calls_in(text: bytes) -> Offsets:
     """Where each name starts that is called or looks so, in comments and literals too."""
     calls: Offsets = len(text) - matched(_CALL.split(text[::-1]), 2).ends
-    pointers, types = [], []
+    pointers, declared = [], [found.start(1) for found in _PROTOTYPE.finditer(text)]
     for found in _POINTER.finditer(text):
         before = _TYPE_BEFORE.search(text, max(0, found.start() - _LOOK_BEHIND), found.start())
-        if before and before[1] not in _BEFORE_EXPRESSION:  # size_t (*read)(void)
-            types.append(before.start())
-        elif found[3] == b"(" and not found[2]:
+        if before and before["word"] not in _BEFORE_EXPRESSION and not before["operator"]:
+            declared.append(before.start("word"))  # size_t (*read)(void)
+        elif found[1] and found[3] == b"(" and not found[2]:
             pointers.append(found.start(1))
-    if pointers or types:
-        calls = np.array(sorted({*calls.tolist(), *pointers}.difference(types)), np.intp)
+    if pointers or declared:
+        calls = np.array(sorted({*calls.tolist(), *pointers}.difference(declared)), np.intp)
     return calls

@@ -45,8 +45,12 @@ def read_items(code: bytes, found: Findings) -> tuple[bytes, list[Range]]:
     if _OLD_STYLE.search(code):
         return code, []
     rest, calling = bytearray(b" " * len(code)), []
+    follows_other = False
     for item in _ITEM.finditer(code.rstrip()):
         start, end = span = item.span("item")
+        if follows_other and not item["other"]:
+            rest[start] = ord(";")  # or recovery from an error would join items that are far apart
+        follows_other = bool(item["other"])
         if item["function"]:
             _define(item, "function", "name", end, item.start("function"), found)
         elif item["other"]:

@@ -22,10 +22,12 @@ _UNDERSCORED = rb"""__(?<!\w__)(?:
       )\b(?!\()
     | (?: aligned | printf | scanf | section | acquires | releases | must_hold | alloc_size | counted_by
         | nonnull | attribute__ )\ ?%b
+    | asm__(?<=\w\ __asm__)\ ?\("\ "\)
 )"""
 _ATTRIBUTES = [
     re.compile(_UNDERSCORED % _ARGUMENTS, re.VERBOSE),
     re.compile(rb"no(?<!\wno)(?:inline(?:_for_stack)?|trace|instr|kprobe_inline)(?=\s++[A-Za-z_])"),
+    re.compile(rb'asm(?<=\w asm) ?\(" "\)'),  # the register of a variable
     *(
         re.compile(rb"%b(?<!\w%b)(?=\s++[\w*])" % (word, word))
         for word in (b"asmlinkage", b"WINAPI", b"STDMETHODCALLTYPE", b"Q_OBJECT")
@@ -50,11 +52,13 @@ _LONE = re.compile(
 _DECLARER = re.compile(rb"\nstatic (?:const )?([A-Z][A-Z\d_]++)(?!\(\w++\))%b;" % _ARGUMENTS)
 # A variable that a macro defines, by its first argument or, after a type, its second: DEFINE_MUTEX(lock);
 _VARIABLE = re.compile(
-    rb"DEFINE_(?:(?:PER_CPU\w*+|EVENT)\([^,();]{1,200}+,\s*+|\w++\()([A-Za-z_]\w*+)(?=[,)])[^;{}]{0,1000}+;"
+    rb"DEFINE_(?:(?:PER_CPU\w{0,80}+|EVENT)\([^,();]{1,200}+,\s*+|\w{1,80}+\()"
+    rb"([A-Za-z_]\w*+)(?=[,)])[^;{}]{0,1000}+;"
 )
 _AT_MARGIN = re.compile(rb"(?:^|\n)((?:static |const )*+)\Z")
 # Between a function's parameters and its body: void f() LOCKS_EXCLUDED(mutex) {
 _ANNOTATED = re.compile(rb"\)(?: const)?\s++([A-Z]++_[A-Z_]++%b)\s*+\{" % _ARGUMENTS)
+_SECTION = re.compile(rb'SEC(?<!\wSEC)\(" "\)')  # of each function and map of a BPF program
 _LOOK_BEHIND = 400
 
 
@@ -71,6 +75,9 @@ def hide(original: bytes, found: Findings) -> bytes:
     for match in _ANNOTATED.finditer(original):
         read_tokens(original, *match.span(1), found)
         blank(code, *match.span(1))
+    for match in _SECTION.finditer(original):
+        found.calls.append(match.start())
+        blank(code, *match.span())
     for match in _VARIABLE.finditer(original):
         _define_variable(code, match, found)
     for match in _DEFINER.finditer(original):

@@ -26,12 +26,15 @@ def read_c(language: Language, path: str, text: bytes, found: Findings) -> None:
     def in_text(offsets: ArrayLike) -> Offsets:
         return plain.outward(skeleton.outward(np.array(offsets, np.intp)))
 
+    def count_lines(*span: int) -> int:
+        return code.count(b"\n", *skeleton.outward(np.array(span)))
+
     rest = mending.hide(skeleton.text, inner)
     rest, calling = (rest, []) if language is CPP else read_items(rest, inner)
     if rest.strip():
         root, matches = parsing.parse(language, rest)
         captures.collect(matches, skeleton.text, inner)
-        if lost := flaws.find(root, len(rest), lambda *span: text.count(b"\n", *in_text(span))):
+        if lost := flaws.find(root, len(rest), count_lines):
             found.flaws += in_text(lost).tolist()
     restore(inner, found, skeleton, plain)
     calls = calls_in(text)

@@ -33,6 +33,9 @@ ITEMS = [
     "enum { AN = 1 << 2 };",
     "enum e fN(void) { return g(); }",
     "EXPORT(vN);",
+    "void fN(void) { a /* c */ (1); ( *b )(2); (*c(1)->d[i + 1].e)(3); x = y * (*g)(4); h \\\n\t(5); }",
+    "void fN(void) { extern int *local(int); p = (size_t (*)(int)) q; }",
+    "struct sN { void declared(int a); };",
     "int функцияN(void) { return вызов(); }",
     '#define MN 1 /* one */\n/* Two. */\n#  define KN(a) pick(a, "b")\n#define LN \\\n\t3',
 ]
@@ -71,6 +74,8 @@ def test_a_macro_of_one_line_is_stored_as_any_definition(tail):
     [
         ("int old(a, b, c) int a; int b; int c; { return 1; }", ["old"]),
         ("TRACE(name, assign(a = 1; int b = 2; ));\nint last;", ["last"]),
+        ('register long current asm("r1");', ["current"]),
+        ('SEC("xdp")\nint f(void) { return 1; }\nchar license[] SEC("license") = "MIT";', ["f", "license"]),
         ('extern "C" {\nint f(void) { return 1; }\n}', ["f"]),
     ],
 )
@@ -80,3 +85,13 @@ def test_forms_that_only_look_plain_go_to_the_parser(source, names):
 
 def test_methods_in_a_header_that_is_read_as_c_are_not_lost_silently():
     assert outline("a.h", b"struct box {\n int size() {\n a();\n b();\n }\n int m() const {}\n};\n").flaws
+
+
+def test_what_the_parser_cannot_read_is_not_joined_to_items_far_below():
+    text = b"static char a[2] __attribute__((aligned(32)));\nvoid f(void) {}\nstatic LIST_HEAD(b);\n"
+    assert {each.name: each.start_line for each in outline("a.c", text).definitions}["b"] == 3
+
+
+def test_comments_between_two_odd_declarations_make_no_flaw():
+    text = b"extern API(int) a(void) nothrow;\n/*\n\n\n*/ extern API(int) b(void) nothrow;\n"
+    assert not outline("a.h", text).flaws
