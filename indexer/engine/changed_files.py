@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import compress
 
+from indexer.analysis.code.languages import is_template
 from indexer.api import KartotekaError
 from indexer.engine.inquiry import Inquiry
 from indexer.live.workspace import Workspace
@@ -17,6 +18,7 @@ from indexer.search.changes.renames import with_renames
 from indexer.sources.git.base import find_base
 from indexer.sources.git.ignoring import PastIgnores
 from indexer.sources.git.past import LINK, folder_prefix, folders_above, past_of
+from indexer.sources.library.drafts import HEAD_BYTES, may_have_front_matter
 from indexer.sources.library.past import PastAccess, was_draft
 from indexer.sources.worktree.git import layout_around, layout_at, run_git
 from indexer.sources.worktree.sandbox import shown
@@ -82,20 +84,25 @@ class Branch:
         """Those that the role would see if they were still there."""
         absent, listed = list(comparison.absent()), cache(names_in)
         if self._is_reader:
-            access = self._workspace.access
-            hidden, folders = access.hidden([old.path for old in absent]), access.folders_in_place
-            absent = [
-                old
-                for old, is_hidden in zip(absent, hidden, strict=True)
-                # A page that is gone must not differ from one that its front matter hides now.
-                if not (is_hidden or (old.path.startswith(folders) and may_be_document(old.path)))
-            ]
+            hidden = self._workspace.access.hidden([old.path for old in absent])
+            absent = self._without_pages(
+                [old for old, hides in zip(absent, hidden, strict=True) if not hides]
+            )
         for first in range(0, len(absent), _BATCH_PATHS):
             self._inquiry.deadline.check()
             gone = [
                 old for old in absent[first : first + _BATCH_PATHS] if not self._is_there(old.path, listed)
             ]
             yield from compress(gone, self._workspace.admits([old.path for old in gone]))
+
+    def _without_pages(self, olds: list[Old]) -> list[Old]:
+        """A page that is gone must not differ from one that its front matter hides now."""
+        folders = self._workspace.access.folders_in_place
+        inside = {old for old in olds if old.path.startswith(folders)}
+        pages = {old for old in inside if may_be_document(old.path) or is_template(old.path)}
+        texts = old_texts(inside - pages, self._selection)
+        pages |= {old for old, text in texts if text and may_have_front_matter(old.path, text[:HEAD_BYTES])}
+        return [old for old in olds if old not in pages]
 
     def _is_there(self, path: str, listed: Callable[[str, int], frozenset[str]]) -> bool:
         """As a file, or behind a link, where we do not look."""

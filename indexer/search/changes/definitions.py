@@ -12,8 +12,10 @@ from indexer.analysis.model import Definition
 from indexer.deadline import Deadline
 from indexer.search.changes.files import Difference
 from indexer.search.changes.keeping import Kept
+from indexer.search.changes.new_keys import new_keys
 from indexer.search.changes.outlines import old_texts, old_view
 from indexer.search.changes.versions import Version
+from indexer.search.symbols.outlines import FileOutline
 from indexer.sources.worktree.tree import Selection
 from indexer.store.snapshot import Snapshot
 
@@ -70,14 +72,22 @@ def edits_in(snapshot: Snapshot, batch: Sequence[Difference], selection: Selecti
     """The files are of one root."""
     texts = dict(old_texts((each.old for each in batch if each.old), selection))
     # One that is only renamed, or has a new mode, needs no parsing.
-    same = {each for each in batch if each.old and each.new and texts.get(each.old) == each.new.text()}
-    rest = [each for each in batch if each not in same]
-    wanted = {each.old: text for each in rest if each.old and (text := texts.get(each.old))}
-    olds = old_view(snapshot, batch[0].prefix, wanted)
-    files = [each.new for each in rest if each.new and each.new.size]
+    plain = {e: Edits() for e in batch if e.old and e.new and texts.get(e.old) == e.new.text()}
+    files = [each.new for each in batch if each not in plain and each.new and each.new.size]
     news = dict(zip(files, snapshot.structures("code", files), strict=True))
     for each in batch:
+        if each.old and each.new in news and settings_format_of(each.new.path):
+            outline = FileOutline(snapshot, each.new, news[each.new])
+            if keys := new_keys(texts.get(each.old) or b"", outline):
+                plain[each] = Edits(_outermost_keys([Edit(key.name, "added", [key]) for key in keys]))
+    wanted = {e.old: text for e in batch if e not in plain and e.old and (text := texts.get(e.old))}
+    olds = old_view(snapshot, batch[0].prefix, wanted)
+    for each in batch:
         Deadline.current().check()
+        if each in plain:
+            _kept.add(_key(each, selection), plain[each])
+            yield plain[each]
+            continue
         before = Version(snapshot, *olds[each.old]) if each.old in olds else None
         after = Version(snapshot, each.new, news[each.new]) if each.new in news else None
         if each.old and each.old not in texts:

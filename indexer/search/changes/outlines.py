@@ -42,7 +42,7 @@ def old_view(snapshot: Snapshot, prefix: str, texts: Mapping[Old, bytes]) -> dic
     own = {old: File(view, view.files.numbers[old.path]) for old in texts}
     # The path chooses the language, and the size tells apart the readings of one blob in two encodings.
     keys = {old: (old.blob.id, old.path, len(text)) for old, text in texts.items()}
-    packed = {old: _kept.get(key, b"") for old, key in keys.items()}
+    packed = {old: _kept.get(key) or _indexed(snapshot, own[old]) for old, key in keys.items()}
     missing = [old for old in texts if not packed[old]]
     for old, structure in zip(
         missing, snapshot.structures("code", [own[old] for old in missing]), strict=True
@@ -50,3 +50,13 @@ def old_view(snapshot: Snapshot, prefix: str, texts: Mapping[Old, bytes]) -> dic
         packed[old] = structure
         _kept.add(keys[old], structure)
     return {old: (own[old], packed[old]) for old in texts}
+
+
+def _indexed(snapshot: Snapshot, old: File) -> bytes:
+    """A segment keeps the outline of a file that has been edited since."""
+    path = old.view.files.paths[old.number]
+    for view in snapshot.views:
+        chunks, number = view.segment.chunks.get("code"), view.files.numbers.get(path)
+        if chunks is not None and number is not None and view.files.digests[number] == old.digest:
+            return chunks.structures[number]
+    return b""

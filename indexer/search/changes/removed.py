@@ -17,7 +17,9 @@ from indexer.search.references.subtypes import Subtypes
 from indexer.search.references.uses import Reference, Uses
 from indexer.search.references.values import Named
 from indexer.search.symbols.outlines import FileOutline
-from indexer.store.snapshot import File, Snapshot
+from indexer.sources.worktree.tiers import FileKey
+from indexer.store.snapshot import File, SegmentView, Snapshot
+from indexer.text.globs import Globs
 
 
 class _Restored(Source):
@@ -43,6 +45,16 @@ class _WithThePast(Sources):
         if (before := super().of(old)) is None:
             return source
         return self.kept((_Restored, file), lambda: _Restored(source, before))
+
+    def _holding(
+        self, view: SegmentView, word: str, globs: Globs | None, start: FileKey | None
+    ) -> list[File]:
+        """The base's few files are parsed already, and a search costs more than a look at each."""
+        if not (olds := [file for file in self._olds.values() if file.view is view]):
+            return super()._holding(view, word, globs, start)
+        text, wanted = view.files.text, word.lstrip("/").encode()
+        found = (each for each in olds if text.find(wanted, each.offset, each.offset + each.size) >= 0)
+        return sorted(found, key=lambda file: file.key)
 
 
 class Removals:

@@ -36,6 +36,8 @@ def twin(folder, with_private):
     base |= {"site/retired.md": note("retired"), "site/old.py": "def old(): pass\n"}
     work = {"corpus/open.md": "new", "site/index.md": "new", "site/old.py": None, "site/retired.md": None}
     work |= {"corpus/after.md": note("corpus/before"), "site/after.md": note("site/drafts/before")}
+    pages = {"site/page.astro": "---\ntitle: A\n---\n", "site/page.njk": note("page")}
+    base, work = base | pages, work | dict.fromkeys(pages, DRAFT if with_private else None)
     work |= {"corpus/leaving.md": None, "site/leaving.md": None}
     rows = {"open": True, "after": True} | dict.fromkeys(["hush", "leaving"] * with_private, False)
     work["corpus/manifest.json"] = manifest(**rows)
