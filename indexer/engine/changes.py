@@ -103,9 +103,9 @@ def _note(inquiry: Inquiry, branches: list[Branch], impact: Impact, has_changes:
             inquiry.note(branch.base.doubt)
     if left_out := sorted(folder for branch in branches for folder in branch.left_out):
         inquiry.note("repositories_left_out", _some(left_out))
-    for fault in ("flawed", "lacking"):
+    for fault, finding in (("flawed", "changes_flawed"), ("lacking", "changes_lacking")):
         if paths := sorted(path_of(each) for each, own in impact.edits.items() if own.fault == fault):
-            inquiry.note(f"changes_{fault}", _some(paths))
+            inquiry.note(finding, _some(paths))
     edits = (edit for own in impact.edits.values() for edit in own.edits)
     if names := [edit.name for edit in edits if edit.kind == "comments" and edit.is_code]:
         inquiry.note("only_comments", _some(names))

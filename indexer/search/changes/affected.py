@@ -16,10 +16,8 @@ from indexer.search.references import relations
 from indexer.search.references.languages import RULES
 from indexer.search.references.sources import Source
 from indexer.search.references.subtypes import Subtypes
-from indexer.search.references.target import target_named
 from indexer.search.references.uses import Reference, Uses
 from indexer.search.symbols.outlines import outline_of
-from indexer.search.symbols.symbol import Symbol
 from indexer.sources.worktree.tree import Selection
 from indexer.store.snapshot import File
 
@@ -94,8 +92,6 @@ def _orphans_of(
         ):
             olds[each.name].append(each)
     for name, definitions in olds.items():
-        if not changed.new and _went_with_owner(resolver, name, lost):
-            continue
         is_replaced = name in lost and _imports(source, name.rpartition(".")[2])
         for reference, is_found in removals.uses(changed.old, definitions):
             if not (is_found or is_replaced):
@@ -104,12 +100,6 @@ def _orphans_of(
                 yield _affected(resolver, reference, name, "body")
     for name in own.unbound:
         yield from (_affected(resolver, each, name, "removed") for each in removals.unbound(name))
-
-
-def _went_with_owner(resolver: Subtypes, name: str, lost: set[str]) -> bool:
-    """The uses of a class that is nowhere now are the lines to mend. Those of its members only follow."""
-    owner, dot, _ = name.partition(".")
-    return bool(dot) and owner in lost and not target_named(resolver, Symbol((), owner)).definitions
 
 
 def _imports(source: Source | None, name: str) -> bool:
