@@ -40,6 +40,8 @@ def place_defining(inquiry: Inquiry, snapshot: Snapshot, text: str, folder: str)
 
         if found := likeliest_first(package.exposure, search, symbol, outlined):
             text, outlined = text if found[0] in outlined else found[0].definition.name, found
+        elif package.installed.ecosystem == "cargo" and symbol.name.endswith("!") and symbol.name.strip("!"):
+            return place_defining(inquiry, snapshot, str(symbol).rstrip("!"), folder)
         elif symbol.owners and not symbol.owners[0][:1].isupper():
             # The importer's own name for the package, as in np.array or z.object.
             return place_defining(inquiry, snapshot, str(Symbol(symbol.owners[1:], symbol.name)), folder)

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from itertools import islice
 
 from indexer.analysis.code.chunks import tag_of
+from indexer.analysis.reference import is_crates_own
 from indexer.api import Deadline
 from indexer.search.exact.search import Search
 from indexer.search.exposure import Exposure
@@ -23,7 +24,17 @@ def likeliest_first(
 ) -> list[Defined]:
     """These, and those that it exports under the name."""
     every = [*found, *islice(_aliased(search, symbol), _MOST_COMPARED)]
+    if found and symbol.owners and all(map(_is_crates_own, found)):
+        # A private `mod sync { struct Mutex }` must not hide the Mutex of the folder `sync`.
+        named = islice(definitions_of(search, Symbol((), symbol.name)), _MOST_COMPARED)
+        public = (each for each in named if not _is_crates_own(each))
+        every += (each for each in public if symbol.names_in(each.outline.file.path, each.definition.name))
     return sorted(every, key=partial(_likelihood, exposure))
+
+
+def _is_crates_own(defined: Defined) -> bool:
+    file = defined.outline.file
+    return file.path.endswith(".rs") and is_crates_own(file.text(), defined.definition)
 
 
 def _aliased(search: Search, symbol: Symbol) -> Iterator[Defined]:
@@ -56,6 +67,7 @@ def _likelihood(exposure: Exposure, defined: Defined) -> tuple[int, ...]:
     )
     place = (
         exposure.of(file.path, definition.name),
+        _is_crates_own(defined),
         depth,
         definition.kind == "namespace",
         is_untyped,

@@ -30,7 +30,7 @@ _NAME = r"[^\W\d][\w$]*"
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 # In a sentence: with a dot, quoted, called, with an underscore or an inner capital, or capitalised inside it.
 _WRITTEN_AS_CODE = re.compile(
-    rf"{_NAME}(?:(?:\.|::){_NAME})+|(?<=`){_NAME}(?=`)|{_NAME}(?=\()"
+    rf"{_NAME}(?:(?:\.|::){_NAME})+|(?<=`){_NAME}(?=!?`)|{_NAME}(?=!?\()"
     r"|\b\w*(?:[^\W_]_|[a-z][A-Z])\w+|(?<=\w )[A-Z][a-z]\w*"
 )
 
@@ -171,7 +171,7 @@ def _sections(snapshot: Snapshot) -> dict[str, list[tuple[str, int]]]:
 
 
 def symbols_in(package: "Package", text: str) -> Iterator[Symbol]:
-    whole = re.fullmatch(rf"\s*`?({_NAME}(?:(?:\.|::){_NAME})*)(?:\(\))?`?\s*", text)
+    whole = re.fullmatch(rf"\s*`?({_NAME}(?:(?:\.|::){_NAME})*)!?(?:\(\))?`?\s*", text)
     written = [whole[1]] if whole else _WRITTEN_AS_CODE.findall(text[:_READ_CHARS])
     own = [each for each in dict.fromkeys(written) if whole or each.lower() != package.installed.name.lower()]
     return map(Symbol.parse, own[:_MOST_NAMED])

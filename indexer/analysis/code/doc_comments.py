@@ -9,6 +9,7 @@ from typing import NamedTuple
 from indexer.analysis.code.languages import language_of
 from indexer.analysis.code.outline import outline
 from indexer.analysis.model import Definition, Span
+from indexer.analysis.reference import is_crates_own
 
 Lines = list[tuple[str, int]]  # each with its line on disk
 
@@ -91,6 +92,8 @@ class _Source:
     def _is_private(self, definition: Definition) -> bool:
         if self._language == "go":
             return not all(each[:1].isupper() for each in definition.name.split("."))
+        if self._language == "rust" and is_crates_own(self._text, definition):
+            return True
         name = self._aliases.get(definition.name) or definition.name.rpartition(".")[2]
         is_marked = name.startswith(("_", "#", "~")) and not (name.endswith("__") and name[:2] == "__")
         return is_marked or b"private " in self._before(definition)

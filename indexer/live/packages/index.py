@@ -32,7 +32,7 @@ from indexer.text.formats import is_document
 
 R = TypeVar("R")
 
-PACKAGE_FORMAT = 2
+PACKAGE_FORMAT = 3
 """Raise it whenever the choice of a package's source, or the reference that is made of it, changes."""
 
 UNUSED_DAYS = 30

@@ -12,8 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from indexer.deadline import Deadline
+from indexer.sources.library.rules import RULES
 from indexer.sources.packages.model import Part, table
+from indexer.sources.worktree.folders import RULE_NAMES
 from indexer.sources.worktree.sandbox import real_below
+from indexer.sources.worktree.tree import Selection, Tree
 from indexer.text.decoding import decode
 from kartoteka.stamps import has_settled, stamp_of
 from kartoteka.system import file_status, read_regular_file
@@ -25,6 +28,7 @@ ABSENT, UNSETTLED = 0, -1  # no stamp is either
 SITES = ("site-packages", "dist-packages")
 _STORES = frozenset({*SITES, "node_modules"})
 _MANIFESTS = frozenset({"package.json", "go.mod", "Cargo.toml", "pyproject.toml", "setup.py", "setup.cfg"})
+_OF_A_WORKING_TREE = frozenset({*RULE_NAMES, ".git", RULES})
 _LARGEST_MANIFEST = 16 * 2**20
 
 
@@ -133,10 +137,19 @@ class Disk:
             return None
         if self.is_in_store(real):
             return Part(real, prefix)
-        is_open = (
-            self.project.shows(real) if self.root_of(real) else not _MANIFESTS.isdisjoint(self.names(real))
-        )
+        is_open = self.project.shows(real) if self.root_of(real) else self._is_open_outside(real)
         return Part(real, prefix, is_checkout=True) if is_open else None
+
+    def _is_open_outside(self, real: Path) -> bool:
+        """It has a manifest, and the working tree that it lies in does not ignore it."""
+        if _MANIFESTS.isdisjoint(self.names(real)):
+            return False
+        top = real
+        while top not in self.project.granted and top != top.parent and ".git" not in self.names(top):
+            top = top.parent
+            for name in self.names(top) & RULE_NAMES - {".git"}:
+                self.note(top / name)
+        return top == real or not Tree(top, Selection()).why(f"{real.relative_to(top).as_posix()}/")
 
     def stored(self, store: Path, path: str) -> Part | None:
         """In a cache or in `vendor`, as far as no link leads out of that."""
@@ -148,11 +161,14 @@ class Disk:
             return self.part(folder)
         # A folder of --packages-in may hold working trees too, and even a root.
         is_around_root = (root := self.root_of(plain)) is not None and root.is_relative_to(store)
-        return (
-            self.part(folder)
-            if is_around_root or (is_cache and ".git" in self.names(folder))
-            else Part(plain)
-        )
+        if is_around_root or (is_cache and self._is_in_working_tree(store, path)):
+            return self.part(folder)
+        return Part(plain)
+
+    def _is_in_working_tree(self, store: Path, path: str) -> bool:
+        """A published package may well ship its own ignore file, but no cache has one above it."""
+        above = (self.names(store / each) for each in Path(path).parents)
+        return ".git" in self.names(store / path) or not all(map(_OF_A_WORKING_TREE.isdisjoint, above))
 
     def note(self, real: Path) -> bool:
         """Takes its stamp before it is read, so that the stamp is never newer than what was seen."""

@@ -25,7 +25,7 @@ def sites_of(disk: Disk) -> list[Site]:
     found: dict[Path, Site] = {}
     for number, (standing, environment) in enumerate(sorted(_environments(disk), key=lambda each: each[0])):
         for folder in _sites_in(disk, environment):
-            if (real := disk.real(folder)) and (disk.is_in_store(real) or _is_granted(disk, real)):
+            if (real := disk.real(folder)) and (disk.is_in_store(real) or _is_granted(disk, folder)):
                 found.setdefault(real, Site(real, (standing[0], number)))
     return list(found.values())
 
@@ -74,6 +74,7 @@ def _sites_in(disk: Disk, environment: Path) -> Iterator[Path]:
             yield from (folder / name for name in SITES if name in disk.names(folder))
 
 
-def _is_granted(disk: Disk, real: Path) -> bool:
-    """As the folder of `pip install --target` may be."""
-    return real in disk.project.granted and real not in disk.project.roots and not disk.project.shows(real)
+def _is_granted(disk: Disk, folder: Path) -> bool:
+    """As the folder of `pip install --target` may be. A link in the project makes no site of a checkout."""
+    project = disk.project
+    return folder in project.granted and folder not in project.roots and not project.shows(folder)

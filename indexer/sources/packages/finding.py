@@ -33,22 +33,23 @@ def choose(disk: Disk, asked: Asked) -> Choice | None:
 
 
 def why_not_found(disk: Disk, asked: Asked) -> KartotekaError:
+    read = "inside the root" + " or a folder of --packages-in" * bool(disk.project.granted)
     if every := _every(disk, asked):
         versions = ", ".join(list(dict.fromkeys(each.version for each in every))[:_MOST_NAMED])
         cause = f"{every[0].name} is not installed at {asked.version}. Installed: {versions}."
     elif required := [*npm.wanted(disk, asked), *go.wanted(disk, asked), *rust.wanted(disk, asked)]:
-        cause = f"The project requires {required[0]}, but it is not installed inside the root. {GRANT}"
+        cause = f"The project requires {required[0]}, but it is not installed {read}. {GRANT}"
     elif not (
         names := sorted({shown(name) for each in (python, npm, go, rust) for name in each.names(disk)})
     ):
-        cause = f"No installed packages were found. Only environments inside the root are read; {GRANT}"
+        cause = f"No installed packages were found. Only environments {read} are read; {GRANT}"
     elif near := _nearest(asked.name, names):
         cause = f"No package {asked.name!r} is installed. Nearest: {', '.join(near)}."
     else:
         some = ", ".join(names[:_MOST_NAMED]) + ", …" * (len(names) > _MOST_NAMED)
         cause = (
             f"No package {asked.name!r} is among the {len(names):,} installed ({some}). "
-            f"Only environments inside the root are read; {GRANT}"
+            f"Only environments {read} are read; {GRANT}"
         )
     return KartotekaError("not_found", cause)
 

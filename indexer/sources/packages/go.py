@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from indexer.sources.packages.disk import Disk
-from indexer.sources.packages.model import DECLARED, INDIRECT, Asked, Installed, Part, word
+from indexer.sources.packages.model import DECLARED, INDIRECT, Asked, Installed, Part, newest_first, word
 
 _WORD = re.compile(r'"([^"]*)"|`([^`]*)`|([()]|[^\s()]+)')
 _MAJOR = re.compile(r"[/.]v\d+$")
@@ -33,13 +33,19 @@ def find(disk: Disk, asked: Asked) -> Iterator[Installed]:
 
 
 def _matching(disk: Disk, name: str) -> list[tuple[_Required, str]]:
-    """The longest module that an import path starts with; failing that, those whose path ends so."""
-    every = list(_requirements(disk))
+    """The longest module that an import path starts with; failing that, those whose path ends as it starts."""
+    every = _requirements(disk)
     starting = [each for each in every if f"{name.lower()}/".startswith(f"{each.module.lower()}/")]
     if longest := max((len(each.module) for each in starting), default=0):
         return [(each, name[longest + 1 :]) for each in starting if len(each.module) == longest]
-    ends = ((each, f"/{each.module}".lower()) for each in every)
-    return [(each, "") for each, end in ends if f"/{name.lower()}" in _endings(end)]
+    ends, steps = [(each, _endings(f"/{each.module}".lower())) for each in every], name.split("/")
+    for count in range(len(steps), 0, -1):
+        start, inner = "/".join(["", *steps[:count]]).lower(), "/".join(steps[count:])
+        if re.match(r"v\d+(?:/|$)", inner):  # another major version is another module
+            break
+        if found := [(each, inner) for each, own in ends if start in own]:
+            return found
+    return []
 
 
 def _endings(path: str) -> list[str]:
@@ -48,7 +54,25 @@ def _endings(path: str) -> list[str]:
     ]
 
 
-def _requirements(disk: Disk) -> Iterator[_Required]:
+def _requirements(disk: Disk) -> list[_Required]:
+    """The members of a workspace are all built with the newest version that any of them requires."""
+    every = list(_written(disk))
+    for workspace in disk.holding("go.work"):
+        members = {disk.real(each) for each in _members(disk, workspace)}
+        own = (each for each in every if each.folder in members)
+        oldest_first = sorted(own, key=lambda each: newest_first(each.version), reverse=True)
+        newest = {each.module: each.version for each in oldest_first}
+        every = [
+            each._replace(version=newest[each.module]) if each.folder in members else each for each in every
+        ]
+    return every
+
+
+def _members(disk: Disk, workspace: Path) -> Iterator[Path]:
+    return (workspace / words[0] for words, _ in _directives(disk.text(workspace, "go.work"), "use"))
+
+
+def _written(disk: Disk) -> Iterator[_Required]:
     for number, folder in enumerate(disk.holding("go.mod")):
         for words, comment in _directives(disk.text(folder, "go.mod"), "require"):
             if len(words) == 2 and all(map(word, words)):
@@ -94,8 +118,7 @@ def _replacement(disk: Disk, required: _Required, workspaces: list[Path]) -> tup
 
 def _in_workspace(disk: Disk, module: str, workspaces: list[Path]) -> Part | None:
     for folder in workspaces:
-        for words, _ in _directives(disk.text(folder, "go.work"), "use"):
-            part = disk.part(folder / words[0])
+        for part in map(disk.part, _members(disk, folder)):
             if part and re.search(
                 rf'(?m)^module\s+"?{re.escape(module)}"?\s', disk.text(part.folder, "go.mod")
             ):

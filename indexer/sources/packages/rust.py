@@ -20,6 +20,7 @@ from indexer.sources.packages.model import (
 _MANIFEST = "Cargo.toml"
 _DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")
 _FIELD = re.compile(r'^(name|version|source) *= *"([^"\n]*)"', re.M)
+_NAME = re.compile(r"[\w-]+ \d[\w.+-]*")
 _SHORT_COMMIT = 7
 
 
@@ -55,7 +56,9 @@ def _matching(disk: Disk, asked: Asked) -> list[_Locked]:
     renamed = [spec for _, key, spec in _dependencies(disk) if _plain(key) == name] if every else []
     found = [each for each in every for spec in renamed if spec.get("package") == each.name]
     series = {_series(word(spec.get("version"))) for spec in renamed}
-    return [each for each in found if _series(each.version) in series] or found
+    found = [each for each in found if _series(each.version) in series] or found
+    # A library may be named without the crate's hyphens, as md5 of md-5 is.
+    return found or [each for each in every if _plain(each.name).replace("-", "") == name]
 
 
 def _series(version: str) -> str:
@@ -80,7 +83,8 @@ def _locked(disk: Disk) -> Iterator[_Locked]:
             name, version = word(fields.get("name")), word(fields.get("version"))
             standing = INDIRECT if direct.isdisjoint([(name,), (name, version)]) else DECLARED
             rank = standing, number, *newest_first(version)
-            yield from [_Locked(name, version, fields.get("source", ""), folder, rank)] * bool(name)
+            if _NAME.fullmatch(f"{name} {version}"):  # the two make a folder's name
+                yield _Locked(name, version, fields.get("source", ""), folder, rank)
 
 
 def _dependencies(disk: Disk) -> Iterator[tuple[Path, str, dict[str, Any]]]:
@@ -110,7 +114,8 @@ def _part(disk: Disk, crate: _Locked) -> Part | None:
         for folder in disk.project.granted
         for start in _registries(disk, folder)
     )
-    return next(filter(None, (disk.stored(*place) for place in places)), None)
+    parts = filter(None, (disk.stored(*place) for place in places))
+    return next((part for part in parts if _MANIFEST in disk.names(part.folder)), None)
 
 
 def _registries(disk: Disk, granted: Path) -> Iterator[str]:

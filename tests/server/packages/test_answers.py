@@ -104,6 +104,24 @@ def test_doc_comments_of_go_rust_and_declarations_answer_too(local, root):
         assert expected in project.data("get_doc_context", package="tea", topic=topic)["content"]
 
 
+def test_a_crate_answers_with_what_other_crates_can_name(local, root):
+    macros = "/// Tries a lock.\nmacro_rules! tri { () => {} }\n"
+    macros += "/// Builds a value.\n#[macro_export]\nmacro_rules! json { () => {} }\n"
+    sources = {
+        "Cargo.toml": '[package]\nname = "io"\n',
+        "src/mock.rs": "mod sync {\n    /// A lock.\n    pub(crate) struct Mutex;\n}\n" + macros,
+        "src/sync/mutex.rs": "/// A lock.\npub struct Mutex;\n",
+    }
+    write(root / "io", sources)
+    write(root, {"Cargo.lock": '[[package]]\nname = "io"\nversion = "1.0.0"\n'})
+    project = local(root)
+    for symbol, file in {"io::sync::Mutex": "src/sync/mutex.rs", "json!": "src/mock.rs"}.items():
+        assert project.data("read_file_snippet", package="io", symbol=symbol)["file"] == file
+    found = project.data("search_docs", package="io", query="lock")["results"]
+    assert [each["file"] for each in found] == ["src/sync/mutex.rs"]
+    assert project.data("get_doc_context", package="io", topic="json!")["content"].startswith("## json")
+
+
 def test_a_near_miss_leads_to_the_real_name_and_its_signature(project):
     real = "zones 1.3.8 has no toZonedTime. Nearest: "
     real += "function utcToZonedTime(date: Date, zone: string): Date (index.d.ts:1)."

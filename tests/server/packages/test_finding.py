@@ -131,11 +131,18 @@ def test_go_modules_follow_go_mod(local, root, tmp_path):
     assert files(project, "github.com/Burnt/toml") == files(project, "toml") == ["v1.2.0.go"]
     assert (files(project, "a.io/old"), version(project, "a.io/old")) == (["fork.go"], "v1.5.0")
     assert (files(project, "a.io/local"), files(project, "kept")) == (["l.go"], ["k.go"])
-    assert project.data("read_file_snippet", package="x.org/net/html", symbol="Parse")["file"] == "html/b.go"
+    for name in ("x.org/net/html", "net/html"):
+        assert project.data("read_file_snippet", package=name, symbol="Parse")["file"] == "html/b.go"
+    assert project.error("list_project_files", package="kept/v3")["code"] == "not_found"
     assert project.data("read_file_snippet", package="x.org/net", symbol="Parse")["file"] == "a.go"
     assert (
         "requires a.io/absent v1.0.0" in project.error("list_project_files", package="a.io/absent")["message"]
     )
+    newer = "require github.com/Burnt/toml v1.3.0\n"
+    write(root, {"tool/go.mod": newer})
+    assert version(project, "toml") == "v1.2.0"
+    write(root, {"go.work": "use (\n\t.\n\t./tool\n)\n"})
+    assert version(project, "toml") == "v1.3.0"
 
 
 def test_rust_crates_follow_the_lock_file(local, root, tmp_path):
@@ -145,22 +152,22 @@ def test_rust_crates_follow_the_lock_file(local, root, tmp_path):
     own = (
         '[[package]]\nname = "app"\nversion = "0.1.0"\ndependencies = [\n "serde_json",\n "syn 1.0.9",\n]\n\n'
     )
-    crates = [("serde_json", "1.0.1"), ("syn", "1.0.9"), ("syn", "2.0.0"), ("kept", "0.2.0")]
+    crates = [("serde_json", "1.0.1"), ("syn", "1.0.9"), ("syn", "2.0.0"), ("md-5", "0.9.1"), ("kept", "0.2.0")]
     write(root, {"Cargo.lock": "version = 4\n\n" + own + "".join(locked(*each) for each in crates)})
     write(root, {"Cargo.toml": '[dependencies]\njson = { package = "serde_json", version = "1" }\n'})
     write(root, {"vendor/kept/Cargo.toml": '[package]\nname = "kept"\nversion = "0.2.0"\n'})
     registry = tmp_path / "cargo/registry"
-    write(
-        registry / "src/index-1", {f"{a}-{b}/{b}.rs": "" for a, b in [*crates[:3], ("serde_json", "1.0.2")]}
-    )
+    for name, number in [*crates[:4], ("serde_json", "1.0.2")]:
+        write(registry / f"src/index-1/{name}-{number}", {f"{number}.rs": "", "Cargo.toml": ""})
     project = local(root, packages_in=[str(registry)])
     assert (
         files(project, "serde-json")
         == files(project, "json")
         == files(project, "serde_json::de")
-        == ["1.0.1.rs"]
+        == ["1.0.1.rs", "Cargo.toml"]
     )
     assert [version(project, name) for name in ("syn", "syn@2", "kept")] == ["1.0.9", "2.0.0", "0.2.0"]
+    assert version(project, "md5") == "0.9.1"
 
 
 def test_each_of_several_roots_has_its_packages_and_a_language_tells_namesakes_apart(local, tmp_path):

@@ -156,6 +156,27 @@ def test_a_checkout_outside_the_root_keeps_its_own_notes_and_ignored_files(local
     assert files(local(root, packages_in=[str(other)]), "other") == [".gitignore", "a.js", "package.json"]
 
 
+def test_a_project_cannot_point_at_what_a_checkout_outside_the_root_hides(local, root):
+    other = root.parent / "other"
+    rules = json.dumps({"version": 1, "private": ["notes/**"]})
+    write(other, {".gitignore": "ignored\n*-1\nlocal.py\n", "kartoteka.json": rules})
+    write(other, {"lib.egg-info/PKG-INFO": "Name: lib\nVersion: 1\n", "lib.egg-info/top_level.txt": "lib\n"})
+    hidden = ["notes/week-2/a.md", "notes/b@v1/a.md", "dump-1/Cargo.toml", "lib/local.py"]
+    write(other, dict.fromkeys(hidden, SECRET))
+    for name in ("ignored", "later"):
+        npm(other / name, name, "1.0.0", {"a.js": SECRET})
+        link(root / "node_modules" / name, other / name)
+    link(environment(root), other)
+    crate = '[[package]]\nname = "{}"\nversion = "{}"\nsource = "registry+r"\n'.format
+    write(root, {"Cargo.lock": crate("notes/week", 2) + crate("dump", 1), "go.mod": "require notes/b v1\n"})
+    project = local(root, packages_in=[str(other)])
+    for package in ("notes/week", "notes/b", "dump", "lib", "ignored"):
+        assert project.error("list_project_files", package=package)["code"] == "not_found", package
+    assert "a.js" in files(project, "later")
+    write(other, {".gitignore": "later\n"})
+    assert project.error("list_project_files", package="later")["code"] == "not_found"
+
+
 def test_secrets_excluded_and_own_files_stay_closed(local, root):
     texts = {
         ".env": SECRET,
