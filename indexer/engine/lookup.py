@@ -93,12 +93,12 @@ def _undefined(inquiry: Inquiry, search: Search, symbol: Symbol) -> KartotekaErr
     everywhere = search.varied(search.matcher, None)
     package, where = inquiry.package, " there" * bool(search.globs)
     if package and not where:
-        from indexer.engine.package_names import nearest_definitions
+        from indexer.engine.package_names import nearest_definitions, passed_on
 
-        if nearest := nearest_definitions(inquiry, symbol):
-            return KartotekaError(
-                "not_found", f"{package.installed.label} has no {symbol}. Nearest: {nearest}."
-            )
+        passed, nearest = passed_on(inquiry, symbol), nearest_definitions(inquiry, symbol)
+        told = [" {} may be among what it re-exports: ask with package={}.".format(*passed)] if passed else []
+        if told := told + [f" Nearest: {nearest}."] * bool(nearest):
+            return KartotekaError("not_found", f"{package.installed.label} has no {symbol}.{''.join(told)}")
     if not package and (imported := importing(inquiry, search.snapshot, symbol)):
         remedy = 'It is imported from {}: add package="{}".'.format(*imported)
     elif others := list(islice(definitions_of(everywhere, Symbol((), symbol.name)), _MOST_NAMED + 1)):

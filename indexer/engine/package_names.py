@@ -45,6 +45,7 @@ def with_real_names(inquiry: Inquiry, text: str) -> str:
     """A question for a name that the package lacks becomes one for the name that is nearly it."""
     package = inquiry.package
     for symbol in symbols_in(package, text) if package else ():
+        _note_passed_on(inquiry, symbol)
         if package and _is_code(symbol.name) and not package.has_word(symbol.name):
             near = _nearest(inquiry, package, symbol)
             if near and near[0][0] >= _SURE_LIKENESS:
@@ -62,11 +63,29 @@ def note_near_word(inquiry: Inquiry, word: str) -> None:
         note_nearest(inquiry, Symbol((), word))
 
 
+def passed_on(inquiry: Inquiry, symbol: Symbol) -> tuple[str, str] | None:
+    """A name that the package only exports, or may, and the package that it comes from."""
+    if not (package := inquiry.package):
+        return None
+    name = next((each for each in symbol.owners if each[:1].isupper()), symbol.name)
+    sources = package.exposure.sources_of(name)
+    if not (sources and (snapshot := package.reference(inquiry.waiting))):
+        return None
+    return None if name in snapshot.derived(_sections) else (clipped(name), clipped(" or ".join(sources)))
+
+
+def _note_passed_on(inquiry: Inquiry, symbol: Symbol) -> bool:
+    if passed := passed_on(inquiry, symbol):
+        inquiry.note("passed_on", *passed)
+    return bool(passed)
+
+
 def note_nearest(inquiry: Inquiry, symbol: Symbol) -> bool:
+    is_passed_on = _note_passed_on(inquiry, symbol)
     if inquiry.package and (listed := nearest_definitions(inquiry, symbol)):
         inquiry.note("near_in_package", inquiry.package.installed.label, clipped(str(symbol)), listed)
         return True
-    return False
+    return is_passed_on
 
 
 def nearest_definitions(inquiry: Inquiry, symbol: Symbol) -> str:
@@ -138,8 +157,9 @@ def sections_defining(package: "Package", snapshot: Snapshot, symbol: Symbol) ->
     corpus, sections = snapshot.derived(Corpus, "docs"), snapshot.derived(_sections)
     every = [Named(name, n, corpus.chunk(n)) for name, n in sections.get(symbol.name, ())]
     found = [each for each in every if symbol.names(each.name)]
+    found = found or _in_module(symbol, every)
     if not found and not "".join(symbol.owners[-1:])[:1].isupper():
-        found = [each for each in every if symbol.names_in(each.chunk.file.path, each.name)] or every
+        found = every
 
     def likelihood(each: Named) -> tuple[object, ...]:
         path = each.chunk.file.path
@@ -152,6 +172,16 @@ def sections_defining(package: "Package", snapshot: Snapshot, symbol: Symbol) ->
         )
 
     return sorted(found, key=likelihood)
+
+
+def _in_module(symbol: Symbol, every: list[Named]) -> list[Named]:
+    """Those whose path fits the qualifier best. That may start with the package's name, which paths lack."""
+    for start in range(len(symbol.owners)):
+        inner = Symbol(symbol.owners[start:], symbol.name)
+        fits = [inner.fit(each.chunk.file.path, each.name) for each in every]
+        if best := max(fits, default=0):
+            return [each for each, fit in zip(every, fits, strict=True) if fit == best]
+    return []
 
 
 def _sections(snapshot: Snapshot) -> dict[str, list[tuple[str, int]]]:

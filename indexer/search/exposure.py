@@ -18,6 +18,10 @@ _RELATIVE = re.compile(
     rb"""|\bexport\s+(?:type\s+)?\{(?P<names>[^{}]*)\}\s*from\s*|\bfrom\s*|\brequire\()"""
     rb"""["'](?P<path>\.\.?(?:/[^"'\n]*)?)["']"""
 )
+_FOREIGN = re.compile(
+    rb"""^export\s+(?:type\s+)?(?:\*|\{(?P<names>[^{}]*)\})\s*from\s*["'](?P<package>@?\w[\w./-]*)["']""",
+    re.M,
+)
 _ENTRY_FIELDS = ("types", "typings", "module", "main")
 _BARREL_BYTES = 1000  # a small file that seems a copy may be a link in the chain of exports
 _BY_NAME = 0.5  # of a module whose names are exported one by one
@@ -30,6 +34,7 @@ class Exposure:
         self._ecosystem, self._inner = ecosystem, inner.lower()
         self._scripts: dict[str, float] = {}  # by `module_of`
         self._names: set[str] = set()
+        self._sources: dict[str, set[str]] = {}  # other packages, by the name that is taken from them, or "*"
         if ecosystem == "npm":
             self._follow(snapshot, inner)
 
@@ -46,6 +51,10 @@ class Exposure:
         module = module_of(path).removeprefix("src/").removesuffix(".rs").lower()
         return EXPORTED if not self._inner or f"{module}/".startswith(f"{self._inner}/") else APART
 
+    def sources_of(self, name: str) -> list[str]:
+        """The other packages that it exports this name of; failing those, that it exports all of."""
+        return sorted(self._sources.get(name) or self._sources.get("*", ()))
+
     def _follow(self, snapshot: Snapshot, inner: str) -> None:
         """From the entry through its exports. What it only imports, or exports as a namespace, is reached."""
         files: dict[str, list[File]] = {}
@@ -60,6 +69,10 @@ class Exposure:
             if module not in files or standing >= self._scripts.get(module, APART):
                 continue
             self._scripts[module] = standing
+            for each in (match for own in files[module] for match in _FOREIGN.finditer(own.text())):
+                names = ["*"] if each["names"] is None else re.findall(r"[\w$]+", each["names"].decode())
+                for name in names if standing == EXPORTED else ():
+                    self._sources.setdefault(name, set()).add(each["package"].decode())
             for file, each in (
                 (own, match) for own in files[module] for match in _RELATIVE.finditer(own.text())
             ):

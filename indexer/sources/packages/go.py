@@ -33,7 +33,7 @@ def find(disk: Disk, asked: Asked) -> Iterator[Installed]:
 
 
 def _matching(disk: Disk, name: str) -> list[tuple[_Required, str]]:
-    """The longest module that an import path starts with; failing that, those whose path ends as it starts."""
+    """The longest module that an import path starts with; else those that end as it starts."""
     every = _requirements(disk)
     starting = [each for each in every if f"{name.lower()}/".startswith(f"{each.module.lower()}/")]
     if longest := max((len(each.module) for each in starting), default=0):

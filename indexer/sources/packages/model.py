@@ -17,7 +17,7 @@ DECLARED, PRESENT, INDIRECT = range(3)
 _ASKED = re.compile(
     rf"(?:(?P<ecosystem>{'|'.join(ECOSYSTEMS)}):(?!:))?"
     r"(?P<name>@?[\w~-][\w.~+-]*(?:(?:/|::)[\w~-][\w.~+-]*)*)/?(?:\[[\w, -]*\])?"
-    r"(?: *(?:@|===?| ) *[v^~=]?(?P<version>\d[\w.+!-]*)|@latest)?"
+    r"(?: *(?:@|===?| ) *(?:[v=]|(?P<range>[~^]))?(?P<version>\d[\w.+!-]*)|@latest)?"
 )
 
 
@@ -35,7 +35,10 @@ class Asked(NamedTuple):
                 f"{text[:100]!r} is not a package's name. Give one such as httpx, @scope/name, zod@3 or "
                 "golang.org/x/net; a file or folder goes in path.",
             )
-        return cls(match["name"], match["version"] or "", match["ecosystem"] or "")
+        version = match["version"] or ""
+        if match["range"]:  # as a manifest has it: ^3.22.4 is any 3, ^0.27.1 any 0.27, ~3.22.4 any 3.22
+            version = re.findall(r"(?:0\.)*\d+" if match["range"] == "^" else r"\d+(?:\.\d+)?", version)[0]
+        return cls(match["name"], version, match["ecosystem"] or "")
 
     def admits(self, version: str) -> bool:
         """`3` and `3.22` both admit 3.22.4."""

@@ -8,6 +8,7 @@ HINTS = {
     "no_version": "Its manifest is faulty or names no version.",
     "other_packages": "Also installed: {}.",
     "near_in_package": "{} has no {}. Nearest: {}.",
+    "passed_on": "{} may be among what it re-exports: ask with package={}.",
     "real_name": "{} has no {}; this is for {}.",
     "imported_from": 'It is imported from {}: add package="{}" for its definition.',
 }

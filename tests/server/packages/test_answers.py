@@ -110,6 +110,8 @@ def test_a_crate_answers_with_what_other_crates_can_name(local, root):
     sources = {
         "Cargo.toml": '[package]\nname = "io"\n',
         "src/mock.rs": "mod sync {\n    /// A lock.\n    pub(crate) struct Mutex;\n}\n" + macros,
+        "src/a.rs": "/// Opens many.\npub fn channel() {}\n",
+        "src/sync/Once.rs": "/// Opens one.\npub fn channel() {}\n",
         "src/sync/mutex.rs": "/// A lock.\npub struct Mutex;\n",
     }
     write(root / "io", sources)
@@ -120,6 +122,8 @@ def test_a_crate_answers_with_what_other_crates_can_name(local, root):
     found = project.data("search_docs", package="io", query="lock")["results"]
     assert [each["file"] for each in found] == ["src/sync/mutex.rs"]
     assert project.data("get_doc_context", package="io", topic="json!")["content"].startswith("## json")
+    context = project.data("get_doc_context", package="io", topic="io::sync::Once::channel")
+    assert context["sources"][0]["file"] == "src/sync/Once.rs"
 
 
 def test_a_near_miss_leads_to_the_real_name_and_its_signature(project):
@@ -168,6 +172,17 @@ def test_the_entry_point_and_a_subpath_choose_among_namesakes(local, root):
     assert project.data("read_file_snippet", package="zed/v3", symbol="text")["file"] == "v3/types.js"
     assert "_enum(values)" in project.data("read_file_snippet", package="zed", symbol="z.enum")["content"]
     assert "_enum(values)" in project.data("get_doc_context", package="zed", topic="z.enum")["content"]
+
+
+def test_a_name_that_is_only_passed_on_tells_its_package(local, root):
+    entry = "export * from '@q/core'\nexport { Cache } from 'kept'\nexport function useClient() {}\n"
+    npm(root / "node_modules/hooks", "hooks", "1.0.0", {"index.js": entry})
+    project = local(root)
+    assert (
+        "package=@q/core." in project.error("read_file_snippet", package="hooks", symbol="Client")["message"]
+    )
+    assert "package=kept." in project.data("get_doc_context", package="hooks", topic="Cache.clear")["hint"]
+    assert "re-exports" not in json.dumps(project.data("get_doc_context", package="hooks", topic="useClient"))
 
 
 def test_a_name_that_the_project_imports_tells_its_package(project, root):

@@ -92,6 +92,7 @@ def test_npm_takes_the_declared_version_and_offers_the_others(local, root):
         "4.1.0",
         "22.0.0",
     ]
+    assert [version(project, name) for name in ("zod@^4.0.0", "zod@~3.22.1")] == ["4.1.0", "3.22.4"]
     typed = ["@types/acme__ui/index.d.ts", "@types/acme__ui/package.json", "build/ui.js", "package.json"]
     assert files(project, "@acme/ui") == files(project, "@acme/ui@1.0.0") == typed
     assert project.grep("four") == []
@@ -152,7 +153,13 @@ def test_rust_crates_follow_the_lock_file(local, root, tmp_path):
     own = (
         '[[package]]\nname = "app"\nversion = "0.1.0"\ndependencies = [\n "serde_json",\n "syn 1.0.9",\n]\n\n'
     )
-    crates = [("serde_json", "1.0.1"), ("syn", "1.0.9"), ("syn", "2.0.0"), ("md-5", "0.9.1"), ("kept", "0.2.0")]
+    crates = [
+        ("serde_json", "1.0.1"),
+        ("syn", "1.0.9"),
+        ("syn", "2.0.0"),
+        ("md-5", "0.9.1"),
+        ("kept", "0.2.0"),
+    ]
     write(root, {"Cargo.lock": "version = 4\n\n" + own + "".join(locked(*each) for each in crates)})
     write(root, {"Cargo.toml": '[dependencies]\njson = { package = "serde_json", version = "1" }\n'})
     write(root, {"vendor/kept/Cargo.toml": '[package]\nname = "kept"\nversion = "0.2.0"\n'})
