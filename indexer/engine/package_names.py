@@ -45,7 +45,8 @@ def with_real_names(inquiry: Inquiry, text: str) -> str:
     """A question for a name that the package lacks becomes one for the name that is nearly it."""
     package = inquiry.package
     for symbol in symbols_in(package, text) if package else ():
-        _note_passed_on(inquiry, symbol)
+        if symbol.owners or _is_code(symbol.name):
+            _note_passed_on(inquiry, symbol)
         if package and _is_code(symbol.name) and not package.has_word(symbol.name):
             near = _nearest(inquiry, package, symbol)
             if near and near[0][0] >= _SURE_LIKENESS:

@@ -53,7 +53,7 @@ class Exposure:
 
     def sources_of(self, name: str) -> list[str]:
         """The other packages that it exports this name of; failing those, that it exports all of."""
-        return sorted(self._sources.get(name) or self._sources.get("*", ()))
+        return sorted(self._sources.get(name) or self._sources.get("*") or ())
 
     def _follow(self, snapshot: Snapshot, inner: str) -> None:
         """From the entry through its exports. What it only imports, or exports as a namespace, is reached."""

@@ -14,8 +14,8 @@ BEFORE_BODY = b" \t\n:;{=\\"
 class Headers:
     def __init__(self, found: Findings, text: bytes) -> None:
         self._text = text
-        # A line comment takes in its newline in some grammars.
-        self._comments = {end - (text[end - 1] == ord("\n")): start for start, end in found.comments}
+        # A line comment takes in the blanks at its end, and in some grammars its newline.
+        self._comments = {start + len(text[start:end].rstrip()): start for start, end in found.comments}
         self._modifiers = {end: start for start, end in found.modifiers}
         self._decorators = {end: start for start, end in found.decorators}
         self._ends_by_start = dict(found.decorators + found.comments)

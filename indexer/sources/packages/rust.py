@@ -114,8 +114,8 @@ def _part(disk: Disk, crate: _Locked) -> Part | None:
         for folder in disk.project.granted
         for start in _registries(disk, folder)
     )
-    parts = filter(None, (disk.stored(*place) for place in places))
-    return next((part for part in parts if _MANIFEST in disk.names(part.folder)), None)
+    stored = (disk.stored(*place) for place in places)
+    return next((part for part in stored if part and _MANIFEST in disk.names(part.folder)), None)
 
 
 def _registries(disk: Disk, granted: Path) -> Iterator[str]:

@@ -83,7 +83,7 @@ def test_docstrings_and_the_readme_answer_questions(project):
 
 def test_doc_comments_of_go_rust_and_declarations_answer_too(local, root):
     sources = {
-        "a.go": "// Package a brews.\npackage a\n\n// Steep waits for the leaves.\n"
+        "a.go": "// Package a brews.\npackage a\n\n// Steep waits for the leaves. \n"
         "func Steep(n int) error { return nil }\n",
         "a.rs": "//! Of kettles.\n\n/// Heats the water.\n#[inline]\n"
         "pub fn boil(litres: u8) -> bool { true }\n",
