@@ -1,26 +1,16 @@
 """A package's source as pages of a reference: a section for each definition, with its signature."""
 
-import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from indexer.analysis.limits import OversizedError
-from indexer.analysis.model import Analysis, Definition
+from indexer.analysis.model import Analysis
 from indexer.sources.packages.copies import is_declaration, is_typed_script, module_of
 
 if TYPE_CHECKING:
     from indexer.analysis.code.doc_comments import Entry, Lines
 
 Page = tuple[int, str, list["Entry"]]  # a file's number, path and entries
-
-
-def is_crates_own(text: bytes, definition: Definition) -> bool:
-    """Whether no other crate can name a Rust item. The members of traits and enums need no `pub`."""
-    before = text[definition.signature_start : definition.name_offset]
-    if b"macro_rules" in before:
-        lines = text[: definition.name_offset].rsplit(b"\n", definition.line - definition.start_line + 1)
-        return not any(b"macro_export" in line for line in lines[definition.start_line > 1 :])
-    return bool(re.search(rb"\bpub\s*\(", before)) or not ("." in definition.name or b"pub" in before)
 
 
 def read_pages(files: list[tuple[int, str, bytes]]) -> list[Page]:

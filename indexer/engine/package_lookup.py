@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from itertools import islice
 
 from indexer.analysis.code.chunks import tag_of
-from indexer.analysis.reference import is_crates_own
+from indexer.analysis.code.visibility import is_crates_own
 from indexer.api import Deadline
 from indexer.search.exact.search import Search
 from indexer.search.exposure import Exposure

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from indexer.analysis.code.languages import language_of
 from indexer.analysis.code.outline import outline
+from indexer.analysis.code.visibility import is_crates_own
 from indexer.analysis.model import Definition, Span
-from indexer.analysis.reference import is_crates_own
 
 Lines = list[tuple[str, int]]  # each with its line on disk
 
