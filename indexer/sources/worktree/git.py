@@ -15,9 +15,9 @@ SAFE_ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
     # A partial clone fetches what it lacks, through programs that its config names. Older versions of git
-    # know only the second switch.
+    # know only the second switch. It must name a protocol, and a config can define any that it can guess.
     "GIT_NO_LAZY_FETCH": "1",
-    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_ALLOW_PROTOCOL": os.urandom(16).hex(),
 }
 # Without replacements an id always means the same content, so it can be a cache's key.
 _ENVIRONMENT = SAFE_ENVIRONMENT | {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1"}

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from contextlib import suppress
 
 import pytest
 
+from indexer.sources.worktree import git as running
 from tests.server.changes.git_kit import branched, commit, git, statuses
 from tests.support import write
 
@@ -147,3 +149,15 @@ def test_no_configured_program_runs_and_nothing_in_git_is_written(root, local, t
     before = state()
     assert statuses(local(root)) == {"a.py": "modified"}
     assert (state(), (tmp_path / "ran").exists()) == (before, False)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a shell command")
+def test_a_git_that_fetches_lazily_runs_no_helper_that_the_config_defines(root, tmp_path, monkeypatch):
+    git(root, "init", "-q")
+    with (root / ".git/config").open("a") as config:
+        config.write('[remote "origin"]\npromisor = true\nurl = none::x\n')
+        config.write(f'[alias]\nremote-none = "!touch {tmp_path}/ran #"\n')
+    monkeypatch.delitem(running._ENVIRONMENT, "GIT_NO_LAZY_FETCH")
+    with suppress(running.GitError):
+        running.run_git(str(root), "cat-file", "--batch-check", given=b"1" * 40 + b"\n")
+    assert not (tmp_path / "ran").exists()
