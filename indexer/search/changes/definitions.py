@@ -14,7 +14,7 @@ from indexer.search.changes.files import Difference
 from indexer.search.changes.keeping import Kept
 from indexer.search.changes.new_keys import new_keys
 from indexer.search.changes.outlines import old_texts, old_view
-from indexer.search.changes.versions import Version
+from indexer.search.changes.versions import VALUES, Version
 from indexer.search.symbols.outlines import FileOutline
 from indexer.sources.worktree.tree import Selection
 from indexer.store.snapshot import Snapshot
@@ -42,7 +42,7 @@ class Edits(NamedTuple):
 
     edits: Sequence[Edit] = ()
     fault: Literal["flawed", "lacking"] | None = None  # it has a new syntax error; git lacks the old text
-    is_outside: bool = False  # no definition runs anew, but code between them has changed
+    is_outside: bool = False  # code between its definitions has changed, and no edit accounts for that
     unbound: Sequence[str] = ()  # the names that it no longer imports or exports
 
 
@@ -76,9 +76,9 @@ def edits_in(snapshot: Snapshot, batch: Sequence[Difference], selection: Selecti
     files = [each.new for each in batch if each not in plain and each.new and each.new.size]
     news = dict(zip(files, snapshot.structures("code", files), strict=True))
     for each in batch:
-        if each.old and each.new in news and settings_format_of(each.new.path):
-            outline = FileOutline(snapshot, each.new, news[each.new])
-            if keys := new_keys(texts.get(each.old) or b"", outline):
+        if each.new in news and settings_format_of(each.new.path):
+            old = texts.get(each.old) if each.old else None
+            if old and (keys := new_keys(old, FileOutline(snapshot, each.new, news[each.new]))):
                 plain[each] = Edits(_outermost_keys([Edit(key.name, "added", [key]) for key in keys]))
     wanted = {e.old: text for e in batch if e not in plain and e.old and (text := texts.get(e.old))}
     olds = old_view(snapshot, batch[0].prefix, wanted)
@@ -102,14 +102,24 @@ def edits_in(snapshot: Snapshot, batch: Sequence[Difference], selection: Selecti
 def _edits(before: Version | None, after: Version | None) -> Edits:
     edits = _outermost_keys(list(_compare(before, after)))
     is_flawed = before and after and after.outline.flaw and not before.outline.flaw
-    lost = before.bindings() - (after.bindings() if after else set()) if before and not is_flawed else set()
-    is_quiet = all(each.is_code and each.kind == "comments" for each in edits)
+    had = before.bindings if before and not is_flawed else {}
+    lost = had.keys() - (after.bindings if after else ())
     return Edits(
         edits,
         "flawed" if is_flawed else None,
-        bool(is_quiet and before and after and before.outside() != after.outside()),
+        bool(before and after and _differs_outside(before, after, edits)),
         sorted(set(map(own_name, lost)).difference(each.name for each in edits if each.kind == "removed")),
     )
+
+
+def _differs_outside(before: Version, after: Version, edits: list[Edit]) -> bool:
+    """Imports come and go with their users, so beside an edit only one that leads elsewhere counts."""
+    if not all(each.is_code for each in edits):
+        return False
+    if all(each.kind == "comments" for each in edits):
+        return before.outside(with_imports=True) != after.outside(with_imports=True)
+    is_rebound = any(after.bindings.get(path, term) != term for path, term in before.bindings.items())
+    return is_rebound or before.outside(with_imports=False) != after.outside(with_imports=False)
 
 
 def _compare(before: Version | None, after: Version | None) -> Iterator[Edit]:
@@ -117,7 +127,7 @@ def _compare(before: Version | None, after: Version | None) -> Iterator[Edit]:
         assert after
         if not before or name not in before.named:
             yield Edit(name, "added", definitions)
-        elif before.bodies(name) != after.bodies(name):
+        elif before.bodies(name) != after.bodies(name) or _is_reordered(name, before, after):
             yield Edit(name, _kind_of(name, before, after), definitions)
     for name, definitions in before.named.items() if before else ():
         assert before
@@ -125,11 +135,17 @@ def _compare(before: Version | None, after: Version | None) -> Iterator[Edit]:
             yield Edit(name, "removed", definitions)
 
 
+def _is_reordered(name: str, before: Version, after: Version) -> bool:
+    """The order of a type's fields may be that of its arguments, and that of its constants their values."""
+    old, new = before.fields.get(name, {}), after.fields.get(name, {})
+    return [each for each in old if each in new] != [each for each in new if each in old]
+
+
 def _kind_of(name: str, before: Version, after: Version) -> Kind:
-    if before.code(name) == after.code(name):
+    if before.code(name) == after.code(name) and not _is_reordered(name, before, after):
         return "comments"
     # A variable's signature holds its value.
-    is_value = after.named[name][0].kind in ("constant", "variable")
+    is_value = after.named[name][0].kind in VALUES
     return "body" if is_value or before.signatures(name) <= after.signatures(name) else "signature"
 
 

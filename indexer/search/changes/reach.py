@@ -26,7 +26,7 @@ _MOST_FILES = 150  # that use the name of a definition on the way: a common name
 
 _STEPS = {RESOLVED: 0.7, NAMED_ALIKE: 0.4, NEAR: 0.3, ELSEWHERE: 0.15}
 _ADDED = 0.9  # such a definition is mostly reached through changed ones
-_BESIDE = 0.3  # each definition of a file in which only other code has changed
+_BESIDE = 0.3  # each definition of a file in which other code has changed
 _FIXTURE = 0.5  # the least step from a `conftest.py`, whose fixtures pytest passes by their names
 _TO_OWNER = 0.25  # a framework or the language may call a method for whoever uses its class
 _TO_ENCLOSING = 0.7  # a nested function runs for those who call the one around it

@@ -10,9 +10,11 @@ from indexer.analysis.code import packing
 from indexer.analysis.code.facts import table, terms
 from indexer.analysis.code.facts.table import Table
 from indexer.analysis.model import Definition
-from indexer.search.changes.comments import code_lines
+from indexer.search.changes.comments import code_lines, import_lines, is_python
 from indexer.search.symbols.outlines import FileOutline
 from indexer.store.snapshot import File, Snapshot
+
+VALUES = ("constant", "variable")
 
 _LONGEST_SIGNATURE = 2000
 
@@ -22,13 +24,17 @@ class Version:
         self.outline, self._packed = FileOutline(snapshot, file, packed), packed
         self.text = file.text()
         self.named: dict[str, list[Definition]] = {}
+        self.fields: dict[str, dict[str, None]] = {}  # of each type, in their order
         self._lines = self.text.split(b"\n")
-        # A comma comes and goes with the next item of a list.
-        self._hashes = [hash(line.rstrip(b",")) for line in self._lines]
+        # A comma comes and goes with the next item of a list. In Python it can make a tuple.
+        self._comma = b"" if is_python(file) else b","
+        self._hashes = [hash(line.rstrip(self._comma)) for line in self._lines]
         definitions = list(self.outline.definitions())
         self._own = dict(zip(definitions, _own_lines(definitions), strict=True))
         for each in definitions:
             self.named.setdefault(each.name, []).append(each)
+            if each.kind in VALUES:
+                self.fields.setdefault(each.name.rpartition(".")[0], {})[each.name] = None
 
     def bodies(self, name: str) -> list[list[int]]:
         """Equal for two versions of a name unless its own lines differ. Its place does not count."""
@@ -39,17 +45,23 @@ class Version:
         own = ((self._code[line - 1] for line in self._own[each]) for each in self.named[name])
         return sorted(list(filter(None, lines)) for lines in own)
 
-    def outside(self) -> list[int]:
+    def outside(self, *, with_imports: bool) -> list[int]:
         """The code that no definition owns."""
         owned = {line for own in self._own.values() for line in own}
+        owned.update(() if with_imports else import_lines(self.outline, self._packed))
         return [code for line, code in enumerate(self._code, 1) if code and line not in owned]
 
-    def bindings(self) -> set[str]:
-        """The paths, in the facts, of what it imports and exports."""
+    @cached_property
+    def bindings(self) -> dict[str, str]:
+        """What it imports and exports, by its path in the facts, with the term of what is imported."""
         start, end = packing.outline_end(self._packed, 0), len(self._packed)
         rows = Table(self._packed, start, end).starting(table.DECLARATION) if start < end else []
-        paths = ((path[1:], kind) for path, kind, *_ in rows if "." not in path and "@" not in path)
-        return {path for path, kind in paths if kind == table.IMPORT or path.startswith(terms.EXPORT)}
+        return {
+            path[1:]: term if kind == table.IMPORT else ""
+            for path, kind, _, _, term, *_ in rows
+            if "." not in path and "@" not in path
+            if kind == table.IMPORT or path.startswith(terms.EXPORT, 1)
+        }
 
     def signatures(self, name: str) -> set[str]:
         return {"".join(self.signature(each).split()).replace(",)", ")") for each in self.named[name]}
@@ -66,7 +78,9 @@ class Version:
 
     @cached_property
     def _code(self) -> list[int]:
-        return [hash(line.rstrip(b",")) if line else 0 for line in code_lines(self.outline, self._packed)]
+        return [
+            hash(line.rstrip(self._comma)) if line else 0 for line in code_lines(self.outline, self._packed)
+        ]
 
 
 def _own_lines(definitions: list[Definition]) -> list[list[int]]:

@@ -74,6 +74,31 @@ def test_tests_are_reached_through_fixtures_classes_and_code_outside_definitions
     assert tools.data("get_changes")["tests"] == []
     edit(root, "shop/other.py", "class Bill", "register()\n\nclass Bill")
     assert tools.data("get_changes")["tests"] == ["tests/test_other.py"]
+    git(root, "checkout", "-q", ".")
+    for head, expected in {
+        "import os\nfrom shop.cart import Cart": [],
+        "from shop.cart import Cart\nregister()": ["tests/test_pay.py"],
+        "from shop.other import Bill as Cart": ["tests/test_pay.py"],
+    }.items():
+        text = SHOP["shop/pay.py"].replace("from shop.cart import Cart", head)
+        write(root, {"shop/pay.py": text + "def unused(): pass\n"})
+        assert tools.data("get_changes")["tests"] == expected
+
+
+def test_commas_the_order_of_fields_and_new_keys(root, local):
+    versions = {
+        "tuple.py": ("a = 1\n", "a = 1,\n", ["a"]),
+        "fields.py": ("class P:\n x: int\n y: int\n", "class P:\n y: int\n x: int\n", ["P"]),
+        "more.rs": ("enum E {\nA\n}\n", "enum E {\nA,\nB\n}\n", ["E.B"]),
+        "order.rs": ("enum E {\nA,\nB\n}\n", "enum E {\nB,\nA\n}\n", ["E"]),
+        "nested.yaml": ("a:\n  b: 1\n", "a:\n  c:\n    d: 2\n  b: 1\n", ["a.c"]),
+        "adopted.toml": ("[a]\nx = 1\ny = 2\n", "[a]\nx = 1\n[b]\ny = 2\n", ["b", "a.y"]),
+        "and_a_value.yaml": ("a: 1\n", "a: 2\nb: 1\n", ["a", "b"]),
+        "was_unread.yaml": (b"\0\0\0\1", "a: 1\n", []),
+    }
+    branched(root, {path: old for path, (old, _, _) in versions.items()})
+    write(root, {path: new for path, (_, new, _) in versions.items()})
+    assert symbols(local(root)) == {path: names for path, (_, _, names) in versions.items()}
 
 
 REMOVALS = {
