@@ -3,9 +3,12 @@
 import mmap
 from collections.abc import Callable
 
+import stringzilla
 from stringzilla import Str, translate
 
 _LOWER_CASE = bytes(range(256)).lower()
+QUICK_TABLES = any(name.startswith("ice") for name in stringzilla.__capabilities__)
+"""Whether the processor looks 64 bytes up at once, which is quicker than comparing them with a range."""
 
 
 def byte_search(text: bytes | mmap.mmap) -> Callable[[bytes, int, int], int]:
@@ -18,6 +21,12 @@ def byte_count(text: bytes | mmap.mmap) -> Callable[[bytes, int, int], int]:
     """As `bytes.count`, and twice as fast."""
     count: Callable[[bytes, int, int], int] = Str(memoryview(text)).count
     return count
+
+
+def looked_up(text: memoryview, table: bytes) -> bytes:
+    """As `bytes.translate`."""
+    found: bytes = translate(text, table)
+    return found
 
 
 def lowered(text: bytes) -> bytes:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.search.exact.multiline import count_lines, leads_in
+from indexer.search.exact.multiline import count_lines, leads_in_all
 from indexer.search.exact.scanning import Scan
 from indexer.search.exact.search import Search
 from indexer.search.exact.sifting import Part, matching_ends, parts_of
@@ -55,7 +55,6 @@ def _by_line(search: Search) -> Iterator[_Tally]:
 
 
 def _across_lines(search: Search) -> Iterator[_Tally]:
-    for view in search.snapshot.views:
-        for lead in leads_in(search.matcher, view, search.blocks(view)):
-            if lines := count_lines(search.matcher, lead, partial(search.give_up, lead.file)):
-                yield view, lines, [lead.file.number]
+    for lead in leads_in_all(search.matcher, ((view, search.blocks(view)) for view in search.snapshot.views)):
+        if lines := count_lines(search.matcher, lead, partial(search.give_up, lead.file)):
+            yield lead.file.view, lines, [lead.file.number]

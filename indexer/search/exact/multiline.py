@@ -4,9 +4,7 @@ import math
 import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import repeat
-from operator import countOf
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +15,7 @@ from indexer.search.exact.haystack import Extent, Haystack, TooSlowError
 from indexer.search.exact.matcher import GiveUp, Matcher
 from indexer.search.exact.sieve.scout import Sighted
 from indexer.search.exact.threads import ahead
-from indexer.store.arrays import Array, run_starts
+from indexer.store.arrays import Array, Buffer, run_starts
 from indexer.store.snapshot import File, SegmentView
 from indexer.text.byte_search import byte_count
 
@@ -32,7 +30,7 @@ class Lead(NamedTuple):
     file: File
     starts: Sequence[int] = (0,)
     ends: Sequence[int] = (sys.maxsize,)
-    exact: bool = False  # these are its matches
+    lines: int = 0  # if these are its matches, how many lines they touch
 
 
 def files_of(view: SegmentView, blocks: Array) -> Iterator[File]:
@@ -41,13 +39,21 @@ def files_of(view: SegmentView, blocks: Array) -> Iterator[File]:
 
 def leads_in(matcher: Matcher, view: SegmentView, blocks: Array) -> Iterator[Lead]:
     """In order. Once a scan proves long, all cores look ahead."""
-    owners = view.files.block_files[blocks]
-    numbers = owners[run_starts(owners)]
-    sizes = view.files.sizes[numbers]
-    head = int(sizes.cumsum().searchsorted(sifting.SIFTED_BYTES, "right"))
-    for number in numbers[:head].tolist():
-        yield from _scanned(matcher, File(view, number))
-    for leads in ahead(partial(_leads, matcher, view), sifting.pieces_of(numbers[head:], sizes[head:])):
+    return leads_in_all(matcher, [(view, blocks)])
+
+
+def leads_in_all(matcher: Matcher, candidates: Iterable[tuple[SegmentView, Array]]) -> Iterator[Lead]:
+    """No core waits at the end of a view, so the views interleave."""
+    rests = []
+    for view, blocks in candidates:
+        owners = view.files.block_files[blocks]
+        numbers = owners[run_starts(owners)]
+        sizes = view.files.sizes[numbers]
+        head = int(sizes.cumsum().searchsorted(sifting.SIFTED_BYTES, "right"))
+        for number in numbers[:head].tolist():
+            yield from _scanned(matcher, File(view, number))
+        rests.append(zip(repeat(view), sifting.pieces_of(numbers[head:], sizes[head:])))
+    for leads in ahead(lambda job: _leads(matcher, *job), chain.from_iterable(rests)):
         yield from leads
 
 
@@ -79,31 +85,44 @@ def _leads(matcher: Matcher, view: SegmentView, numbers: Array) -> list[Lead]:
 
 
 def _sighted(view: SegmentView, numbers: Array, sighted: Sighted, ascii_only: bool) -> Iterator[Lead]:
-    """Where the possible matches lie inside a file and none overlaps another, they are its matches."""
     offsets, ends = view.files.arrays["offsets"], sighted.ends
-    lows, highs = ends.searchsorted(offsets[numbers]), ends.searchsorted(offsets[numbers + 1], "right")
-    starts = np.minimum.accumulate(sighted.starts[::-1])[::-1]
-    is_unclear = (sighted.starts == ends) | (sighted.starts < np.concatenate([[0], ends[:-1]]))
-    unclear = np.concatenate([[0], is_unclear.cumsum()])
-    for n in (lows < highs).nonzero()[0].tolist():
-        file, low, high = File(view, numbers.item(n)), lows.item(n), highs.item(n)
-        inside = sighted.starts[low] >= file.offset and ends[high - 1] < file.offset + file.size
-        exact = sighted.exact and inside and unclear[low] == unclear[high]
-        if exact and not ascii_only:
-            spans = zip(sighted.starts[low:high].data, ends[low:high].data, strict=True)
-            exact = all(view.files.text[start:end].isascii() for start, end in spans)
-        own = (sighted.starts if exact else starts)[low:high] - file.offset
-        yield Lead(file, own.data, (ends[low:high] - file.offset).data, exact)
+    firsts, stops = offsets[numbers].astype(np.intp), offsets[numbers + 1]
+    lows, highs = ends.searchsorted(firsts), ends.searchsorted(stops, "right")
+    if not (held := lows < highs).any():
+        return
+    numbers, firsts, stops, lows, highs = (each[held] for each in (numbers, firsts, stops, lows, highs))
+    lines = np.zeros_like(lows)
+    if sighted.exact:
+        inside = (sighted.starts[lows] >= firsts) & (ends[highs - 1] < stops)
+        lines = _lines_touched(view.files.text, sighted, lows, highs, ascii_only) * inside
+    earliest = np.minimum.accumulate(sighted.starts[::-1])[::-1]
+    columns = (each.tolist() for each in (numbers, firsts, lows, highs, lines))
+    for number, first, low, high, touched in zip(*columns, strict=True):
+        starts = (sighted.starts if touched else earliest)[low:high]
+        yield Lead(File(view, number), (starts - first).data, (ends[low:high] - first).data, touched)
+
+
+def _lines_touched(text: Buffer, sighted: Sighted, lows: Array, highs: Array, ascii_only: bool) -> Array:
+    """By each range of the possible matches. 0 if some overlap, as they may then not be the matches."""
+    starts, ends, _ = sighted
+    is_unclear = (starts >= ends) | (starts < np.append(0, ends[:-1]))
+    clear = (~is_unclear).nonzero()[0]  # these do not overlap, so no byte is read twice
+    firsts, lasts = starts[clear].tolist(), (ends[clear] - 1).tolist()
+    if not ascii_only:
+        spans = zip(firsts, lasts, strict=True)
+        is_unclear[clear] = [not text[first : last + 1].isascii() for first, last in spans]
+    breaks, follows = np.zeros_like(ends), np.zeros(len(ends), np.bool_)
+    breaks[clear] = list(map(byte_count(text), repeat(b"\n"), firsts, lasts))
+    # A match shares its first line with the one before it, unless a line ends between them.
+    follows[clear[1:]] = np.fromiter(map(text.find, repeat(b"\n"), lasts, firsts[1:]), np.intp) >= 0
+    follows[lows] = True
+    lines, unclear = (np.append(0, each.cumsum()) for each in (breaks + follows, is_unclear))
+    touched: Array = (lines[highs] - lines[lows]) * (unclear[lows] == unclear[highs])
+    return touched
 
 
 def count_lines(matcher: Matcher, lead: Lead, give_up: GiveUp) -> int:
-    if not lead.exact:
-        return sum(map(len, line_ranges(matcher, lead, give_up)))
-    matcher.deadline.check()
-    text, lasts = lead.file.text(), [end - 1 for end in lead.ends]
-    # A match shares its first line with the one before it, unless a line ends between them.
-    shared = map(text.find, repeat(b"\n"), lasts, lead.starts[1:])
-    return len(lasts) + sum(map(text.count, repeat(b"\n"), lead.starts, lasts)) - countOf(shared, -1)
+    return lead.lines or sum(map(len, line_ranges(matcher, lead, give_up)))
 
 
 def line_ranges(matcher: Matcher, lead: Lead, give_up: GiveUp) -> Iterator[range]:
@@ -111,7 +130,7 @@ def line_ranges(matcher: Matcher, lead: Lead, give_up: GiveUp) -> Iterator[range
     matcher.deadline.check()
     text, lines = lead.file.text(), lead.file.line_count
     spans: Iterable[Extent] = zip(lead.starts, lead.ends, strict=True)
-    if not lead.exact:
+    if not lead.lines:
         try:
             haystack = Haystack(text, matcher.engines, matcher.deadline)
         except TooSlowError:

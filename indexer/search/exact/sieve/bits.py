@@ -19,7 +19,7 @@ def packed(mask: Mask) -> Bits:
 def advance(bits: Bits, steps: int = 1) -> Bits:
     words, steps = divmod(steps, WORD)
     if words:
-        bits = np.concatenate([np.zeros(words, bits.dtype), bits])[: len(bits)]
+        bits = np.concatenate([np.zeros(min(words, len(bits)), bits.dtype), bits])[: len(bits)]
     moved = bits << steps
     if steps:
         moved[1:] |= bits[:-1] >> (WORD - steps)
@@ -48,6 +48,11 @@ def positions(bits: Bits) -> Array:
     used = (octets != 0).nonzero()[0]
     found = np.unpackbits(octets.take(used), bitorder="little").view(np.bool_).nonzero()[0]
     return located(words, located(used, found, 8), WORD)
+
+
+def holds(bits: Bits, places: Array) -> Mask:
+    found: Mask = bits.view(np.uint8).take(places >> 3) >> (places & 7) & 1 != 0
+    return found
 
 
 def located(units: Array, places: Array, size: int) -> Array:

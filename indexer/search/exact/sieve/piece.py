@@ -7,6 +7,7 @@ import numpy as np
 
 from indexer.search.exact.sieve.bits import WORD, Bits, advance, onward, packed
 from indexer.store.arrays import Array, Buffer, Mask
+from indexer.text.byte_search import QUICK_TABLES, looked_up
 
 ByteSet = int
 """Has bit n if it holds byte n."""
@@ -17,6 +18,8 @@ NEWLINE: ByteSet = 1 << ord("\n")
 _SLICE_BYTES = 256 * 1024  # what is computed of it stays in the processor's cache
 _CASE_BIT = 0x20
 _LOWER_CASE = sum(1 << byte for byte in range(256) if byte & _CASE_BIT)
+_MOST_TESTS = 0 if QUICK_TABLES else 2  # past these, a table is quicker
+_FEW_ROWS = 1 / 6  # of all: picking these out is quicker than reading all
 _MOST_SPARE = 1.3  # rows that are read in place, for each one that is wanted
 
 
@@ -36,13 +39,23 @@ class Piece:
         if stops[-1] - firsts[0] <= (stops - firsts).sum() * (_MOST_SPARE if in_place else 1):
             return cls(table[firsts[0] : stops[-1]].reshape(-1), np.arange(firsts[0], stops[-1]))
         rows = covered(firsts, stops)
-        return cls(table.take(rows, axis=0).reshape(-1), rows)
+        # Vectorscan 5.4.12 may read up to a row past the end, so there is a spare one.
+        return cls(table.take(np.append(rows, 0), axis=0)[:-1].reshape(-1), rows)
 
     @classmethod
     def of(cls, text: Array) -> "Piece":
         """Of any length. At least one line end is added."""
         padded = np.concatenate([text, np.full(WORD - len(text) % WORD, ord("\n"), np.uint8)])
         return cls(padded, np.arange(len(padded) // WORD))
+
+    def select(self, rows: Array) -> "Piece":
+        """Some of its rows, under their numbers here."""
+        return Piece(self.text.reshape(-1, WORD).take(rows, axis=0).reshape(-1), rows)
+
+    def rows_of_lines(self, ends: Bits) -> Array:
+        """Those that hold the lines with these ends, and the line end before each."""
+        lasts, breaks = (ends != 0).nonzero()[0], (self.members(NEWLINE) != 0).nonzero()[0]
+        return covered(np.append(0, breaks)[breaks.searchsorted(lasts)], lasts + 1)
 
     def knows(self, wanted: ByteSet) -> bool:
         return wanted in self._members
@@ -51,6 +64,16 @@ class Piece:
         if wanted not in self._members:
             self._members[wanted] = self._classify(wanted)
         return self._members[wanted]
+
+    def among(self, wanted: ByteSet, places: Bits) -> Bits:
+        """The places before a member. If they are few, only their rows are read."""
+        if not self.knows(wanted) and np.count_nonzero(used := places != 0) < len(used) * _FEW_ROWS:
+            kept = np.zeros_like(places)
+            if len(rows := used.nonzero()[0]):
+                kept[rows] = self.select(rows).members(wanted) & places.take(rows)
+            return kept
+        found: Bits = places & self.members(wanted)
+        return found
 
     def after_run(self, wanted: ByteSet, length: int) -> Bits:
         """The places that have so many members just before them."""
@@ -73,7 +96,7 @@ class Piece:
         if len(_tests(others := EVERY_BYTE ^ wanted)) < len(_tests(wanted)):
             return ~self.members(others)
         slices = (self.text[at : at + _SLICE_BYTES] for at in range(0, len(self.text), _SLICE_BYTES))
-        return np.concatenate([packed(_among(text, wanted)) for text in slices])
+        return np.concatenate([packed(_mask(text, wanted)) for text in slices])
 
 
 def covered(firsts: Array, stops: Array) -> Array:
@@ -85,14 +108,22 @@ def covered(firsts: Array, stops: Array) -> Array:
     return numbers
 
 
-def _among(text: Array, wanted: ByteSet) -> Mask:
+def _mask(text: Array, wanted: ByteSet) -> Mask:
+    tests = _tests(wanted)
+    if len(tests) > _MOST_TESTS and wanted.bit_count() > 1:
+        return np.frombuffer(looked_up(text.data, _table(wanted)), np.bool_)
     found: Mask | None = None
-    for folded, low, size in _tests(wanted):
+    for folded, low, size in tests:
         values = text | _CASE_BIT if folded else text
         inside = values == low if size == 1 else (values - low if low else values) < size
         found = inside if found is None else np.logical_or(found, inside, out=found)
     assert found is not None
     return found
+
+
+@lru_cache(maxsize=1024)
+def _table(wanted: ByteSet) -> bytes:
+    return bytes(wanted >> byte & 1 for byte in range(256))
 
 
 @lru_cache(maxsize=1024)

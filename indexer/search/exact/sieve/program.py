@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import or_
 
 import numpy as np
 
 from indexer.search.exact.pattern import ast
 from indexer.search.exact.pattern.alphabet import stretches
 from indexer.search.exact.pattern.relaxing import ASCII_END, Ranges, cases, members
+from indexer.search.exact.sieve.coding import Coding, lead_of
 from indexer.search.exact.sieve.piece import EVERY_BYTE, NEWLINE, ByteSet
-from indexer.store.arrays import Array
 
 # Past these, one pass of RE2 is quicker.
 MOST_STEPS = 200
@@ -64,7 +66,7 @@ class Program:
         steps = len(list(sets_in(step)))
         self.is_quick = len(self._sets) <= _MOST_SETS and steps <= MOST_STEPS
         self.effort = steps + _STEPS_PER_SET * len(self._sets)  # of running it on bits
-        self.table: Array | None = None  # the code of each character; None if the bytes will do as they are
+        self.coding: Coding | None = None  # None if the bytes will do as they are
         if self.is_quick and end > ASCII_END and not multiline and self._needs_characters:
             self._assign_codes()
 
@@ -72,15 +74,14 @@ class Program:
     def _needs_characters(self) -> bool:
         return any(chars.wide for chars in self._sets.values()) or _has_word_edge(self.step)
 
-    def encode(self, text: Array) -> tuple[Array, Array, Array]:
-        """A code for each character; then the places of those beyond ASCII, and their code points."""
-        assert self.table is not None
-        decoded = str(text.data, "utf-8", "surrogateescape")  # a torn character counts as its bytes
-        points = np.array([decoded]).view(np.uint32)
-        coded, wide = points.astype(np.uint8), (points >= ASCII_END).nonzero()[0]
-        points = points.take(wide)
-        coded[wide] = self.table.take(points, mode="clip")
-        return coded, wide, points
+    @cached_property
+    def leads(self) -> ByteSet:
+        """In a line without any of these bytes, the program for ASCII gives the same answer."""
+        sets = self._sets.values()
+        if _has_word_edge(self.step) or any(chars.narrow >> ASCII_END - 1 for chars in sets):
+            return _HIGH_BYTES
+        spans = {(lead_of(low), lead_of(high)) for chars in sets for low, high in chars.wide}
+        return reduce(or_, ((2 << high) - (1 << low) for low, high in spans), 0)
 
     def _assign_codes(self) -> None:
         """Characters beyond ASCII that no set tells apart share a code."""
@@ -90,7 +91,7 @@ class Program:
         if len(codes) > ASCII_END:
             self.is_quick = False
             return
-        self.table = np.array([codes[each] for each in signatures], np.uint8).repeat(lengths)
+        self.coding = Coding(np.array([codes[each] for each in signatures], np.uint8).repeat(lengths))
         for number, chars in enumerate(sets):
             chars.codes |= sum(1 << code for each, code in codes.items() if each >> number & 1)
 

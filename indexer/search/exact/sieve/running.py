@@ -54,7 +54,7 @@ class Runner:
         if places is self._everywhere:
             return self._piece.after_run(codes, length)
         if length == 1:
-            return advance(places & self._piece.members(codes))
+            return advance(self._piece.among(codes, places))
         return advance(places, length) & self._piece.after_run(codes, length)
 
     def _within(self, codes: ByteSet, most: int | None, places: Bits) -> Bits:

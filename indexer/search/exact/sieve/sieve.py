@@ -6,17 +6,16 @@ import numpy as np
 
 from indexer.search.exact.pattern.ast import Node
 from indexer.search.exact.pattern.relaxing import ASCII_END, PLANE_END, TWO_PLANES_END, UNICODE_END
-from indexer.search.exact.sieve.bits import WORD, located, positions
-from indexer.search.exact.sieve.piece import Piece, covered
+from indexer.search.exact.sieve.bits import WORD, holds, located, positions
+from indexer.search.exact.sieve.piece import NEWLINE, Piece, covered
 from indexer.search.exact.sieve.program import Program, is_possible
 from indexer.search.exact.sieve.running import Runner
 from indexer.search.exact.sieve.scout import Scout, Sighted
 from indexer.store.arrays import Array, Buffer, run_starts
 
 _FEW_LINES = 32  # the matcher is done with these before the bits are
+_MOST_CODED = 0.6  # of the rows; past this, coding them all is quicker than two passes
 _FOUR_BYTE_LEAD, _THIRD_PLANE = 0xF0, 0xF0A0
-# From each edge on, a character has so many bytes beyond its first. A torn byte is read as a surrogate.
-_WIDTH_EDGES, _EXTRA_BYTES = np.array([0x800, 0xD800, 0xE000, 0x10000]), np.array([1, 2, 0, 2, 3])
 _NONE = np.empty(0, np.intp)
 
 
@@ -49,7 +48,7 @@ class Sieve:
                 return lines, scout.exact or not len(lines)
             starts, ends = np.array([text.rfind(b"\n", 0, end) + 1 for end in lines.tolist()]), lines + 1
             piece = Piece.around(text, starts, ends, in_place=False)
-        lines, exact = _matching(piece, program)
+        lines, exact = (self._in_mixed if program.coding else _matching)(piece, program)
         return _within(_in_segment(piece, lines), starts, ends), exact
 
     def across(self, text: Buffer, starts: Array, ends: Array, *, ascii_only: bool) -> Sighted | None:
@@ -63,21 +62,36 @@ class Sieve:
         found = _in_segment(piece, before) + (sighted.ends[order] - before)
         return Sighted(_in_segment(piece, np.minimum(sighted.starts[order], last)), found, sighted.exact)
 
+    def _in_mixed(self, piece: Piece, program: Program) -> tuple[Array, bool]:
+        """Coding is slow, so the lines that can do without it are matched as ASCII."""
+        wide = piece.line_ends(piece.members(program.leads))
+        rows = piece.rows_of_lines(wide) if wide.any() else _NONE
+        if len(rows) > len(piece.rows) * _MOST_CODED:
+            return _matching(piece, program)
+        lines, exact = _matching(piece, self._program(ASCII_END)) if self.matches_ascii else (_NONE, True)
+        if not len(rows):
+            return lines, exact
+        others, others_exact = _matching(piece.select(rows), program)
+        others = located(rows, others, WORD)
+        lines = np.concatenate([lines[~holds(wide, lines)], others[holds(wide, others)]])
+        return np.sort(lines, kind="stable"), exact and others_exact
+
     def _gathered(self, text: Buffer, starts: Array, ends: Array, ascii_only: bool) -> tuple[Piece, Program]:
         piece = Piece.around(text, starts.astype(np.intp), ends.astype(np.intp), in_place=ascii_only)
         return piece, self._program(ASCII_END if ascii_only else _alphabet_end(piece.text))
 
 
 def _matching(piece: Piece, program: Program) -> tuple[Array, bool]:
-    text, wide, points = (piece.text, _NONE, _NONE) if program.table is None else program.encode(piece.text)
-    runner = Runner(coded := piece if program.table is None else Piece.of(text))
+    runner = Runner(coded := Piece.of(program.coding.encode(piece.text)) if program.coding else piece)
     if not (places := runner.ends(program.step)).max():
         return _NONE, True
     lines = positions(coded.line_ends(places))
-    lines = lines[: lines.searchsorted(len(text))]
-    if len(wide):
-        extra = _EXTRA_BYTES[_WIDTH_EDGES.searchsorted(points, "right")]
-        lines += np.concatenate([[0], extra.cumsum()])[wide.searchsorted(lines)]
+    if coded is not piece:  # it has the same lines, and some more at its end
+        numbers, ends = (
+            positions(coded.members(NEWLINE)).searchsorted(lines),
+            positions(piece.members(NEWLINE)),
+        )
+        lines = ends[numbers[numbers < len(ends)]]
     return lines, runner.exact and program.exact
 
 

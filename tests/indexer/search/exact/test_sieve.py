@@ -12,7 +12,7 @@ import regex
 from indexer.deadline import Deadline
 from indexer.search.exact import sifting
 from indexer.search.exact.matcher import Matcher, Query
-from indexer.search.exact.sieve import bits, scout, sieve
+from indexer.search.exact.sieve import bits, piece, scout, sieve
 from tests.indexer.search.exact.test_search import SEEDS, make_pattern, make_text, plain_scan
 from tests.support import write
 
@@ -42,7 +42,7 @@ def test_sieve_passes_the_lines_that_match(seed, way, monkeypatch):
     if way == "no wheel":
         monkeypatch.setitem(sys.modules, "hyperscan", None)
     rng, sure = random.Random(seed), 0
-    for pattern in LONG * 2 + [make_pattern(rng) for _ in range(0 if way == "no wheel" else 60)]:
+    for pattern in LONG * 2 + [make_pattern(rng) for _ in range(5 if way == "no wheel" else 60)]:
         made = (make_text(rng) + "\n" for _ in range(8))
         text = long_lines(rng, rng.choice(["bb \n", "bbя𠀀 \n"])) if pattern in LONG else "".join(made)
         lines = text.encode().split(b"\n")[:-1]
@@ -72,7 +72,10 @@ ACROSS = [
 ]
 
 
-def test_matches_across_lines_that_the_scout_finds(root, local, monkeypatch):
+@pytest.mark.parametrize("has_wheel", [True, False])
+def test_matches_across_lines_that_the_scout_finds(root, local, monkeypatch, has_wheel):
+    if not has_wheel:
+        monkeypatch.setitem(sys.modules, "hyperscan", None)
     monkeypatch.setattr(sifting, "SIFTED_BYTES", 0)
     monkeypatch.setattr(sifting, "PIECE_BYTES", 2048)
     monkeypatch.setattr(scout, "SCOUTED_BYTES", 0)
@@ -87,13 +90,40 @@ def test_matches_across_lines_that_the_scout_finds(root, local, monkeypatch):
     }
     write(root, tree)
     tools = local(root)
-    for pattern, whole_word in itertools.product(ACROSS, (False, True)):
+    for pattern, whole_word in itertools.product(ACROSS, (False, True) if has_wheel else (False,)):
         options = {"ignore_case": False, "whole_word": whole_word, "multiline": True}
         matches = tools.pages("search_in_files", "matches", query=pattern, **options, max_results=1000)
         expected = plain_scan(tree, pattern, **options)
         assert [(each["file"], each["line"]) for each in matches] == expected, pattern
         totals = tools.data("search_in_files", query=pattern, **options, output="count")
         assert totals["total_lines"] == len(expected), pattern
+
+
+@pytest.mark.parametrize("pattern", [r"(?i)\n+b", r"(?i)\s+\nb"])
+def test_pattern_that_crashes_hyperscan_in_block_mode(pattern, monkeypatch):
+    pytest.importorskip("hyperscan")
+    monkeypatch.setattr(scout, "SCOUTED_BYTES", 0)
+    monkeypatch.setattr(scout, "_SECONDS_PER_BYTE", 1)
+    text = b"a\n\nB" + b"x" * 4091 + b"\n"
+    across = Matcher(Query(pattern, multiline=True), Deadline()).sieve.across
+    sighted = across(text + bytes(64), np.array([0]), np.array([len(text)]), ascii_only=True)
+    assert (sighted.starts.tolist(), sighted.ends.tolist()) == ([1], [4])
+
+
+@pytest.mark.parametrize("tables", [True, False])
+@pytest.mark.parametrize("pattern", [r"\d{3}", r"^\s*$", r"[а-я]k", r"(?i)k\d", r"^\W\d", r"\B\d"])
+def test_lines_that_need_coding_among_those_that_do_not(pattern, tables, monkeypatch):
+    monkeypatch.setattr(piece, "_MOST_TESTS", 0 if tables else math.inf)
+    rng = random.Random(0)
+    words = ["1", "23", " ", "k", "x" * 90, *"é数٤५𝟘я\u212a\u00a0—"]
+    lines = ["".join(rng.choices(words, [9] * 5 + [1] * 9, k=rng.randrange(5))) for _ in range(1500)]
+    ends = np.cumsum([len(line.encode()) + 1 for line in lines])
+    asked = np.array([n for n in range(1, len(lines)) if n // 7 % 2])
+    found, exact = Matcher(Query(pattern), Deadline()).sieve.lines(
+        "\n".join([*lines, "\0" * 64]).encode(), ends[asked - 1], ends[asked], ascii_only=False
+    )
+    assert exact
+    assert found.tolist() == [ends[n] - 1 for n in asked if regex.search(pattern, lines[n])] != []
 
 
 def test_a_carry_runs_through_full_words():
