@@ -3,12 +3,9 @@
 import mmap
 from collections.abc import Callable
 
-import stringzilla
 from stringzilla import Str, translate
 
 _LOWER_CASE = bytes(range(256)).lower()
-QUICK_TABLES = any(name.startswith("ice") for name in stringzilla.__capabilities__)
-"""Whether the processor looks 64 bytes up at once, which is quicker than comparing them with a range."""
 
 
 def byte_search(text: bytes | mmap.mmap) -> Callable[[bytes, int, int], int]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from indexer.search.exact.sieve.bits import WORD, Bits, advance, onward, packed
 from indexer.store.arrays import Array, Buffer, Mask
-from indexer.text.byte_search import QUICK_TABLES, looked_up
+from indexer.text.byte_search import looked_up
 
 ByteSet = int
 """Has bit n if it holds byte n."""
@@ -18,7 +18,7 @@ NEWLINE: ByteSet = 1 << ord("\n")
 _SLICE_BYTES = 256 * 1024  # what is computed of it stays in the processor's cache
 _CASE_BIT = 0x20
 _LOWER_CASE = sum(1 << byte for byte in range(256) if byte & _CASE_BIT)
-_MOST_TESTS = 0 if QUICK_TABLES else 2  # past these, a table is quicker
+_MOST_TESTS = 1  # past these a table is quicker, though it holds the GIL
 _FEW_ROWS = 1 / 6  # of all: picking these out is quicker than reading all
 _MOST_SPARE = 1.3  # rows that are read in place, for each one that is wanted
 
@@ -110,7 +110,7 @@ def covered(firsts: Array, stops: Array) -> Array:
 
 def _mask(text: Array, wanted: ByteSet) -> Mask:
     tests = _tests(wanted)
-    if len(tests) > _MOST_TESTS and wanted.bit_count() > 1:
+    if len(tests) > _MOST_TESTS:
         return np.frombuffer(looked_up(text.data, _table(wanted)), np.bool_)
     found: Mask | None = None
     for folded, low, size in tests:
