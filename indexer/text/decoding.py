@@ -12,6 +12,9 @@ _LEGACY = [
     *("cp1251", "koi8_r", "cp866", "iso8859_5", "mac_cyrillic", "cp1252", "latin_1", "cp1253", "cp1255"),
     *("cp932", "euc_jp", "gb18030", "cp949", "big5"),
 ]
+# Their words are runs of high bytes. Where each stands alone, it is an accented letter or a sign.
+_ALPHABETS = {"cp1251", "koi8_r", "cp866", "iso8859_5", "mac_cyrillic", "cp1253", "cp1255"}
+_HIGH_PAIR = re.compile(rb"[\x80-\xff]{2}")
 # For `--encoding`: names that Python lacks, and sets whose files are in practice in a vendor's superset.
 _MEANT = {
     "win-1251": "cp1251",
@@ -92,9 +95,12 @@ def _characters(raw: bytes, encoding: str | None) -> tuple[str | None, str]:
     if encoding and not wide:
         return raw.decode(encoding, "replace").lstrip("\ufeff"), ""
     from charset_normalizer import from_bytes  # slow to import, and most projects never need it
+    from charset_normalizer.utils import any_specified_encoding
 
     # Its default sample misses a lone comment. Without a NUL a file is text, however odd it looks.
     candidates, tolerance = (_WIDE, 0.2) if wide else (_LEGACY, float("inf"))
+    if not _HIGH_PAIR.search(raw) and any_specified_encoding(raw) not in _ALPHABETS:
+        candidates = [name for name in candidates if name not in _ALPHABETS]
     best = from_bytes(raw, steps=4, chunk_size=8192, threshold=tolerance, cp_isolation=candidates).best()
     if best is None or "\0" in str(best):
         return None, ""

@@ -53,8 +53,14 @@ def test_lone_comment_deep_in_a_file_is_weighed():
     assert decode(text.encode("cp1251")) == text.encode()
 
 
-def test_declaration_guides_the_guess():
-    text = "# coding: koi8-r\nname = 'Щи'\n"
+def test_lone_accented_letters_are_not_cyrillic():
+    text = "".join(f"compose '{letter}'\n" for letter in "ÀàÁáÂâÇçÈèÑñÖöÿß")
+    assert decode(text.encode("latin-1")) == text.encode()
+
+
+@pytest.mark.parametrize("name", ["Щи", "я"])
+def test_declaration_guides_the_guess(name):
+    text = f"# coding: koi8-r\nname = '{name}'\n"
     assert decode(text.encode("koi8-r")) == text.encode()
 
 
