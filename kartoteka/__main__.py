@@ -52,7 +52,7 @@ def _try_engine(arguments: list[str]) -> None:
         return
     if os.environ.get("KARTOTEKA_NO_DAEMON", "").lower() in ("1", "true", "yes", "on"):
         return
-    if any(name in word for word in arguments for name in _OWN_FILES):
+    if any(word.startswith("--url") or any(name in word for name in _OWN_FILES) for word in arguments):
         return
     if arguments[0] == "find" and "-" in arguments:  # the engine has another stdin
         return

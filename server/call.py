@@ -1,15 +1,20 @@
 """What a tool is given: the engine, who is asking, and the limits of this call."""
 
 import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from indexer.api import Deadline, Findings, Role
+from indexer.api import Deadline, Findings, KartotekaError, Role
 from indexer.api.engine import Engine, Progress
-from indexer.api.requests import Request
+from indexer.api.requests import ReportStatus, Request, StreamLines
+from indexer.api.results import FileLines
+from server.redaction import without_places
 from server.settings import Settings
 
 R = TypeVar("R")
+Q = TypeVar("Q", bound=Request[Any])
 
 CALL_SECONDS = 10.0
 _PACKAGE_CHARS = 250  # of an answer, for the package's name and its other versions
@@ -20,6 +25,7 @@ def open_project(settings: Settings, *, watch: bool, lazy: bool = False, rebuild
 
     return open_engine(
         settings.roots,
+        roots_in=settings.roots_in,
         index_dir=settings.index_dir,
         notes_dir=settings.data_dir / "libraries",
         selection=settings.selection,
@@ -36,6 +42,8 @@ class Caller:
     role: Role
     toolsets: frozenset[str]
     name: str | None = None  # of the token, for the log
+    roots: tuple[str, ...] | None = None  # see `Request`
+    compact: bool | None = None  # if it has chosen the shape of its answers
 
 
 @dataclass
@@ -54,19 +62,53 @@ class Call:
 
     @property
     def compact(self) -> bool:
-        return self.settings.compact and not self.full
+        is_chosen = self.settings.compact if self.caller.compact is None else self.caller.compact
+        return is_chosen and not self.full
 
     def ask(self, request: Request[R], package: str | None = None) -> R:
-        """The caller's role and limits are set here, so that no tool can forget them."""
-        request.role, request.patience, request.compact = self.caller.role, self.patience, self.compact
-        request.documents_only = "code" not in self.caller.toolsets
-        request.package, request.packages_in = package, list(map(str, self.settings.packages_in))
         if package and "chars" in vars(request):
             vars(request)["chars"] -= _PACKAGE_CHARS
+        request.package, request.compact = package, self.compact
+        return self.relay(request)
+
+    def relay(self, request: Request[R]) -> R:
+        """For a request whose question and shape are complete."""
+        with self.redacted(request) as redact:
+            reply = self.engine.ask(self._limited(request), self.deadline.cancellation, self.progress)
+            if isinstance(request, ReportStatus):
+                reply = reply._replace(result=redact(reply.result))
+            self.result, self.findings, self.incomplete = reply.result, *map(redact, reply[1:])
+        return reply.result
+
+    def stream(self, request: StreamLines) -> Iterator[FileLines]:
+        with self.redacted(request) as redact:
+            replies = self.engine.stream(self._limited(request), self.deadline.cancellation, self.progress)
+            for batch, findings, incomplete in replies:
+                if batch:
+                    yield batch
+                else:
+                    self.findings, self.incomplete = redact(findings), redact(incomplete)
+
+    def _limited(self, request: Q) -> Q:
+        """The caller's rights and limits are set here, so that no tool can forget them."""
+        caller = self.caller
+        request.role, request.documents_only = caller.role, "code" not in caller.toolsets
+        request.roots = None if caller.roots is None else list(caller.roots)
+        request.remote, request.patience = caller.name is not None, self.patience
+        request.packages_in = list(map(str, self.settings.packages_in))
         request.model = self.settings.embeddings
         request.seconds = self.deadline.seconds if self.deadline.seconds < math.inf else None
-        result, self.findings, self.incomplete = self.engine.ask(
-            request, self.deadline.cancellation, self.progress
-        )
-        self.result = result
-        return result
+        return request
+
+    @contextmanager
+    def redacted(self, asked: object) -> Iterator[Callable[[Any], Any]]:
+        """Whoever comes with a token is told of no folder of the server, in an error or by the function."""
+
+        def redact(value: Any) -> Any:
+            return without_places(self.settings, asked, value) if self.caller.name else value
+
+        try:
+            yield redact
+        except KartotekaError as error:
+            error.message = redact(error.message)
+            raise

@@ -1,7 +1,8 @@
 """Running a tool: arguments, errors, the call log and the envelope, once for all of them."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from indexer.api import KartotekaError
@@ -39,24 +40,34 @@ _LONGEST_MESSAGE = 4000
 
 def invoke(tool: Tool, call: Call, arguments: Mapping[str, object]) -> Envelope:
     """Never raises."""
+    return enveloped(tool.name, call, arguments, tool.logged, partial(_run, tool, call, arguments))
+
+
+def enveloped(
+    name: str,
+    call: Call,
+    arguments: Mapping[str, object],
+    logged: frozenset[str],
+    work: Callable[[], object],
+) -> Envelope:
     began = time.perf_counter()
     token = f" token={call.caller.name}" if call.caller.name else ""
-    log.info("tool_call name=%s params=%s%s", tool.name, params_for_log(arguments, tool.logged), token)
+    log.info("tool_call name=%s params=%s%s", name, params_for_log(arguments, logged), token)
     try:
-        with unavailable_when_exhausted():
-            data = _run(tool, call, arguments)
+        with unavailable_when_exhausted(), call.redacted(arguments):
+            data = work()
         envelope: Envelope = {"status": "success", "data": data, "error": None}
-        outcome = "success" + " found=false" * (tool.name == "get_doc_context" and not call.result["found"])
+        outcome = "success" + " found=false" * (name == "get_doc_context" and not call.result["found"])
     except Exception as error:
         if not isinstance(error, KartotekaError):
-            log.exception("tool_failure name=%s", tool.name)
+            log.exception("tool_failure name=%s", name)
             error = KartotekaError(
-                "internal", f"{tool.name} failed unexpectedly. The server's log has the details."
+                "internal", f"{name} failed unexpectedly. The server's log has the details."
             )
         error.message = without(lacking_tools(call.caller.toolsets), error.message)
         envelope, outcome = failure(error), f"error code={error.code}"
     log.info(
-        "tool_result name=%s status=%s ms=%d", tool.name, outcome, round((time.perf_counter() - began) * 1000)
+        "tool_result name=%s status=%s ms=%d", name, outcome, round((time.perf_counter() - began) * 1000)
     )
     return envelope
 

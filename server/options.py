@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+TOKEN_VARIABLE = "KARTOTEKA_TOKEN"  # no setting: what a team server's clients send
+
 _OTHER_VARIABLES = {"root": "PROJECT_ROOT", "follow": "", "env_file": ""}
 
 
@@ -30,6 +32,7 @@ OPTIONS = (
     Setting(
         "--root", "DIR", "A folder to serve", "CLAUDE_PROJECT_DIR, else the current folder", repeatable=True
     ),
+    Setting("--roots-in", "DIR", "Serve each repository below this folder, as they come and go", "none"),
     Setting("--role", "reader|editor", "Only an editor sees private documents", "reader"),
     Setting("--toolsets", "LIST", "Any of code, docs, memory and ops, or all", "code,docs"),
     Setting(

@@ -26,11 +26,12 @@ from indexer.api.settings import (
     find_model,
     package_folder,
     resolve_root,
+    resolve_top,
 )
 from indexer.api.worktree import is_secret
 from kartoteka.system import read_regular_file
 from server.console import console
-from server.options import OPTIONS
+from server.options import OPTIONS, TOKEN_VARIABLE
 
 APP = "kartoteka"
 TOOLSETS = ("code", "docs", "memory", "ops")
@@ -46,6 +47,7 @@ _FOLDER_VARIABLES = (
     *("HOME", "USERPROFILE", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"),
     *("LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"),
 )
+_PLACES = frozenset({"root", "roots_in"})
 _lending = threading.Lock()
 
 Flags = Mapping[str, str | Sequence[str] | bool | None]
@@ -54,7 +56,8 @@ Flags = Mapping[str, str | Sequence[str] | bool | None]
 
 @dataclass(frozen=True)
 class Settings:
-    roots: tuple[Path, ...]
+    roots: tuple[Path, ...]  # the named ones; with `roots_in` there may be none
+    roots_in: Path | None
     role: Role
     toolsets: frozenset[str]
     compact: bool  # whether answers are
@@ -73,6 +76,11 @@ class Settings:
     idle_timeout: float | None  # None leaves an engine's as it is
 
     @property
+    def places(self) -> list[Path]:
+        """All that is served lies in these. Memory and commands belong to the first."""
+        return [*self.roots, *filter(None, [self.roots_in])]
+
+    @property
     def own_files(self) -> list[Path]:
         """What no tool may show, wherever it lies."""
         # A `.env` is hidden by its name, and as an own file it would take `.env.example` with it.
@@ -84,20 +92,24 @@ def load_settings(flags: Flags, default_root: str = os.curdir) -> Settings:
     given = Sources(flags)
     _warn_of_misspelt(given.in_file)
     broad, environment = given.switch("allow_broad_root"), console().environment
-    named = given.roots() or [_from(console().folder, environment.get("CLAUDE_PROJECT_DIR") or default_root)]
-    roots = tuple(dict.fromkeys(resolve_root(root, broad) for root in named))
+    top = resolve_top(str(path), broad) if (path := given.path("roots_in")) else None
+    default = [] if top else [_from(console().folder, environment.get("CLAUDE_PROJECT_DIR") or default_root)]
+    roots = tuple(dict.fromkeys(resolve_root(root, broad) for root in given.roots() or default))
     user_data, user_cache, user_logs = _user_folders(*map(environment.get, _FOLDER_VARIABLES))
     role = parse_role(given.text("role") or "reader")
     data_dir = given.path("data_dir") or user_data.resolve()
-    own_memory = (
-        data_dir / "memory" / hashlib.sha256(os.fsencode(roots[0])).hexdigest()[:16] / "memory_data.json"
-    )
+    first = os.fsencode(roots[0] if roots else str(top))
+    own_memory = data_dir / "memory" / hashlib.sha256(first).hexdigest()[:16] / "memory_data.json"
+    manifest = None if given.text("manifest").lower() == "none" else _manifest(given.path("manifest"))
+    if manifest and top and not (roots or manifest.is_relative_to(top)):
+        raise _invalid(f"The manifest {manifest} is in none of the repositories. Add its folder with --root.")
     return Settings(
         roots=roots,
+        roots_in=top,
         role=role,
         toolsets=parse_toolsets(given.text("toolsets") or DEFAULT_TOOLSETS, role),
         compact=_is_compact(given.text("answers") or "full"),
-        manifest="none" if given.text("manifest").lower() == "none" else _manifest(given.path("manifest")),
+        manifest=manifest or ("none" if given.text("manifest") else None),
         index_dir=given.path("index_dir") or user_cache.resolve(),
         data_dir=data_dir,
         selection=Selection(
@@ -156,6 +168,10 @@ class Sources:
                 self._values[option.name] = [value], here
             elif env_file and (value := (in_file.get(option.variable) or "").strip()):
                 self._values[option.name] = [value], env_file.parent
+        if not self._flagged.isdisjoint(_PLACES):  # a flag for one outranks a variable for the other
+            self._values = {
+                name: each for name, each in self._values.items() if name not in _PLACES - self._flagged
+            }
 
     def text(self, name: str) -> str:
         return self._values[name][0][-1].strip() if name in self._values else ""
@@ -174,6 +190,10 @@ class Sources:
 
     def globs(self, name: str) -> tuple[str, ...]:
         return check_globs(self._values[name][0] if name in self._values else [])
+
+    @property
+    def names_a_place(self) -> bool:
+        return not self._values.keys().isdisjoint(_PLACES)
 
     def roots(self) -> list[str]:
         return self.folders("root")
@@ -217,7 +237,7 @@ def _followed(flags: Flags) -> Flags:
 def _warn_of_misspelt(in_file: Collection[str]) -> None:
     """Other programs' variables pass, and so does the token that a team's clients send."""
     known = {option.variable.partition("_")[2]: option.variable for option in OPTIONS if option.variable}
-    for name in sorted({*console().environment, *in_file} - {*known.values(), "KARTOTEKA_TOKEN"}):
+    for name in sorted({*console().environment, *in_file} - {*known.values(), TOKEN_VARIABLE}):
         head, _, tail = name.upper().partition("_")
         ours = head == APP.upper()
         if ours or (name in in_file and difflib.get_close_matches(name.upper(), known.values(), cutoff=0.8)):

@@ -1,4 +1,4 @@
-"""Two jobs that need no index, so that no engine is opened for them."""
+"""Jobs that need no index, so that no engine is opened for them."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -13,9 +13,15 @@ from indexer.sources.library.check import disk_faults
 from indexer.sources.library.in_place import InPlaceLibrary
 from indexer.sources.library.library import Library
 from indexer.sources.library.manifest import Fault, Manifest
+from indexer.sources.worktree.repositories import find_repositories
 from indexer.sources.worktree.sandbox import shown
 from indexer.sources.worktree.tree import Selection
 from indexer.store.location import prune
+
+
+def all_roots(named: Sequence[Path], top: Path | None) -> list[Path]:
+    """With the repositories that are now below the folder of --roots-in."""
+    return [*named, *(find_repositories(top).found.values() if top else ())]
 
 
 def check_libraries(

@@ -30,6 +30,8 @@ class _Fields:
 
 class Request(_Fields, Generic[R], kw_only=True):
     role: Role = "reader"
+    roots: list[str] | None = None  # globs for the names of the only ones that exist for this caller
+    remote: bool = False  # the caller knows the roots by their names alone
     documents_only: bool = False  # the caller may not read other files, even those that a page includes
     folder: str = ""  # nothing outside it is looked at
     paths: list[str] = field(default_factory=list)  # the same, but one that is not indexed is an error
@@ -163,6 +165,10 @@ class FetchDocument(Request[results.DocumentPage | None]):
 
 class ReportStatus(Request[results.IndexStatus]):
     path: str | None
+
+
+class ReportRoots(Request[list[results.RootState]]):
+    """It waits for no index."""
 
 
 class MeasureIndex(Request[results.IndexSize]):

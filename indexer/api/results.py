@@ -228,6 +228,16 @@ class IndexStatus(TypedDict):
     path: NotRequired[PathStatus]
 
 
+class RootState(TypedDict):
+    name: str
+    files: int
+    text_bytes: int
+    disk_bytes: NotRequired[int]  # for editors: it depends on the private files too
+    unread_seconds: float  # for which changed files have been waiting to be read
+    building_seconds: float
+    problems: int
+
+
 class IndexSize(TypedDict):
     files: int
     folders: dict[str, int]  # the bytes in each

@@ -1,6 +1,7 @@
 """How both sides measure and cut text, so that an answer fits a client."""
 
 import json
+from collections.abc import Sequence
 
 LINE_CHARS = 400
 NAME_CHARS = 200
@@ -29,3 +30,8 @@ def cut_line(line: str, start: int = 0, end: int = 0) -> str:
     width = LINE_CHARS - 2 * len(CUT)
     first = max(0, min(start - indent - max(0, width - (end - start)) // 2, len(trimmed) - width))
     return CUT * (first > 0) + trimmed[first : first + width] + CUT * (first + width < len(trimmed))
+
+
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(clipped(name, 60) for name in names[:most]) + more

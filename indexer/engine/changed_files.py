@@ -34,7 +34,7 @@ _IGNORED = "is ignored by the git repository around it, so it has no history to 
 class Branch:
     def __init__(self, inquiry: Inquiry, workspace: Workspace, base: str | None) -> None:
         self._inquiry, self._workspace, self._start = inquiry, workspace, folder_prefix(workspace.root)
-        self._selection = inquiry.roots.options.selection
+        self._selection = inquiry.engine.options.selection
         name = f"The root {workspace.prefix[:-1]}" if workspace.prefix else "The project"
         if (layout := layout_around(str(workspace.root))) is None:
             raise KartotekaError("unavailable", f"{name} {_NO_REPOSITORY}")

@@ -6,13 +6,14 @@ from functools import cache
 
 from indexer.api import KartotekaError
 from indexer.api.changes import Changes, GetChanges
-from indexer.api.sizes import clipped
+from indexer.api.sizes import some_of
 from indexer.engine.changed_files import Branch, path_of
 from indexer.engine.changes_page import file_key, page_of
 from indexer.engine.changes_rows import affected_rows, file_rows
 from indexer.engine.impact import Impact
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.paging import Pager
+from indexer.engine.paths import NO_ROOT
 from indexer.search.changes.definitions import Edits, may_define
 from indexer.sources.git.base import check_revision
 from indexer.sources.worktree.git import GitError
@@ -20,7 +21,6 @@ from indexer.sources.worktree.sandbox import shown
 from indexer.store.snapshot import File
 from kartoteka.system import find_program
 
-_MOST_NAMED = 3
 _NO_GIT = "Changes are read with git, which is not installed or not on PATH. Install it."
 _SLOW = "Comparing the files took too long. Asking again goes on from there."
 
@@ -69,7 +69,9 @@ def _in_plain_words(inquiry: Inquiry) -> Iterator[None]:
         yield
     except GitError as error:
         # Git's own words may name the server's folders, or a private file.
-        cause = str(error) if inquiry.request.role == "editor" else "git failed"
+        cause = (
+            str(error) if inquiry.request.role == "editor" and not inquiry.request.remote else "git failed"
+        )
         message = f"The history cannot be read: {cause}. Check that `git status` works in the project."
         raise KartotekaError("unavailable", message) from None
     except KartotekaError as error:
@@ -90,10 +92,10 @@ def _branches(inquiry: Inquiry, base: str | None) -> dict[str, Branch]:
             if error.code == "timeout":
                 raise
             faults[workspace.prefix] = error
-    if faults and not branches:
-        raise next(iter(faults.values()))
+    if not branches:
+        raise next(iter(faults.values()), KartotekaError("unavailable", NO_ROOT))
     if faults:
-        inquiry.note("roots_without_base", _some(list(faults)))
+        inquiry.note("roots_without_base", some_of(list(faults)))
     return branches
 
 
@@ -102,19 +104,14 @@ def _note(inquiry: Inquiry, branches: list[Branch], impact: Impact, has_changes:
         if branch.base.doubt:
             inquiry.note(branch.base.doubt)
     if left_out := sorted(folder for branch in branches for folder in branch.left_out):
-        inquiry.note("repositories_left_out", _some(left_out))
+        inquiry.note("repositories_left_out", some_of(left_out))
     for fault, finding in (("flawed", "changes_flawed"), ("lacking", "changes_lacking")):
         if paths := sorted(path_of(each) for each, own in impact.edits.items() if own.fault == fault):
-            inquiry.note(finding, _some(paths))
+            inquiry.note(finding, some_of(paths))
     edits = (edit for own in impact.edits.values() for edit in own.edits)
     if names := [edit.name for edit in edits if edit.kind == "comments" and edit.is_code]:
-        inquiry.note("only_comments", _some(names))
+        inquiry.note("only_comments", some_of(names))
     if impact.reaches_further:
         inquiry.note("reaches_further")
     if not (has_changes or inquiry.findings or inquiry.incomplete):
         inquiry.note("no_changes")
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(clipped(name, 60) for name in names[:_MOST_NAMED]) + more

@@ -65,7 +65,7 @@ class Impact:
     def _find_edits(
         self, inquiry: Inquiry, snapshot: Snapshot, differences: list[Difference], after: Key
     ) -> None:
-        selection, wanted = inquiry.roots.options.selection, list(filter(may_define, differences))
+        selection, wanted = inquiry.engine.options.selection, list(filter(may_define, differences))
         found = {each: own for each in wanted if (own := known_edits(each, selection))}
         # Those of this page come first.
         waiting = sorted((e for e in wanted if e not in found), key=lambda e: file_key(path_of(e)) <= after)
@@ -78,7 +78,7 @@ class Impact:
         orphaned: list[Affected] = []
         with self._stage(inquiry, _CALLERS_SHARE, "callers"):
             resolver = Subtypes(snapshot)
-            orphaned.extend(orphans(resolver, self.edits, inquiry.roots.options.selection))
+            orphaned.extend(orphans(resolver, self.edits, inquiry.engine.options.selection))
             self.affected.extend(callers(resolver, self.edits))
         self.affected += orphaned
         with self._stage(inquiry, _TESTS_SHARE, "tests"):

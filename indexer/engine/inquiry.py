@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -34,9 +34,10 @@ _UNPARSED = (
 
 class Inquiry:
     def __init__(
-        self, roots: Roots, request: Request[Any], cancellation: Cancellation, progress: Progress | None
+        self, engine: Roots, request: Request[Any], cancellation: Cancellation, progress: Progress | None
     ) -> None:
-        self.roots, self.request, self._progress = roots, request, progress
+        self.engine, self.request, self._progress = engine, request, progress
+        self.roots = engine.set_for(request)
         self.deadline = Deadline(math.inf if request.seconds is None else request.seconds, cancellation)
         waiting = self.deadline.seconds * _WAITING_SHARE if request.patience is None else request.patience
         self.wait = Deadline(waiting, cancellation)
@@ -44,8 +45,8 @@ class Inquiry:
         if request.package:
             request.model = None  # the vectors are those of the project's documents
             with self.deadline.applied():
-                self.package = roots.packages().open(request, self.waiting)
-        self.source: Source = self.package or roots
+                self.package = engine.packages().open(self.roots, request, self.waiting)
+        self.source: Source = self.package or self.roots
         self.resolver = Resolver(self.source, request.role)
         self.start_over()
 
@@ -70,7 +71,10 @@ class Inquiry:
     def snapshot(self, *kinds: ChunkKind, reads: Reads = lambda path: False, whole: bool = False) -> Snapshot:
         """The index now, within the request's scope. Name the kinds of chunks that will be ranked."""
         role, within = self.request.role, self._scope_reads(reads)
-        snapshot, self.incomplete = self.source.snapshot(role, kinds, self.waiting, within)
+        # A command has no time limit, and wants all of the answer.
+        is_patient = self.request.seconds is None and not self.package
+        take = partial(self.roots.snapshot, of_all=True) if is_patient else self.source.snapshot
+        snapshot, self.incomplete = take(role, kinds, self.waiting, within)
         if self.request.patience is not None:
             self.deadline.restart()
         self.deadline.check()
@@ -129,8 +133,7 @@ class Inquiry:
     def _scope_reads(self, reads: Reads) -> Reads:
         if not self.request.paths:
             return reads
-        located = map(self.resolver.locate, self.request.paths)
-        starts = _starts(workspace.prefix + below for workspace, below in located)
+        starts = _starts(map(self.resolver.whole_path, self.request.paths))
         return lambda path: f"{path}/".startswith(starts) and reads(path)
 
     def _narrowed(self, snapshot: Snapshot) -> Snapshot:

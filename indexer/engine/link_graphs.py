@@ -14,7 +14,9 @@ def graphs_of(inquiry: Inquiry, snapshot: Snapshot) -> list[Graph]:
         files = [(kind, tree.files[path]) for tree in trees for path, kind in tree.sources]
         # Reading is a wait for the index, and has that time.
         with inquiry.wait.applied():
-            pages = iter(inquiry.roots.link_reader.pages(inquiry.request.role, files))
+            pages = iter(
+                inquiry.engine.link_reader.pages((inquiry.request.role, inquiry.roots.identity), files)
+            )
         if inquiry.request.patience is not None:
             inquiry.deadline.restart()
         for tree in trees:

@@ -31,6 +31,7 @@ _HANDLERS: dict[type, str] = {
     requests.ListTitles: "library:list_titles",
     requests.FetchDocument: "library:fetch_document",
     requests.ReportStatus: "status:report_status",
+    requests.ReportRoots: "status:report_roots",
     requests.MeasureIndex: "status:measure_index",
     requests.RankTexts: "texts:best_texts",
     requests.SearchCode: "code:search_code",
@@ -65,7 +66,7 @@ class LocalEngine(Roots):
         handler, inquiry = _handler(type(request)), Inquiry(self, request, cancellation, progress)
         with inquiry.deadline.applied():
             result = handler(inquiry, request)
-            if inquiry.cited and self.recheck(inquiry.cited):
+            if inquiry.cited and inquiry.roots.recheck(inquiry.cited):
                 inquiry.start_over()
                 result = handler(inquiry, request)
         return inquiry.reply(result)

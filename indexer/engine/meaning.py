@@ -37,7 +37,7 @@ def meaning_of(inquiry: Inquiry, snapshot: Snapshot, text: str) -> Meaning | Non
         inquiry.note("model_failed")
     elif status["embedded"] < _WORTH_TELLING * status["passages"]:
         share = 100 * status["embedded"] // status["passages"]
-        inquiry.note("embedding" if inquiry.roots.options.watch else "unembedded", share)
+        inquiry.note("embedding" if inquiry.engine.options.watch else "unembedded", share)
     elif found is None and status["embedded"]:
         inquiry.note("model_loading")
     return found
@@ -72,8 +72,8 @@ def _progress(
 ) -> tuple["Embedder", EmbeddingStatus]:
     """A command's own engine ends too soon to embed anything, unless it is told to."""
     assert inquiry.request.model
-    embedder, corpus = inquiry.roots.embedder(inquiry.request.model), snapshot.derived(Corpus, "docs")
+    embedder, corpus = inquiry.engine.embedder(inquiry.request.model), snapshot.derived(Corpus, "docs")
     embedded = int(np.count_nonzero(embedder.vectors.embedded(corpus)))
-    if inquiry.roots.options.watch or (follow and embedded < corpus.count):
+    if inquiry.engine.options.watch or (follow and embedded < corpus.count):
         embedder.follow(inquiry.request.role, is_behind=embedded < corpus.count)
     return embedder, EmbeddingStatus(model=embedder.name, embedded=embedded, passages=corpus.count)

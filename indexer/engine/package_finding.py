@@ -10,7 +10,8 @@ from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
-from indexer.api import KartotekaError, Role
+from indexer.api import KartotekaError
+from indexer.engine.root_set import RootSet
 from indexer.live.packages.opening import Wanted
 from indexer.live.packages.watching import Sentry, Watches
 from indexer.live.workspace import Waiting, Workspace
@@ -39,32 +40,51 @@ class Found(NamedTuple):
     outside: dict[Path, list[SegmentView]]  # its checkouts outside the roots, as they were
 
 
+class Checkouts:
+    """The packages that are working trees outside the roots."""
+
+    def __init__(self, open_checkout: Callable[[Path], Workspace]) -> None:
+        self._open, self._lock = open_checkout, threading.Lock()
+        self._opened: OrderedDict[Path, Workspace] = OrderedDict()
+
+    def views(self, folder: Path, waiting: Waiting) -> list[SegmentView]:
+        with self._lock:
+            workspace = self._opened.pop(folder, None) or self._open(folder)
+            self._opened[folder] = workspace
+            if len(self._opened) > _MOST_CHECKOUTS:
+                self._opened.popitem(last=False)[1].close()
+        views, gap = workspace.views("reader", (), waiting)
+        if gap:
+            raise KartotekaError("not_indexed", f"The package is a working tree. {gap} Try again shortly.")
+        return views
+
+    def close(self) -> None:
+        for workspace in self._opened.values():
+            workspace.close()
+
+
 class Finder:
-    def __init__(
-        self,
-        workspaces: list[Workspace],
-        snapshot_of: Callable[[Role, Waiting], tuple[Snapshot, str | None]],
-        open_checkout: Callable[[Path], Workspace],
-        watches: Watches,
-    ) -> None:
-        self._workspaces, self._snapshot_of, self._open_checkout = workspaces, snapshot_of, open_checkout
-        self._checkouts: OrderedDict[Path, Workspace] = OrderedDict()
-        self._watches, self._lock = watches, threading.Lock()
+    """For one request."""
 
-    def choice(self, snapshot: Snapshot, name: str, granted: Sequence[str]) -> Choice | None:
-        """`snapshot` is a reader's. The package is not opened."""
-        return choose(self._disk(snapshot, granted), Asked.parse(name))
+    def __init__(self, roots: RootSet, checkouts: Checkouts, watches: Watches, waiting: Waiting) -> None:
+        self._roots, self._workspaces, self._watches = roots, roots.workspaces, watches
+        self._views = partial(checkouts.views, waiting=waiting)
+        self._snapshot_of = partial(roots.snapshot, kinds=(), waiting=waiting, reads=lambda _: False)
 
-    def find(self, name: str, granted: Sequence[str], waiting: Waiting) -> tuple[Found, str | None]:
+    def choice(self, name: str, granted: Sequence[str]) -> Choice | None:
+        """The package is not opened."""
+        return choose(self._disk(self._snapshot_of("reader")[0], granted), Asked.parse(name))
+
+    def find(self, name: str, granted: Sequence[str]) -> tuple[Found, str | None]:
         """What is remembered dies with the project's snapshot, and holds while the disk looks the same."""
         asked, key = Asked.parse(name), (name, *granted)
-        snapshot, gap = self._snapshot_of("reader", waiting)
+        snapshot, gap = self._snapshot_of("reader")
         known = snapshot.derived(_remembered)
         found = known.get(key)
         if (
             found
             and not found.sentry.has_changed()
-            and all(self._views(k, waiting) == v for k, v in found.outside.items())
+            and all(self._views(k) == v for k, v in found.outside.items())
         ):
             return found, gap
         disk = self._disk(snapshot, granted)
@@ -74,15 +94,13 @@ class Finder:
             raise error
         checkouts = [part for part in choice.installed.parts if part.is_checkout]
         outside = {
-            each.folder: self._views(each.folder, waiting)
-            for each in checkouts
-            if not disk.root_of(each.folder)
+            each.folder: self._views(each.folder) for each in checkouts if not disk.root_of(each.folder)
         }
         shown = [each for part in checkouts for each in self._shown(snapshot, part, outside)]
         if len(known) >= _MOST_REMEMBERED:
             known.clear()
         sentry = self._watches.sentry(disk.stamps, disk.folders_around(), doubtful=True)
-        known[key] = found = Found(choice, self._wanted(choice, shown, waiting), sentry, outside)
+        known[key] = found = Found(choice, self._wanted(choice, shown), sentry, outside)
         return found, gap
 
     def _disk(self, snapshot: Snapshot, granted: Sequence[str]) -> Disk:
@@ -109,18 +127,18 @@ class Finder:
         return None
 
     def _hides(self, place: str) -> bool:
-        return any(each.keeps_out(place) for each in self._workspaces)
+        return self._roots.hides(place) or any(each.keeps_out(place) for each in self._workspaces)
 
-    def _wanted(self, choice: Choice, shown: list[tuple[str, File]], waiting: Waiting) -> Wanted:
+    def _wanted(self, choice: Choice, shown: list[tuple[str, File]]) -> Wanted:
         installed, guarded = choice.installed, [each for each in self._workspaces if each.access.libraries]
-        private = self._snapshot_of("editor", waiting)[0].derived(_private_inodes) if guarded else frozenset()
+        private = self._snapshot_of("editor")[0].derived(_private_inodes) if guarded else frozenset()
         private = private.union(*(each.access.private_inodes() for each in guarded))
 
         def is_private(place: str, record: FileRecord) -> bool:
             """By its front matter, or as another name of a private file."""
             return record.inode in private and (record.linked or self._in_project(Path(place)) is not None)
 
-        rules = tuple(each.rules_version for each in self._workspaces)
+        rules = self._roots.identity, *(each.rules_version for each in self._workspaces)
         texts = hash(tuple((path, file.digest) for path, file in shown))
         # A folder that is moved away takes its watches along, so another in its place is another package.
         inodes = tuple(_inode(part.folder) for part in installed.parts)
@@ -145,21 +163,6 @@ class Finder:
                         f"{part.folder.as_posix()}/{own}"
                     ):
                         yield part.prefix + own, File(view, number)
-
-    def _views(self, folder: Path, waiting: Waiting) -> list[SegmentView]:
-        with self._lock:
-            workspace = self._checkouts.pop(folder, None) or self._open_checkout(folder)
-            self._checkouts[folder] = workspace
-            if len(self._checkouts) > _MOST_CHECKOUTS:
-                self._checkouts.popitem(last=False)[1].close()
-        views, gap = workspace.views("reader", (), waiting)
-        if gap:
-            raise KartotekaError("not_indexed", f"The package is a working tree. {gap} Try again shortly.")
-        return views
-
-    def close(self) -> None:
-        for workspace in self._checkouts.values():
-            workspace.close()
 
 
 def _inode(folder: Path) -> int:

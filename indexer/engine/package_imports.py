@@ -36,11 +36,12 @@ _IMPORTS = {
 
 def importing(inquiry: Inquiry, snapshot: Snapshot, symbol: Symbol) -> tuple[str, str] | None:
     """The package with its version, and the argument that asks it."""
+    packages = inquiry.engine.packages
     with suppress(KartotekaError), inquiry.deadline.sooner(_SECONDS).applied():
         for module in islice(_distinct(_modules(inquiry, snapshot, symbol)), _MOST_MODULES):
             # Only the search for imports is cut short, so that a busy machine finds the same package.
             with suppress(KartotekaError), inquiry.deadline.applied():
-                if found := inquiry.roots.packages().installed(module, inquiry.request, inquiry.waiting):
+                if found := packages().installed(inquiry.roots, module, inquiry.request, inquiry.waiting):
                     is_subpath = found.inner and found.ecosystem in ("npm", "go")
                     name = module.partition(":")[2] if is_subpath or found.ecosystem == "npm" else found.name
                     return found.label, name

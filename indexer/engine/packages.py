@@ -11,13 +11,14 @@ from typing import Any
 
 from indexer.analysis.model import ChunkKind
 from indexer.api import Deadline, KartotekaError, Role, requests
-from indexer.engine.package_finding import Finder
+from indexer.engine.package_finding import Checkouts, Finder
 from indexer.engine.paths import split_place
-from indexer.engine.source import Source
+from indexer.engine.root_set import RootSet
 from indexer.live.packages.index import PackageIndex
 from indexer.live.packages.opening import OpenPackages
 from indexer.live.packages.watching import Watches
-from indexer.live.workers import NoWorkerError, Workers
+from indexer.live.runtime import Runtime
+from indexer.live.workers import NoWorkerError
 from indexer.live.workspace import IndexOptions, Reads, Waiting, Workspace
 from indexer.search.exposure import Exposure
 from indexer.search.symbols.words import word_search
@@ -34,36 +35,33 @@ _OF_MEANING = (*_OF_SYMBOLS, requests.SearchCode, requests.SearchDocs, requests.
 
 
 class Packages:
-    """One for an engine. What a caller may read outside the roots comes with each request."""
+    """One for an engine. What a caller may read, in the roots and outside, comes with each request."""
 
-    def __init__(
-        self, project: Source, workspaces: list[Workspace], options: IndexOptions, workers: Workers
-    ) -> None:
-        self._project, self._is_resident = project, options.watch
+    def __init__(self, options: IndexOptions, runtime: Runtime) -> None:
+        self._is_resident = options.watch
         own = Selection(max_file_size=options.selection.max_file_size, encoding=options.selection.encoding)
         options = replace(options, selection=own, manifest=None, lazy=True, rebuild=False)
         self._watches = Watches(enabled=options.watch)
-        self._open = OpenPackages(options, workers, self._watches)
-        open_checkout = partial(Workspace, options=options, workers=workers, drop_snapshots=lambda: None)
-        self._finder = Finder(workspaces, self._snapshot, open_checkout, self._watches)
+        self._open = OpenPackages(options, runtime.workers, self._watches)
+        self._checkouts = Checkouts(lambda folder: Workspace(folder, options, runtime, lambda _: None))
 
-    def _snapshot(self, role: Role, waiting: Waiting) -> tuple[Snapshot, str | None]:
-        return self._project.snapshot(role, (), waiting, lambda _: False)
-
-    def open(self, request: requests.Request[Any], waiting: Waiting) -> "Package":
-        found, gap = self._finder.find(request.package or "", request.packages_in, waiting)
+    def open(self, roots: RootSet, request: requests.Request[Any], waiting: Waiting) -> "Package":
+        finder = Finder(roots, self._checkouts, self._watches, waiting)
+        found, gap = finder.find(request.package or "", request.packages_in)
         label = found.choice.installed.label
         if not (index := self._open.index(found.wanted, partial(_is_done, f"Reading {label}", waiting))):
             raise KartotekaError("not_indexed", f"{label} is still being read. Try again shortly.")
         return Package(found.choice, index, request, gap, parses_ahead=self._is_resident)
 
-    def installed(self, name: str, request: requests.Request[Any], waiting: Waiting) -> Installed | None:
-        choice = self._finder.choice(self._snapshot("reader", waiting)[0], name, request.packages_in)
+    def installed(
+        self, roots: RootSet, name: str, request: requests.Request[Any], waiting: Waiting
+    ) -> Installed | None:
+        choice = Finder(roots, self._checkouts, self._watches, waiting).choice(name, request.packages_in)
         return choice and choice.installed
 
     def close(self) -> None:
         self._open.close()
-        self._finder.close()
+        self._checkouts.close()
         self._watches.close()
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from indexer.api import KartotekaError, Role
+from indexer.api.sizes import some_of
 from indexer.engine.source import Folder, Source
 from indexer.live.workspace import Reads
 from indexer.sources.worktree.found import SKIP_REASONS
@@ -21,6 +22,10 @@ _WITH_SUFFIX = re.compile(
     re.DOTALL,
 )
 _MOST_NAMESAKES = 3
+_MOST_ROOTS_NAMED = 12
+_LONGEST_NAME = 1000
+
+NO_ROOT = "No repository is served to you yet. Ask the server's owner."
 
 
 class Target(NamedTuple):
@@ -54,25 +59,41 @@ class Resolver:
     def locate(self, given: str) -> tuple[Folder, str]:
         """A user's path as its root and the path below it, or `path_outside_project`."""
         workspaces = self._source.folders
-        if len(workspaces) == 1:
+        if len(workspaces) == 1 and not workspaces[0].prefix:
             return workspaces[0], workspaces[0].resolve(self._role, given)
-        if (parts := _FIRST_NAME.fullmatch(given)) and (named := self._named(parts[1])):
-            return named, named.resolve(self._role, parts[2] or ".")
+        # macOS often stores an accent apart from its letter, and people type them as one.
+        named, name, rest = {compose(each.prefix): each for each in workspaces}, "", given
+        while len(name) < _LONGEST_NAME and (parts := _FIRST_NAME.fullmatch(rest)):
+            name, rest = name + compose(f"{parts[1]}/"), parts[2]
+            if root := named.get(name):
+                return root, root.resolve(self._role, rest or ".")
         if os.path.isabs(given) or given.startswith("file:"):
             for workspace in workspaces:
                 with suppress(KartotekaError):
                     return workspace, workspace.resolve(self._role, given)
-        names = ", ".join(workspace.prefix for workspace in workspaces)
+        first = "/" + compose(given.replace("\\", "/").removeprefix("./").partition("/")[0]) + "/"
+        names = some_of(sorted(named, key=lambda prefix: first not in f"/{prefix}"), _MOST_ROOTS_NAMED)
         outside = os.path.isabs(given) or given.startswith(("..", "file:"))
         raise KartotekaError(
             "path_outside_project" if outside else "not_found",
-            f"{given!r} is in none of the served roots. Start the path with a root's name: {names}",
+            f"{given!r} is in none of the served roots. "
+            + (f"Start the path with a root's name: {names}" if names else NO_ROOT),
         )
 
-    def _named(self, name: str) -> Folder | None:
-        """macOS often stores an accent apart from its letter, and people type them as one."""
-        prefix = compose(f"{name}/")
-        return next((each for each in self._source.folders if compose(each.prefix) == prefix), None)
+    def _group(self, given: str) -> str | None:
+        """Its path, if it is the start of roots' names, as `org` is of `org/name`."""
+        if not (folders := self._source.folders) or not folders[0].prefix:
+            return None
+        start = compose(given.replace("\\", "/").removeprefix("./").rstrip("/") + "/")
+        prefixes = (each.prefix for each in folders if compose(each.prefix[:-1]).startswith(start))
+        return next(("/".join(each.split("/")[: start.count("/")]) for each in prefixes), None)
+
+    def whole_path(self, given: str) -> str:
+        """As answers spell it, whether or not anything is there."""
+        if group := self._group(given):
+            return group
+        workspace, below = self.locate(given)
+        return (workspace.prefix + below).rstrip("/")
 
     def reads(self, given: str) -> Reads:
         """Whether a path is one that `target` may take this for."""
@@ -84,7 +105,9 @@ class Resolver:
         return meant.__contains__
 
     def folder(self, snapshot: Snapshot, given: str) -> str | None:
-        """Its path, if it is a root or holds an indexed file."""
+        """Its path, if it is a root, or holds one or an indexed file."""
+        if group := self._group(given):
+            return group
         workspace, below = self.locate(given)
         path = (workspace.prefix + below).rstrip("/")
         return path if not below or snapshot.has_folder(path) else None

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import compress, islice
+from itertools import compress, filterfalse, islice
 
 from indexer.api import KartotekaError
 from indexer.api.sizes import clipped, cut_line
@@ -145,7 +145,8 @@ def library_fault(inquiry: Inquiry, snapshot: Snapshot) -> str:
     """Why the library has no documents, if it is closed. Only an editor is told."""
     if inquiry.request.role != "editor" or snapshot.documents or inquiry.package:
         return ""
-    problems = (text for each in inquiry.roots.workspaces for text in each.library_problems())
+    workspaces = filterfalse(inquiry.roots.leads_astray, inquiry.roots.workspaces)
+    problems = (text for each in workspaces for text in each.library_problems())
     return cut_line(shown(" ".join(islice(problems, 2))))
 
 

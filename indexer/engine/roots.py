@@ -1,88 +1,165 @@
-"""The served roots and their libraries, and the snapshots gathered from them."""
+"""The served roots and their libraries, as they come and go."""
 
 import gc
+import logging
 import threading
-import unicodedata
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from indexer.analysis.model import ChunkKind
+from indexer.api.requests import Request
+from indexer.engine.lineup import Lineup
+from indexer.engine.root_set import RootSet
 from indexer.errors import KartotekaError
-from indexer.live.analysing import Analyst
 from indexer.live.linking import LinkReader
-from indexer.live.workers import Workers
-from indexer.live.workspace import OF_A_PACKAGE, IndexOptions, Reads, Waiting, Workspace
+from indexer.live.root_finder import RootFinder
+from indexer.live.runtime import Runtime
+from indexer.live.workspace import IndexOptions, Workspace
 from indexer.sources.library.access import Role
+from indexer.sources.worktree.repositories import Repositories
 from indexer.sources.worktree.sandbox import shown
 from indexer.sources.worktree.tree import Selection
-from indexer.store.snapshot import File, SegmentView, Snapshot
-from kartoteka.stamps import stamp_of
-from kartoteka.system import file_status
+from indexer.store.snapshot import Snapshot
+from indexer.text.decoding import compose
 
 if TYPE_CHECKING:
     from indexer.engine.embedder import Embedder
     from indexer.engine.packages import Packages
 
+log = logging.getLogger(__name__)
+
+_CLOSE_SECONDS = 1.0
+
 
 class Roots:
     def __init__(self, roots: Sequence[Path], options: IndexOptions) -> None:
-        _check_roots(roots)
-        self.options = options
-        self._workers = Workers()
-        self.link_reader = LinkReader(self._workers)
-        self.workspaces: list[Workspace] = []
-        self.outside_libraries: list[Workspace] = []
-        self._snapshots: dict[Role, Snapshot] = {}
-        self._attaching, self._making = threading.Lock(), threading.Lock()
+        top = options.roots_in
+        _check_roots(roots, top)
+        self.options, self._given = options, roots
+        self._runtime = Runtime(top, is_crowded=top is not None)
+        self.link_reader = LinkReader(self._runtime.workers)
+        self._named: list[Workspace] = []
+        self._found: dict[str, Workspace] = {}
+        self._left_out: dict[str, str] = {}
+        self._outside_libraries: list[Workspace] = []
+        self._lineup = Lineup((), (), {}, self._runtime, top)
+        self._changing, self._making = threading.Lock(), threading.Lock()
         self._embedders: dict[str, Embedder] = {}
         self._packages: Packages | None = None
         self._is_closed = False
+        self._finder = top and RootFinder(top, self._runtime, self._serve, watch=options.watch)
         try:
             for root in roots:
-                self._open(root, f"{shown(root.name)}/" if len(roots) > 1 else "", roots)
+                self._named.append(self._open(root, f"{shown(root.name)}/" if top or len(roots) > 1 else ""))
+                self._open_library(self._named[-1])
+            self._publish()
+            self.lineup()
         except BaseException:
             self.close()
             raise
+        # A root that comes later has no index to rebuild, or one that is as good as any.
+        self.options = replace(options, rebuild=False)
 
-    def _open(self, root: Path, prefix: str, roots: Sequence[Path]) -> None:
-        options = self.options
+    def lineup(self) -> Lineup:
+        """With each repository that came or went before this call."""
+        if self._finder:
+            self._runtime.watchers.drain()
+            self._finder.catch_up()
+        return self._lineup
+
+    def set_for(self, request: Request[Any]) -> RootSet:
+        return self.lineup().set_for(request)
+
+    @property
+    def workspaces(self) -> list[Workspace]:
+        return [*self._named, *self._found.values()]
+
+    def _all(self) -> list[Workspace]:
+        return [*self.workspaces, *self._outside_libraries]
+
+    def _publish(self) -> None:
+        self._lineup = Lineup(
+            self.workspaces,
+            self._outside_libraries.copy(),
+            self._left_out,
+            self._runtime,
+            self.options.roots_in,
+            self._lineup,
+        )
+
+    def _open(self, root: Path, prefix: str) -> Workspace:
+        options, top = self.options, self.options.roots_in
         # A manifest given by name belongs to the root that holds it, else to the first.
         if isinstance(manifest := options.manifest, Path):
-            owner = next((other for other in roots if manifest.is_relative_to(other)), roots[0])
+            places = [root, *self._given, *filter(None, [top])]
+            owner = next((each for each in [*filter(manifest.is_relative_to, places), *self._given]), None)
             options = options if root == owner else replace(options, manifest=None)
-        workspace = Workspace(root, options, self._workers, self._saved, prefix)
-        self.workspaces.append(workspace)
-        self._open_library(workspace)
+        return Workspace(root, options, self._runtime, self._saved, prefix)
 
     def _open_library(self, workspace: Workspace) -> None:
-        """The one that is served with a root and lies outside it."""
+        """The one that is served with a named root and lies outside it."""
         prefix, options = workspace.prefix, self.options
-        if any(each.prefix == prefix for each in self.outside_libraries):
+        if any(each.prefix == prefix for each in self._outside_libraries):
             return
         if (folder := workspace.access.outside_folder()) and workspace.access.served:
             selection = Selection(
                 max_file_size=options.selection.max_file_size, encoding=options.selection.encoding
             )
             options = replace(options, selection=selection, manifest=workspace.access.served.manifest_path)
-            self.outside_libraries.append(
-                Workspace(folder, options, self._workers, self._saved, prefix, external=True)
+            self._outside_libraries.append(
+                Workspace(folder, options, self._runtime, self._saved, prefix, external=True)
             )
 
+    def _serve(self, repositories: Repositories) -> bool:
+        """False if one could not be opened."""
+        taken, left_out, is_whole = (
+            {compose(each.prefix) for each in self._named},
+            repositories.left_out,
+            True,
+        )
+        with self._changing:
+            if self._is_closed:
+                return True
+            before, found = self._found, {}
+            for name, root in sorted(repositories.found.items()):
+                try:
+                    if compose(name.partition("/")[0] + "/") in taken:
+                        left_out[name] = "A root of --root has that name. Rename one."
+                    else:
+                        found[name] = before.get(name) or self._open(root, f"{name}/")
+                except KartotekaError as error:
+                    left_out[name], is_whole = error.message, False
+            if (found, left_out) != (before, self._left_out):
+                self._found, self._left_out = found, left_out
+                self._publish()
+        for name in before.keys() - found.keys():
+            before[name].drop()
+        for what, names in (("added", found.keys() - before), ("dropped", before.keys() - found)):
+            for name in sorted(names) if self.options.watch else ():
+                log.info("root_%s name=%s", what, name)
+        return is_whole
+
     def attach(self, own_files: Sequence[Path], *, parse_ahead: bool, rebuild: bool) -> None:
-        with self._attaching:
-            for workspace in self.workspaces:
+        self.lineup()
+        with self._changing:
+            # For the roots that are yet to come.
+            own = list(dict.fromkeys([*self.options.own_files, *own_files]))
+            self.options = replace(self.options, own_files=own, lazy=self.options.lazy and not parse_ahead)
+            for workspace in self._named:
                 self._open_library(workspace)
-            for workspace in self.all_workspaces:
+            if self._outside_libraries != self._lineup.outside_libraries:
+                self._publish()
+            for workspace in self._all():
                 workspace.attach(own_files, parse_ahead=parse_ahead, rebuild=rebuild)
 
     def embedder(self, model: str) -> "Embedder":
         from indexer.engine.embedder import Embedder
 
         def snapshot_of(role: Role) -> Snapshot:
-            return self.snapshot(role, ["docs"], lambda *_: True, lambda _: False)[0]
+            return self.lineup().granted(None).snapshot(role, ["docs"], lambda *_: True, lambda _: False)[0]
 
         with self._making:
             if self._is_closed:
@@ -107,106 +184,55 @@ class Roots:
         with self._making:
             if self._is_closed:
                 raise KartotekaError("unavailable", "The server is stopping.")
-            self._packages = self._packages or Packages(self, self.workspaces, self.options, self._workers)
+            self._packages = self._packages or Packages(self.options, self._runtime)
             return self._packages
 
-    def _saved(self) -> None:
-        self._snapshots.clear()
+    def _saved(self, workspace: Workspace) -> None:
+        for each in list(self._lineup.sets.values()):
+            if workspace in each.members:
+                each.snapshots.clear()
         for embedder in list(self._embedders.values()):
             embedder.wake()
 
-    @property
-    def folders(self) -> list[Workspace]:
-        return self.workspaces
-
-    @property
-    def all_workspaces(self) -> list[Workspace]:
-        return [*self.workspaces, *self.outside_libraries]
-
-    def snapshot(
-        self, role: Role, kinds: Sequence[ChunkKind], waiting: Waiting, reads: Reads
-    ) -> tuple[Snapshot, str | None]:
-        """The index now, with the given kinds of chunks, and a sentence on what it does not cover yet."""
-        gaps = []
-
-        def gather(workspaces: list[Workspace]) -> list[SegmentView]:
-            views = []
-            for workspace in workspaces:
-                own, gap = workspace.views(role, kinds, waiting, reads)
-                views += own
-                gaps.append(gap)
-            return views
-
-        views = gather(self.workspaces)
-        library_views = gather(self.outside_libraries)
-        # A snapshot owns its caches, so it is used again for as long as its views are the same objects.
-        snapshot = self._snapshots.get(role)
-        if snapshot is None or snapshot.views != views or snapshot.library_views != library_views:
-            snapshot = self._snapshots[role] = Snapshot(
-                views, library_views, Analyst(self._workers).structures
-            )
-        return snapshot, next(filter(None, gaps), None)
-
-    def recheck(self, files: Sequence[File]) -> bool:
-        """Looks at an answer's files on disk, where a watcher may lag. True if any had changed."""
-        changed = False
-        for workspace in (each for each in self.all_workspaces if not each.has_barrier):
-            own = (file for file in files if file.view.origin is not OF_A_PACKAGE and _in(workspace, file))
-            stamps = {view.files.paths[number]: view.files.stamps[number] for view, number in own}
-            # The answer's own versions count: the writer may have applied a change since the snapshot.
-            if stale := [path for path, stamp in stamps.items() if _stamp(workspace.root / path) != stamp]:
-                workspace.recheck(stale)
-                changed = True
-        return changed
-
     def save(self) -> None:
-        for workspace in self.all_workspaces:
+        for workspace in self._all():
             workspace.save()
 
     def close(self) -> None:
-        with self._making:
+        with self._making, self._changing:
             self._is_closed = True
         for embedder in self._embedders.values():
             embedder.close()
         if self._packages:
             self._packages.close()
-        for workspace in self.all_workspaces:
+        for workspace in self._all():
             workspace.close()
-        self._workers.close()
-        self._snapshots.clear()
+        until = time.monotonic() + _CLOSE_SECONDS
+        for workspace in self._all():
+            workspace.await_closed(until)
+        self._runtime.close()
+        self._lineup.sets.clear()
         gc.collect()  # unmaps the index's files, which Windows could not remove otherwise
 
 
-def _stamp(path: Path) -> int | None:
-    try:
-        return stamp_of(file_status(str(path), follow_symlinks=False))
-    except OSError:
-        return None
-
-
-def _in(workspace: Workspace, file: File) -> bool:
-    return (file.view.origin.prefix, file.view.origin.external) == (workspace.prefix, workspace.external)
-
-
-def _composed(name: str) -> str:
-    """macOS often stores an accent apart from its letter, and people type them as one."""
-    return unicodedata.normalize("NFC", name)
-
-
-def _check_roots(roots: Sequence[Path]) -> None:
+def _check_roots(roots: Sequence[Path], top: Path | None) -> None:
     for number, root in enumerate(roots):
-        if len(roots) > 1 and not root.name:
+        if (top or len(roots) > 1) and not root.name:
             raise KartotekaError(
                 "invalid_argument", f"The root {root} has no name for paths to start with. Serve it alone."
+            )
+        if top and (root.is_relative_to(top) or top.is_relative_to(root)):
+            raise KartotekaError(
+                "invalid_argument", f"The root {root} and --roots-in {top} overlap. Leave one of them out."
             )
         for other in roots[:number]:
             if root.is_relative_to(other) or other.is_relative_to(root):
                 raise KartotekaError(
                     "invalid_argument", f"The roots {other} and {root} overlap. Serve the outer one alone."
                 )
-            if _composed(root.name) == _composed(other.name):
+            if compose(root.name) == compose(other.name):
                 raise KartotekaError(
                     "invalid_argument",
                     f"The roots {other} and {root} have the same name, and paths start with it. "
-                    "Rename one, or serve each with its own server.",
+                    "Rename one, or put both below a folder for --roots-in.",
                 )

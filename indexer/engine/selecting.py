@@ -97,11 +97,9 @@ class Selection:
     def _located(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
         for given in paths:
             try:
-                workspace, below = self._inquiry.resolver.locate(given)
+                yield given, self._inquiry.resolver.whole_path(given)
             except KartotekaError as error:
                 self.faults.append(error.message)
-            else:
-                yield given, (workspace.prefix + below).rstrip("/")
 
     def _is_there(self, snapshot: Snapshot, given: str, path: str) -> bool:
         resolver = self._inquiry.resolver

@@ -1,15 +1,22 @@
 """The state of the index, and why a path is not in it."""
 
+import time
+from collections import defaultdict
+
+import numpy as np
+
 from indexer.analysis.model import CHUNK_KINDS
 from indexer.api import KartotekaError
-from indexer.api.requests import MeasureIndex, ReportStatus
-from indexer.api.results import IndexSize, IndexStatus, PathStatus
-from indexer.api.sizes import clipped, cut_line
+from indexer.api.requests import MeasureIndex, ReportRoots, ReportStatus
+from indexer.api.results import IndexSize, IndexStatus, PathStatus, RootState
+from indexer.api.sizes import clipped, cut_line, some_of
 from indexer.engine.converted import tell_unread, unread_documents
 from indexer.engine.flaws import note_flaw, places_of
 from indexer.engine.inquiry import Inquiry
 from indexer.engine.meaning import await_vectors, embedding_status
+from indexer.engine.paths import NO_ROOT
 from indexer.engine.probes import note_guess, note_guesses
+from indexer.live.workspace import Workspace
 from indexer.search.ranking.docs.reading import why_unread
 from indexer.search.symbols.flaws import flawed_files
 from indexer.sources.worktree.sandbox import shown
@@ -18,23 +25,24 @@ from indexer.text.formats import is_binary_document
 
 _MOST_PROBLEMS = 12
 _MOST_NAMED = 3
+_NO_REPOSITORY = "There is no repository below the folder of --roots-in. Clone one there, or use --root."
 # Long enough for a small project to be ready; a large one is reported as building.
 _PATIENCE_SECONDS = 1.0
 
 
 def report_status(inquiry: Inquiry, request: ReportStatus) -> IndexStatus:
-    if inquiry.roots.options.watch and request.seconds is not None and request.path is None:
+    if inquiry.engine.options.watch and request.seconds is not None and request.path is None:
         inquiry.wait = inquiry.wait.sooner(_PATIENCE_SECONDS)
     snapshot = inquiry.snapshot("docs") if request.model else inquiry.snapshot()
     workspaces = inquiry.roots.all_workspaces
     embeddings, faults = embedding_status(inquiry, snapshot) if request.model else (None, [])
     unread = unread_documents(inquiry, snapshot) if request.path is None else {}
-    texts = (text for each in workspaces for text in each.problems(request.role))
+    texts = [*_left_out(inquiry), *(text for each in workspaces for text in _problems(inquiry, each))]
     problems = list(dict.fromkeys(cut_line(shown(text)) for text in [*faults, *texts]))
     if len(problems) > _MOST_PROBLEMS:
         problems[_MOST_PROBLEMS:] = [f"{len(problems) - _MOST_PROBLEMS} more; run `kartoteka check`."]
     building = inquiry.incomplete or any(workspace.building for workspace in workspaces)
-    if embeddings and not faults and inquiry.roots.options.watch:
+    if embeddings and not faults and inquiry.engine.options.watch:
         building = building or embeddings["embedded"] < embeddings["passages"]
     status = IndexStatus(
         state="building" if building else "degraded" if problems else "ready",
@@ -42,9 +50,12 @@ def report_status(inquiry: Inquiry, request: ReportStatus) -> IndexStatus:
         skipped=snapshot.skipped(),
         problems=problems,
         role=request.role,
-        roots=[shown(str(workspace.root)) for workspace in inquiry.roots.workspaces],
-        freshness=", ".join(dict.fromkeys(workspace.freshness for workspace in workspaces)),
+        roots=[each.name if request.remote else shown(str(each.root)) for each in inquiry.roots.workspaces],
+        freshness=", ".join(dict.fromkeys(workspace.freshness for workspace in workspaces)) or "events",
     )
+    # Any root's events can overflow the queue that all share.
+    if request.roots is None and any(workspace.has_lost_events for workspace in workspaces):
+        status["freshness"] += "; rescanned after lost events"
     if embeddings:
         status["embeddings"] = embeddings
     if request.path is None:
@@ -57,6 +68,42 @@ def report_status(inquiry: Inquiry, request: ReportStatus) -> IndexStatus:
     else:
         status["path"] = _path_status(inquiry, snapshot, request.path)
     return status
+
+
+def _left_out(inquiry: Inquiry) -> list[str]:
+    causes = defaultdict(list)
+    for name, cause in sorted(inquiry.engine.lineup().left_out(inquiry.request.roots).items()):
+        causes[cause].append(f"{name}/" if name else "the folder of --roots-in")
+    texts = [f"Not served: {some_of(names)}. {cause}" for cause, names in causes.items()]
+    is_owner = inquiry.request.roots is None
+    return texts + [_NO_REPOSITORY if is_owner else NO_ROOT] * (not inquiry.roots.workspaces)
+
+
+def _problems(inquiry: Inquiry, workspace: Workspace) -> list[str]:
+    """What is wrong with a library would tell of the root that a link of it leads into."""
+    return [] if inquiry.roots.leads_astray(workspace) else workspace.problems(inquiry.request.role)
+
+
+def report_roots(inquiry: Inquiry, request: ReportRoots) -> list[RootState]:
+    def state_of(workspace: Workspace) -> RootState:
+        views = (
+            workspace.resting(request.role, ())
+            or workspace.views(request.role, (), lambda *_: False, lambda _: False, is_one_of_many=True)[0]
+        )
+        health, now = workspace.health, time.monotonic()
+        state = RootState(
+            name=workspace.name,
+            files=sum(int(np.count_nonzero(view.visible)) for view in views),
+            text_bytes=sum(view.visible_bytes for view in views),
+            unread_seconds=now - (health.unread_since or now),
+            building_seconds=now - (health.building_since or now),
+            problems=len(_problems(inquiry, workspace)),
+        )
+        if request.role == "editor":
+            state["disk_bytes"] = workspace.folder.size()
+        return state
+
+    return list(map(state_of, inquiry.roots.workspaces))
 
 
 def _path_status(inquiry: Inquiry, snapshot: Snapshot, path: str) -> PathStatus:

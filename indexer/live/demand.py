@@ -20,6 +20,7 @@ class Demand:
     role: Role
     kinds: Sequence[ChunkKind]
     reads: Callable[[str], bool]  # whether the call reads a file's text
+    is_one_of_many: bool = False  # the call covers other folders too, and does not wait out a long build
     tick: int = 0  # of the backlog, after the first look at the disk since the call came
     # Set once the text is there. Only these then need chunks, so later changes cannot starve the call.
     views: list[SegmentView] | None = None

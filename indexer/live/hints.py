@@ -1,5 +1,6 @@
 """Hints about which paths to look at again, and the interface of the watchers that give them."""
 
+from collections.abc import Set
 from dataclasses import dataclass, field
 
 POLLED = "The folder cannot be watched ({}), so it is polled."
@@ -12,12 +13,29 @@ class Hints:
     store: bool = False  # something was written in the index folder
 
 
+class Tripwire:
+    """Tells that some paths, which need not exist, are as they were. This one never can."""
+
+    epoch = object()  # another object whenever something may have changed
+
+    def cover(self, paths: Set[str]) -> bool:
+        """Whether from now on a change to any of them, or to a folder's entries, brings a new epoch."""
+        return False
+
+    def trip(self) -> None:
+        self.epoch = object()
+
+    def close(self) -> None:
+        pass
+
+
 class Watcher:
     """Gives no hints: for a command that looks at the disk once, and for a folder without events."""
 
     barrier = False  # whether `drain` reports every change that finished before it was called
     reports = False  # whether changes are reported at all
     problem: str | None = None
+    tripwire = Tripwire()  # each hint trips it too
 
     def enter(self, folder: str) -> None:
         """Called before a folder that counts is listed."""

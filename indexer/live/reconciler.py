@@ -38,8 +38,7 @@ class Reconciler:
         self.changed_at = self.swept_at = 0.0
         self.rescans = 0  # after lost events
         self.hinted: set[str] = set()  # kept until they are looked at, so that a failure loses none
-        # Any thread may add one. It runs before the next answer, and returns the paths to look at.
-        self.orders: deque[Callable[[], Iterable[str]]] = deque()
+        self._orders: deque[Callable[[], Iterable[str]]] = deque()
         self._folders: set[str] = set()
         self._pinned_version = -1
         self._root_inode = self._inode_of_root()
@@ -66,12 +65,22 @@ class Reconciler:
         self.hinted |= self.tree.changed_rules()
         if hints.store:
             self._check_store()
-        while self.orders:
-            self.hinted.update(self.orders.popleft()())
+        while self._orders:
+            self.hinted.update(self._orders.popleft()())
         if (inode := self._inode_of_root()) != self._root_inode:
             self._root_inode = inode
             self.hinted.add("")
         return bool(self.hinted) or self._pinned_version != self.access.version
+
+    def order(self, job: Callable[[], Iterable[str]]) -> None:
+        """Any thread may add one. It runs before the next answer, and returns the paths to look at."""
+        self._orders.append(job)
+        self.watcher.tripwire.trip()
+
+    def polled(self) -> set[str] | None:
+        """The paths that `poll` looks at. None while time alone may change what it finds."""
+        libraries, rules = self.access.polled(), self.tree.polled()
+        return None if libraries is None or rules is None else libraries | rules
 
     def _check_store(self) -> None:
         altered, discarded = self.folder.altered(), self.folder.was_discarded()

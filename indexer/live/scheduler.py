@@ -1,17 +1,16 @@
 """Deciding what background work is due: building, reading hot files, parsing, merging and saving.
 
-A task runs in a thread of its own on immutable input, and posts its results to the writer. Each
-lane runs one task at a time, so that quick work never queues behind slow work.
+A task runs in a shared thread on immutable input, and posts its results to the writer. Each lane
+runs one task of a folder at a time, so that quick work never queues behind slow work.
 """
 
 import logging
 import math
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,16 +22,16 @@ from indexer.live.building import add_trigrams, cost_of, read_segments
 from indexer.live.catalog import raw_segment
 from indexer.live.demand import Demand
 from indexer.live.reconciler import Reconciler
-from indexer.live.workers import ClosedError, Workers
+from indexer.live.runtime import Lane, Runtime
+from indexer.live.workers import ClosedError
 from indexer.sources.worktree.reading import read_record
 from indexer.store.chunks import Chunks
 from indexer.store.folder import BusyError
 from indexer.store.segment import LiveSegment, Segment
+from kartoteka.pool import Job
 
 log = logging.getLogger(__name__)
 
-Lane = Literal["build", "trigrams", "hot", "parse", "next parse", "quick parse", "merge", "store"]
-Job = Callable[[], object]
 Parse = tuple[Segment, ChunkKind]
 
 # Two, so that the workers have the next segment's batches while one's last batch and its merge run.
@@ -42,6 +41,7 @@ _PARSE_LANES: tuple[Lane, ...] = (*_BULK_LANES, "quick parse")
 _QUIET_SECONDS = 0.5  # after the last change, before merging and saving
 _LONGEST_UNSAVED_SECONDS = 30.0
 _MOST_RAW_SEGMENTS = 16
+_FEW_FILES = 50
 RETRY_SECONDS = 5.0
 # A file that failed its worker is tried again after this long, then after twice as long, and so on.
 _FIRST_REPARSE_SECONDS, _LAST_REPARSE_SECONDS = 15.0, 3600.0
@@ -58,13 +58,14 @@ class Scheduler:
     def __init__(
         self,
         disk: Reconciler,
-        workers: Workers,
+        runtime: Runtime,
         post: Callable[[Job], None],
         release: Job,
         kinds: Iterable[ChunkKind],
     ) -> None:
         self._disk, self._catalog, self._backlog, self._folder = disk, disk.catalog, disk.backlog, disk.folder
-        self._workers, self._post, self._release = workers, post, release
+        self._runtime, self._workers, self._post, self._release = runtime, runtime.workers, post, release
+        self.is_closed = False  # its tasks then stop at their next result
         self.kinds = set(kinds)  # the chunks that are built without being waited for
         self.demands: list[Demand] = []
         self.loaded = False  # whether the saved index has covered what it can
@@ -141,7 +142,7 @@ class Scheduler:
 
         def work() -> None:
             try:
-                for job in task:
+                while not self.is_closed and (job := next(task, None)):
                     self._post(job)
                 self._post(partial(self._end, lane, None))
             except Exception as error:
@@ -149,7 +150,7 @@ class Scheduler:
                     log.exception("Indexing failed")
                 self._post(partial(self._end, lane, error.with_traceback(None)))
 
-        threading.Thread(target=work, name=f"index-{lane}", daemon=True).start()
+        self._runtime.start(lane, work)
         self._running[lane] = {segment.id for segment in reads}
 
     def _end(self, lane: Lane, error: Exception | None) -> None:
@@ -170,7 +171,10 @@ class Scheduler:
 
     def _read_backlog(self) -> None:
         backlog = self._backlog
-        if unclaimed := self._unclaimed():
+        unclaimed = self._unclaimed()
+        # Hundreds of small roots, each read on the spot, would fill the heap and hold the GIL.
+        is_first = self._runtime.is_crowded and not self._catalog.segments
+        if unclaimed and not (is_first and len(unclaimed) > _FEW_FILES):
             self._disk.read_if_few(unclaimed)
         if unclaimed and self._is_free("build") and (rest := self._unclaimed()):
             self._start("build", self._build(rest, backlog.tick))

@@ -10,10 +10,9 @@ from indexer.analysis.model import CHUNK_KINDS, ChunkKind
 from indexer.live.demand import Covered, Demand
 from indexer.live.privacy import Privacy
 from indexer.live.reconciler import Reconciler
+from indexer.live.runtime import Runtime
 from indexer.live.views import RoleViews
-from indexer.live.watcher import start_watcher
-from indexer.live.workers import Workers
-from indexer.live.writer import Waiting, Writer
+from indexer.live.writer import Health, Waiting, Writer
 from indexer.sources.library.access import Access, ManifestSetting, Role
 from indexer.sources.worktree.sandbox import inside, plain_path, shown
 from indexer.sources.worktree.tree import Selection, Tree
@@ -41,6 +40,7 @@ class IndexOptions:
     watch: bool = True  # off for a command that answers once
     lazy: bool = False  # files are parsed only when a call needs that, as they are without `watch`
     rebuild: bool = False
+    roots_in: Path | None = None  # each repository below it is a root too
 
 
 class Workspace:
@@ -50,13 +50,16 @@ class Workspace:
         self,
         root: Path,
         options: IndexOptions,
-        workers: Workers,
-        drop_snapshots: Callable[[], None],
+        runtime: Runtime,
+        drop_snapshots: Callable[["Workspace"], None],
         prefix: str = "",
         *,
         external: bool = False,
     ) -> None:
         self.root, self.prefix, self.external = root, prefix, external
+        self.name = prefix[:-1] or shown(root.name)
+        self.is_found = bool(options.roots_in and root.is_relative_to(options.roots_in)) and not external
+        self.is_dropped = False
         self._watch = options.watch
         settings = (options.selection, str(options.manifest), external)
         self.folder = IndexFolder(index_path(options.index_dir, root, *settings), root)
@@ -82,28 +85,36 @@ class Workspace:
                 role: RoleViews(disk.catalog, self.access, privacy, role, Origin(prefix, external))
                 for role in roles
             },
-            workers,
+            runtime,
             CHUNK_KINDS if options.watch and not options.lazy else (),
-            partial(start_watcher, root, self.folder.path) if options.watch else None,
-            drop_snapshots,
+            partial(runtime.watchers.start, root, self.folder.path) if options.watch else None,
+            partial(drop_snapshots, self),
         )
+        self.resting = self._writer.resting
 
     def views(
-        self, role: Role, kinds: Sequence[ChunkKind], waiting: Waiting, reads: Reads | None = None
+        self,
+        role: Role,
+        kinds: Sequence[ChunkKind],
+        waiting: Waiting,
+        reads: Reads | None = None,
+        *,
+        is_one_of_many: bool = False,
     ) -> Covered:
         """Of a file that changes all the time and that the call does not read, they may hold an old text."""
         demand = Demand(role, kinds, lambda path: reads is None or reads(self.prefix + shown(path)))
+        demand.is_one_of_many = is_one_of_many
         return self._writer.views(demand, waiting)
 
     def attach(self, own_files: Iterable[Path], *, parse_ahead: bool, rebuild: bool) -> None:
         """Makes the index what a further client would have found if it had opened it itself."""
         if own := [path for path in own_files if path not in self._own_files]:
             hidden = [path for path in own if not self.root.is_relative_to(path)]
-            self._disk.orders.append(partial(self._disk.tree.add_own, hidden))
+            self._disk.order(partial(self._disk.tree.add_own, hidden))
             self._own_files.update(own)
             self._own_places += _places(own, self.root)
         if not self.has_barrier:
-            self._disk.orders.append(lambda: [""])
+            self._disk.order(lambda: [""])
         self.access.forget_if_told()
         if parse_ahead:
             self._writer.parse_ahead()
@@ -176,19 +187,27 @@ class Workspace:
 
     @property
     def building(self) -> bool:
-        return self._writer.health.building
+        return self.health.building_since is not None
+
+    @property
+    def health(self) -> Health:
+        return self._writer.health
 
     def problems(self, role: Role) -> list[str]:
         return [self.prefix + problem for problem in self._writer.health.problems[role]]
 
     def library_problems(self) -> list[str]:
-        return self._writer.call(partial(self.access.problems, "editor")) if self._writer.begun else []
+        has_any = self._writer.begun and self.access.libraries
+        return self._writer.call(partial(self.access.problems, "editor")) if has_any else []
 
     @property
     def freshness(self) -> str:
         watcher = self._disk.watcher
-        method = "events" if watcher.reports and not watcher.problem else "polling" if self._watch else "scan"
-        return f"{method}; rescanned after lost events" if self._disk.rescans else method
+        return "events" if watcher.reports and not watcher.problem else "polling" if self._watch else "scan"
+
+    @property
+    def has_lost_events(self) -> bool:
+        return self._disk.rescans > 0
 
     def save(self) -> None:
         """Writes down what is only in memory."""
@@ -196,6 +215,15 @@ class Workspace:
 
     def close(self) -> None:
         self._writer.close()
+
+    def drop(self) -> None:
+        """It is served no more, while the engine goes on."""
+        self.is_dropped = True
+        self.close()
+
+    def await_closed(self, until: float) -> None:
+        """Then its files are unmapped and its lock is free."""
+        self._writer.await_closed(until)
 
 
 def _places(own: Iterable[Path], root: Path) -> tuple[str, ...]:

@@ -1,15 +1,14 @@
 """The one owner of an index's changing state. Calls, the watcher and background tasks all post to its queue.
 
-Jobs run one at a time, and each run of them ends with a step: look at the disk, start what is due, answer
-the calls that have what they need.
+Jobs run one at a time, in a shared thread, and each run of them ends with a step: look at the disk, start
+what is due, answer the calls that have what they need.
 """
 
 import logging
-import math
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, wait
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -20,11 +19,13 @@ from indexer.errors import KartotekaError
 from indexer.live.demand import Covered, Demand
 from indexer.live.hints import Watcher
 from indexer.live.reconciler import Reconciler
-from indexer.live.scheduler import RETRY_SECONDS, Job, Scheduler
+from indexer.live.runtime import Runtime
+from indexer.live.scheduler import RETRY_SECONDS, Scheduler
 from indexer.live.views import RoleViews
-from indexer.live.workers import Workers
 from indexer.sources.library.access import Role
 from indexer.store.folder import BusyError
+from indexer.store.snapshot import SegmentView
+from kartoteka.pool import Job
 from kartoteka.system import release_freed_memory
 
 log = logging.getLogger(__name__)
@@ -41,13 +42,23 @@ _WAIT_STEP_SECONDS = 0.1
 _GIVE_UP_SECONDS = 1.0  # for the writer to finish its step
 _HOLD_STEP_SECONDS = 0.05
 _MOST_LOOKS = 5  # in one step, if the rules never stop changing
-_CLOSE_SECONDS = 1.0
+# How long calls on many folders wait for the build of one: since it began, or since the engine did.
+_AWAITED_BUILD_SECONDS, _AWAITED_START_SECONDS = 2.0, 10.0
 _UNCOVERED = "so some files are not covered yet."
+_UNBUILT = f"The index is still being built, {_UNCOVERED}"
 
 
 class Health(NamedTuple):
-    building: bool
+    building_since: float | None
+    unread_since: float | None  # while changed files wait to be read
     problems: dict[Role, list[str]]
+
+
+class _Rest(NamedTuple):
+    """Views that stay current for as long as the tripwire has this epoch."""
+
+    epoch: object
+    views: list[SegmentView]
 
 
 class Writer:
@@ -55,41 +66,61 @@ class Writer:
         self,
         disk: Reconciler,
         views: dict[Role, RoleViews],
-        workers: Workers,
+        runtime: Runtime,
         kinds: Iterable[ChunkKind],
         start_watcher: Callable[[Callable[[], None]], Watcher] | None,
         drop_snapshots: Callable[[], None],
     ) -> None:
         """Without `start_watcher` the disk is looked at once, as a command needs."""
         self._disk, self._views, self._start_watcher = disk, views, start_watcher
-        self._drop_snapshots = drop_snapshots
-        self._scheduler = Scheduler(disk, workers, self._post, self._release, kinds)
-        self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()  # None only says that there are hints
+        self._runtime, self._drop_snapshots = runtime, drop_snapshots
+        self._scheduler = Scheduler(disk, runtime, self._post, self._release, kinds)
+        self._jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
         self._turn = threading.Lock()  # held while jobs run
+        self._queued = threading.Lock()  # held from asking for a thread until that has done its run
         self._new: list[Demand] = []
         self._flushes: list[Future[None]] = []
+        self._rests: dict[tuple[object, ...], _Rest] = {}
         self._failure: Exception | None = None
-        self.begun = self._closed = False
-        self.health = Health(True, {role: disk.access.problems(role) for role in views})
-        self._thread = threading.Thread(target=self._run, name="index-writer", daemon=True)
-        self._thread.start()
+        self._rested_at, self._ended = 0.0, threading.Event()
+        self.begun = self._closed = self._has_hints = False
+        now = time.monotonic()
+        self.health = Health(now, now, {role: disk.access.problems(role) for role in views})
+        self._step_soon()
 
-    # Any thread may call these five.
+    # Any thread may call these.
+
+    def resting(self, role: Role, kinds: Sequence[ChunkKind]) -> list[SegmentView] | None:
+        """The views, if nothing has happened up to the last draining of the watchers. No system call."""
+        rest, disk = self._rests.get((role, *kinds)), self._disk
+        is_same = rest and rest.epoch is disk.watcher.tripwire.epoch
+        return rest.views if rest and is_same and time.monotonic() - disk.swept_at <= _SWEEP_SECONDS else None
 
     def views(self, demand: Demand, waiting: Waiting) -> Covered:
         """The role's views with every finished change applied, unless `waiting` gives up first."""
         if (at_once := self._if_unchanged(demand)) is not None:
             return at_once
+        demand.gives_up = self._is_overdue(demand)
+        if demand.gives_up and not self.begun:
+            return [], _UNBUILT
         self._post(partial(self._new.append, demand))
         # Each wait is a share of the time left, since a call may ask many writers in turn.
         left = Deadline.current().remaining
         while not wait([demand.answer], min(_WAIT_STEP_SECONDS, max(0.01, left() / 50))).done:
-            if self._closed or not waiting(f"Indexing {demand.missing}", self._scheduler.share_done):
+            is_over = self._closed or self._is_overdue(demand)
+            if is_over or not waiting(f"Indexing {demand.missing}", self._scheduler.share_done):
                 self._post(partial(setattr, demand, "gives_up", True))
                 # Older views are no substitute: who may see what can have changed since.
-                if not wait([demand.answer], min(_GIVE_UP_SECONDS, left() / 3) * self.begun).done:
-                    return [], f"The index is still being built, {_UNCOVERED}"
+                seconds = min(_GIVE_UP_SECONDS, left() / 3) * (self.begun and not self._closed)
+                if not wait([demand.answer], seconds).done:
+                    return [], _UNBUILT
         return demand.answer.result()
+
+    def _is_overdue(self, demand: Demand) -> bool:
+        if not demand.is_one_of_many or (since := self.health.building_since) is None:
+            return False
+        end = max(since + _AWAITED_BUILD_SECONDS, self._runtime.started + _AWAITED_START_SECONDS)
+        return time.monotonic() > end
 
     def call(self, job: Callable[[], R]) -> R:
         """Runs a job that reads or changes the state, within the deadline of the call."""
@@ -117,19 +148,43 @@ class Writer:
             self._await(flushed)
 
     def close(self) -> None:
-        self._closed = True
-        self._jobs.put(None)
-        self._thread.join(_CLOSE_SECONDS if self.begun else 0)
+        self._closed = self._scheduler.is_closed = True
+        self._rests = {}
+        self._step_soon()
+
+    def await_closed(self, until: float) -> None:
+        self._ended.wait(max(0, until - time.monotonic()) * self.begun)
 
     def _post(self, job: Job) -> None:
         if not self._closed:
             self._jobs.put(job)
+            self._ask_for_thread()
+
+    def _step_soon(self) -> None:
+        self._jobs.put(lambda: None)
+        self._ask_for_thread()
+
+    def _hinted(self) -> None:
+        self._has_hints = True
+        if not self._queued.locked():  # else that run's end sees to it
+            self._runtime.call_by(self._rested_at, self._step_soon)
+
+    def _ask_for_thread(self) -> None:
+        if self._queued.acquire(blocking=False):
+            try:
+                self._runtime.start("step" if self.begun or self._closed else "first walk", self._run)
+            except BaseException:
+                self._queued.release()
+                raise
 
     def _await(self, result: Future[R]) -> R:
         while not wait([result], _WAIT_STEP_SECONDS).done:
             Deadline.current().check()
             if self._closed:
-                raise KartotekaError("unavailable", "The server is stopping. Try again in a moment.")
+                raise KartotekaError(
+                    "unavailable",
+                    "The server is stopping, or a root was just removed. Try again in a moment.",
+                )
         return result.result()
 
     def _if_unchanged(self, demand: Demand) -> Covered | None:
@@ -140,14 +195,22 @@ class Writer:
             disk, scheduler = self._disk, self._scheduler
             if not scheduler.loaded or not scheduler.kinds.issuperset(demand.kinds) or self._sweeps():
                 return None
-            demand.tick = disk.backlog.tick
+            # The wire is laid before the look, so that no change falls between the two.
+            tripwire, polled = disk.watcher.tripwire, None
+            epoch, demand.tick = tripwire.epoch, disk.backlog.tick
+            may_rest = disk.watcher.barrier and not (disk.backlog.changes or disk.hinted)
+            may_rest = may_rest and (polled := disk.polled()) is not None and tripwire.cover(polled)
             if disk.poll() or any(demand.awaited(disk.backlog)) or disk.access.gap(demand.role):
+                self._rests = {}
                 return None
             if self._start_watcher and time.monotonic() - disk.swept_at > _SWEEP_SECONDS:
                 disk.swept_at = time.monotonic()
                 self._post(lambda: disk.hinted.add(""))
-            views = self._views[demand.role].current()
-            return None if demand.lacking(views) else (views, None)
+            if demand.lacking(views := self._views[demand.role].current()):
+                return None
+            if may_rest and disk.polled() == polled:
+                self._rests[demand.role, *demand.kinds] = _Rest(epoch, views)
+            return views, None
         finally:
             self._turn.release()
 
@@ -155,31 +218,34 @@ class Writer:
         return self._start_watcher is not None and self._disk.needs_sweep()
 
     def _run(self) -> None:
-        due = rested = 0.0
-        while not self._closed:
-            jobs = self._take(due)
-            if not (any(jobs) or time.monotonic() >= due):
-                due = min(due, rested)
-                continue
-            began = time.thread_time()
-            with self._turn:
-                due = self._try_step(filter(None, jobs))
-            rested = time.monotonic() + max(_LEAST_REST_SECONDS, _REST_FACTOR * (time.thread_time() - began))
-            del jobs  # they hold segments
-        with self._turn:
-            self._scheduler.loaded = False
-            self._disk.watcher.close()
-            self._disk.folder.close()
-            self._disk.catalog.segments.clear()
-            for views in self._views.values():
-                views.clear()
-
-    def _take(self, until: float) -> list[Job | None]:
         try:
-            jobs = [self._jobs.get(timeout=None if until == math.inf else max(0, until - time.monotonic()))]
-        except queue.Empty:
-            return []
-        return jobs + [self._jobs.get() for _ in range(self._jobs.qsize())]
+            with self._turn:
+                self._rests, self._has_hints = {}, False
+                jobs = [self._jobs.get() for _ in range(self._jobs.qsize())]
+                self._runtime.cancel(self._step_soon)
+                self._try(self._end) if self._closed else self._work(jobs)
+        finally:
+            self._queued.release()
+        if not self._jobs.empty():
+            self._ask_for_thread()
+        elif self._has_hints:
+            self._hinted()
+
+    def _work(self, jobs: list[Job]) -> None:
+        began = time.thread_time()
+        due = self._try_step(jobs)
+        rest = max(_LEAST_REST_SECONDS, _REST_FACTOR * (time.thread_time() - began))
+        self._rested_at = time.monotonic() + rest
+        self._runtime.call_by(due, self._step_soon)
+
+    def _end(self) -> None:
+        self._scheduler.loaded = False
+        self._disk.watcher.close()
+        self._disk.folder.close()
+        self._disk.catalog.segments.clear()
+        for views in self._views.values():
+            views.clear()
+        self._ended.set()
 
     def _try_step(self, jobs: Iterable[Job]) -> float:
         """Returns when the next step is due."""
@@ -208,7 +274,7 @@ class Writer:
         disk, scheduler = self._disk, self._scheduler
         if not self.begun:
             start = self._start_watcher or (lambda _: Watcher())
-            disk.begin(start(partial(self._jobs.put, None)))
+            disk.begin(start(self._hinted))
             self.begun = True
         elif self._new and self._sweeps():
             disk.hinted.add("")
@@ -253,7 +319,9 @@ class Writer:
         views, gap = demand.views, f"The {demand.missing} are still being indexed, {_UNCOVERED}"
         if views is None:
             views = self._views[demand.role].despite(self._disk.backlog.changes)
-            gap = f"The index is still being built, {_UNCOVERED}"
+            gap = _UNBUILT
+        if self._is_overdue(demand):  # or the call would parse for itself what it needs of them
+            views = [view for view in views if not demand.lacking([view])]
         self._scheduler.demands.remove(demand)
         if isinstance(error, KartotekaError):
             demand.answer.set_exception(error)
@@ -282,4 +350,9 @@ class Writer:
                 "Free some space, or choose another --index-dir."
             )
         by_role = {role: [*problems, *views.problems(self._disk.tree)] for role, views in self._views.items()}
-        self.health = Health(scheduler.is_building, by_role)
+        now, before = time.monotonic(), self.health
+        self.health = Health(
+            (before.building_since or now) if scheduler.is_building else None,
+            (before.unread_since or now) if not scheduler.loaded or self._disk.backlog.has_cold else None,
+            by_role,
+        )

@@ -116,11 +116,17 @@ class Globs:
         glob = self._last(path, is_folder)
         return glob.pattern if glob and not glob.negated else None
 
+    @property
+    def beginnings(self) -> list[str]:
+        """Each chosen path starts with one of these, if there are any."""
+        return [start for glob in self._globs if not glob.negated for start in glob.starts]
+
     def may_choose_below(self, folder: str) -> bool:
         """False only if no file below `folder` is chosen."""
         below = folder + "/"
-        starts = (start for glob in self._globs if not glob.negated for start in glob.starts)
-        reached = self._default or any(start.startswith(below) or below.startswith(start) for start in starts)
+        reached = self._default or any(
+            each.startswith(below) or below.startswith(each) for each in self.starts
+        )
         return reached and self._is_open(folder)
 
     def _last(self, path: str, is_folder: bool) -> _Glob | None:

@@ -1,6 +1,7 @@
 """Opening the project for one command, and calling its tools."""
 
 import gc
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,11 +15,13 @@ from indexer.api.engine import Engine
 from indexer.api.requests import Request, StreamLines
 from indexer.api.results import FileLines
 from server.call import Call, Caller, R, open_project
-from server.cli.options import OWN_PROCESS
+from server.cli.options import OWN_PROCESS, refuse_settings_beside_url
 from server.cli.place import Whereabouts, find_place
 from server.cli.progress import ProgressBar
 from server.cli.terminal import print_json, tell
-from server.settings import Flags
+from server.console import console
+from server.options import TOKEN_VARIABLE
+from server.settings import Flags, Sources, load_settings
 
 _TOOLSETS = frozenset({"code", "docs"})
 _YOUNG_OBJECTS = 100_000  # a command is mostly imports, which make no garbage worth collecting
@@ -42,13 +45,11 @@ class CommandCall(Call):
             self.progress.clear()
 
     def stream(self, request: StreamLines) -> Iterator[FileLines]:
-        request.role, request.package = self.caller.role, self.package
-        request.packages_in = list(map(str, self.settings.packages_in))
+        request.package = self.package
         try:
-            for reply in self.engine.stream(request, self.deadline.cancellation, self.progress):
+            for batch in super().stream(request):
                 self.progress.clear()
-                batch, self.findings, self.incomplete = reply
-                yield from [batch] if batch else ()
+                yield batch
         finally:
             self.progress.clear()
 
@@ -89,6 +90,8 @@ def opened(flags: Flags, *, rebuild: bool = False) -> Iterator[CommandCall]:
     with _errors_as_envelope(bool(flags.get("as_json"))), ExitStack() as stack:
         if isinstance(lent, Lent):
             lent.engine.attach(lent.place.settings.own_files, parse_ahead=False, rebuild=rebuild)
+        elif flags.get("url") is not None:
+            lent = _team_server(flags)
         else:
             lent = stack.enter_context(_own_engine(flags, rebuild))
         settings, deadline = lent.place.settings, Deadline(cancellation=lent.cancellation)
@@ -101,6 +104,18 @@ def opened(flags: Flags, *, rebuild: bool = False) -> Iterator[CommandCall]:
         )
         yield call
         tell(call.incomplete)
+
+
+def _team_server(flags: Flags) -> Lent:
+    """No project is opened here, so the current folder plays no part."""
+    from server.cli.team_server import TeamServer
+
+    refuse_settings_beside_url(flags)
+    own = {name: flags.get(name) for name in ("answers", "env_file")}
+    own |= {"root": [os.curdir], "allow_broad_root": True, "embeddings": "none", "manifest": "none"}
+    token = console().environment.get(TOKEN_VARIABLE) or Sources(flags).in_file.get(TOKEN_VARIABLE)
+    server = TeamServer(str(flags["url"]), token or "")
+    return Lent(server, Whereabouts(load_settings(own)), Cancellation())
 
 
 @contextmanager

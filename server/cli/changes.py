@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from server.cli.options import Command, as_text, colour_option, json_option
+from server.cli.options import Command, as_text, colour_option, json_option, url_option
 from server.cli.terminal import Printer, harmless, print_json, tell
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ _SHORT_ID = 10
 @click.command(cls=Command)
 @click.argument("base", required=False, type=as_text)
 @click.option("--tests", "only_tests", is_flag=True, help="Print only the tests' paths, for a test runner.")
+@url_option
 @json_option
 @click.option("--cursor", help="next_cursor of a page that --json printed.")
 @colour_option

@@ -64,10 +64,11 @@ def check(links: bool, **flags: Any) -> None:
 
 
 def _check_libraries(settings: "Settings") -> "list[LibraryCheck]":
-    from indexer.api.maintenance import check_libraries
+    from indexer.api.maintenance import all_roots, check_libraries
 
     stores = settings.data_dir / "libraries", settings.index_dir / "libraries"
-    return list(check_libraries(settings.roots, settings.manifest, stores, settings.selection.max_file_size))
+    roots = all_roots(settings.roots, settings.roots_in)
+    return list(check_libraries(roots, settings.manifest, stores, settings.selection.max_file_size))
 
 
 def _verdicts(checks: "list[LibraryCheck]", links: bool) -> list[str]:

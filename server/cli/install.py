@@ -8,16 +8,20 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from kartoteka.system import WINDOWS
-from server.cli.options import Command
+from server.cli.options import Command, refuse_settings_beside_url
 from server.cli.terminal import Printer, harmless, tell
 from server.install.clients import CLIENTS
+from server.options import TOKEN_VARIABLE
 
 if TYPE_CHECKING:
     from server.settings import Settings
 
+_ON_TOKEN = f"Put your token in the variable {TOKEN_VARIABLE}, where the client starts. No file holds it."
+
 
 @click.command(cls=Command)
 @click.argument("client", type=click.Choice(list(CLIENTS), case_sensitive=False))
+@click.option("--url", metavar="URL", help="Use this team server. The token comes from KARTOTEKA_TOKEN.")
 @click.option("--rules", is_flag=True, help="Also tell the client's agent when to choose this server.")
 @click.option("--remove", is_flag=True, help="Take the entry and the rules out again.")
 @click.option("--print", "only_print", is_flag=True, help="Print what would be added and change no file.")
@@ -31,6 +35,7 @@ def install(client: str, rules: bool, remove: bool, only_print: bool, **flags: A
       kartoteka install vscode --rules
       kartoteka install claude-code --toolsets code,docs,memory
       kartoteka install claude-desktop --root ~/site --print
+      kartoteka install codex --url https://search.example.org/mcp
       kartoteka install cursor --remove
     """
     from indexer.api.worktree import is_tracked
@@ -39,22 +44,27 @@ def install(client: str, rules: bool, remove: bool, only_print: bool, **flags: A
 
     if remove and only_print:
         raise click.UsageError("--print shows what an install adds, so it does not go with --remove.")
+    if flags["url"] is not None:
+        refuse_settings_beside_url(flags, but=("root", "toolsets", "data_dir"))
     settings, printer = find_place(flags).settings, Printer()
+    advice = None if remove else _ON_TOKEN if flags["url"] else _advice_on_packages(settings)
     if only_print:
         printer.write(changes.additions(client, flags, settings, rules=rules))
-        tell(_advice_on_packages(settings))
+        tell(advice)
         return
     planned = (
         changes.removal(client, settings) if remove else changes.install(client, flags, settings, rules=rules)
     )
     config = planned[0]
-    is_editor = settings.role == "editor" and (flags["role"] or flags["env_file"]) and not remove
+    is_editor = (
+        settings.role == "editor" and (flags["role"] or flags["env_file"]) and not (remove or flags["url"])
+    )
     if is_editor and config.is_due and is_tracked(config.file.target):
         _warn_of_shared_role(str(config.file.path))
     printer.print(map(harmless, changes.carried_out(planned)))
     if config.is_due and not remove:
         printer.print([CLIENTS[client].next_step])
-    if not remove and (advice := _advice_on_packages(settings)):
+    if advice:
         printer.print([harmless(advice)])
 
 

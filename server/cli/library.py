@@ -21,19 +21,20 @@ class _Desk:
 
     def __init__(self, flags: dict[str, Any]) -> None:
         from indexer.api.library import Libraries
+        from indexer.api.maintenance import all_roots
         from server.cli.place import find_place
 
         # These commands take their folders as arguments, so they may be run from a home folder.
         settings = find_place(flags | {"allow_broad_root": True}).settings
         stores = settings.data_dir / "libraries", settings.index_dir / "libraries"
-        self.roots = settings.roots
+        self.roots, self._places = all_roots(settings.roots, settings.roots_in), settings.places
         self.libraries = Libraries(settings.manifest, stores, settings.selection)
 
     def path(self, typed: str) -> Path:
         """From the current folder, or else from a root."""
         from indexer.api.worktree import inside
 
-        for start in (console().folder, *self.roots):
+        for start in (console().folder, *self._places):
             whole = Path(os.path.abspath(Path(start, typed)))
             whole = Path(whole.anchor, inside(Path(whole.anchor), str(whole)))
             if whole.exists():

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from server.cli.options import Command, colour_option, complete_path, json_option
+from server.cli.options import Command, colour_option, complete_path, json_option, url_option
 from server.cli.terminal import Printer, harmless, print_json, tell
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     metavar="KIND",
     help="incoming, outgoing, broken, or private: from a public page to a private one, for editors.",
 )
+@url_option
 @json_option
 @click.option("--cursor", help="next_cursor of a page that --json printed.")
 @colour_option
@@ -49,7 +50,7 @@ def links(path: str | None, kind: "LinkKind | None", **flags: Any) -> None:
             printer.print(link_lines(rows, printer, call))
             tell(hint_of(call.findings))
             if call.place.folder and path == call.place.folder and not rows:
-                tell(f"Only {path}/ was looked at. Run it in {call.settings.roots[0]} to look at all.")
+                tell(f"Only {path}/ was looked at. Run it in {call.settings.places[0]} to look at all.")
     sys.exit(2 if call.incomplete else 0 if rows else 1)
 
 

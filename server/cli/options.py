@@ -1,5 +1,6 @@
 """The options that commands share: the settings, and the form of the output."""
 
+from collections.abc import Collection, Mapping
 from functools import partial
 from typing import Any
 
@@ -25,6 +26,9 @@ package_option = click.option(
     "--package",
     metavar="NAME",
     help="Look in this installed dependency instead; NAME@VERSION picks a version.",
+)
+url_option = click.option(
+    "--url", metavar="URL", help="Ask this team server instead. The token comes from KARTOTEKA_TOKEN."
 )
 glob_option = click.option(
     "-g", "--glob", "globs", metavar="GLOB", multiple=True, help="Only these files; !GLOB leaves files out."
@@ -56,6 +60,13 @@ def _option_for(setting: Setting) -> click.Option:
         help=f"{setting.help}. Default: {setting.default}.",
         shell_complete=partial(_complete, setting.value),
     )
+
+
+def refuse_settings_beside_url(flags: Mapping[str, object], *, but: Collection[str] = ()) -> None:
+    """Asking for another role or root, and getting the server's, would be a silent surprise."""
+    harmless = {"answers", "env_file", "no_daemon", *but}
+    if given := [each.flag for each in OPTIONS if flags.get(each.name) and each.name not in harmless]:
+        raise click.UsageError(f"{given[0]} does not go with --url: the server and your token decide that.")
 
 
 def as_text(word: str) -> str:

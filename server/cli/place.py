@@ -35,7 +35,7 @@ class Whereabouts:
 
 def find_place(flags: Flags) -> Whereabouts:
     """Unless a setting names the root, a subfolder of a git work tree stands for that tree."""
-    if Sources(flags).roots() or console().environment.get("CLAUDE_PROJECT_DIR"):
+    if Sources(flags).names_a_place or console().environment.get("CLAUDE_PROJECT_DIR"):
         return Whereabouts(load_settings(flags))
     here = resolve_root(str(console().folder), allow_broad=True)
     top = root_for(here)

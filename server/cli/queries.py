@@ -15,6 +15,7 @@ from server.cli.options import (
     glob_option,
     json_option,
     package_option,
+    url_option,
 )
 from server.cli.terminal import Printer, print_json, tell
 
@@ -30,6 +31,7 @@ _cursor_option = click.option("--cursor", help="next_cursor of a page that --jso
 @glob_option
 @click.option("-m", "--max-results", type=int, metavar="N", help="How many results. Default: 10.")
 @package_option
+@url_option
 @json_option
 @colour_option
 def find(question: tuple[str, ...], max_results: int | None, **flags: Any) -> None:
@@ -61,6 +63,7 @@ def _piped_text() -> str:
 )
 @click.option("--unanswered", is_flag=True, help="List the questions that the server had no source for.")
 @package_option
+@url_option
 @json_option
 @colour_option
 def docs(
@@ -76,8 +79,8 @@ def docs(
       kartoteka docs --where 'tag:billing NOT "credit card"'
       kartoteka docs --unanswered
     """
-    if unanswered and (topic or where):
-        raise click.UsageError("--unanswered takes no TOPIC and no --where.")
+    if unanswered and (topic or where or flags["url"]):
+        raise click.UsageError("--unanswered takes no TOPIC, no --where and no --url.")
     if unanswered:
         from server.cli.unanswered import list_unanswered
 
@@ -105,6 +108,7 @@ def docs(
 )
 @click.option("--depth", type=int, metavar="N", help="Follow call or callee through N levels, up to 5.")
 @package_option
+@url_option
 @json_option
 @_cursor_option
 @colour_option
@@ -134,6 +138,7 @@ def symbol(name: str, kind: str | None, depth: int | None, **flags: Any) -> None
 @click.argument("path", default=".", shell_complete=complete_path)
 @click.option("--overview", is_flag=True, help="Print an overview of the whole project instead.")
 @package_option
+@url_option
 @json_option
 @_cursor_option
 @colour_option
@@ -185,5 +190,5 @@ def _ask(
             tell(data.get("hint"))
             tell("From {name} {version}.".format(**data["package"]) if "package" in data else None)
             if call.folder and not found:
-                tell(f"Only {call.folder}/ was searched. Run it in {call.settings.roots[0]} to search all.")
+                tell(f"Only {call.folder}/ was searched. Run it in {call.settings.places[0]} to search all.")
     sys.exit(2 if call.incomplete else 0 if found else 1)

@@ -10,9 +10,11 @@ from server.cli.terminal import Printer, for_people, harmless
 Row = tuple[str, str]
 
 
-def print_report(call: Call, printer: Printer, status: Mapping[str, Any], more: Sequence[Row] = ()) -> None:
-    """`status` is the data of `index_status`."""
-    rows = [*_rows(call, status), *more]
+def print_report(
+    call: Call | None, printer: Printer, status: Mapping[str, Any], more: Sequence[Row] = ()
+) -> None:
+    """`status` is the data of `index_status`. With a call, the index's folders are told too."""
+    rows = [*_rows(status), *(_folders(call) if call else ()), *more]
     width = max(len(label) for label, _ in rows)
     printer.print(
         f"{printer.paint('fault' if label == 'Problem' else 'strong', label.ljust(width))}  {harmless(value)}"
@@ -20,7 +22,7 @@ def print_report(call: Call, printer: Printer, status: Mapping[str, Any], more: 
     )
 
 
-def _rows(call: Call, status: Mapping[str, Any]) -> Iterator[Row]:
+def _rows(status: Mapping[str, Any]) -> Iterator[Row]:
     yield from (("Root", root) for root in status["roots"])
     yield "State", status["state"]
     yield "Role", status["role"]
@@ -33,6 +35,9 @@ def _rows(call: Call, status: Mapping[str, Any]) -> Iterator[Row]:
     yield from (("Problem", for_people(problem)) for problem in status["problems"])
     if "hint" in status:
         yield "Note", for_people(status["hint"])
+
+
+def _folders(call: Call) -> Iterator[Row]:
     call.engine.save()  # so that the size is the saved index's
     for folder, size in call.ask(MeasureIndex())["folders"].items():
         yield "Index", f"{folder} ({size / 2**20:.1f} MB)"

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from server.cli.options import json_option, package_option
+from server.cli.options import json_option, package_option, url_option
 from server.cli.ripgrep.file_types import types_after
 from server.cli.ripgrep.flags import Choices
 from server.cli.ripgrep.parsing import RipgrepCommand
@@ -18,6 +18,7 @@ _GREP_LETTERS = frozenset("nliIHEwFoc")
 
 @click.command(cls=RipgrepCommand)
 @package_option
+@url_option
 @json_option
 @click.option("--cursor", help="With --json: next_cursor of the previous page.")
 def search(choices: Choices, **flags: Any) -> None:

@@ -10,7 +10,15 @@ import click
 from indexer.api import KartotekaError
 from indexer.api.requests import LONGEST_SYMBOL, ReadSnippet
 from indexer.api.results import Snippet
-from server.cli.options import Command, as_text, colour_option, complete_path, json_option, package_option
+from server.cli.options import (
+    Command,
+    as_text,
+    colour_option,
+    complete_path,
+    json_option,
+    package_option,
+    url_option,
+)
 from server.cli.terminal import Printer, harmless, print_json, tell
 
 if TYPE_CHECKING:
@@ -27,6 +35,7 @@ _Meaning = tuple[str | None, str | None]  # a path and a symbol
 @click.command(cls=Command)
 @click.argument("what", metavar="SYMBOL|PATH[:LINES]", type=as_text, shell_complete=complete_path)
 @package_option
+@url_option
 @json_option
 @colour_option
 def show(what: str, **flags: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from server.cli.options import Command, colour_option, complete_path, json_option
+from server.cli.options import Command, colour_option, complete_path, json_option, url_option
 from server.cli.terminal import Printer, for_people, print_json
 
 
@@ -13,6 +13,7 @@ from server.cli.terminal import Printer, for_people, print_json
 @click.option(
     "--why", metavar="PATH", shell_complete=complete_path, help="Is this file indexed, and if not, why?"
 )
+@url_option
 @json_option
 @colour_option
 def status(why: str | None, color: str, **flags: Any) -> None:
@@ -37,7 +38,7 @@ def status(why: str | None, color: str, **flags: Any) -> None:
             return
         engine = f"process {os.getpid()}; `kartoteka stop` ends it" if is_resident else "none is running"
         rows = [("Engine", "not asked (--no-daemon)" if call.settings.no_daemon else engine)]
-        rows.append(("Log", str(call.settings.log_file)))
+        rows = [("Server", flags["url"])] if flags["url"] else [*rows, ("Log", str(call.settings.log_file))]
         if path := data.get("path"):
             rows.append(("Path", f"{why!r} is indexed." if path["indexed"] else for_people(path["reason"])))
-        print_report(call, Printer(color), data, rows)
+        print_report(None if flags["url"] else call, Printer(color), data, rows)

@@ -26,7 +26,7 @@ def stop(everywhere: bool, **flags: Any) -> None:
     """
     from server.cli.place import find_place
 
-    roots = set() if everywhere else set(map(str, find_place(flags | {"embeddings": "none"}).settings.roots))
+    roots = set() if everywhere else set(map(str, find_place(flags | {"embeddings": "none"}).settings.places))
     chosen = []
     with suppress(OSError), Register() as register:  # where there is no register, there is no engine
         chosen = [each for each in register.entries(home_prefix()) if everywhere or roots & set(each.roots)]

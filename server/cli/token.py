@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from indexer.api import KartotekaError
+from server.cli.options import as_text
 
 
 def _with_file(command: Callable[..., None]) -> Callable[..., None]:
@@ -34,6 +35,7 @@ def token() -> None:
     \b
     Examples:
       kartoteka token add ann --role reader --tokens tokens.json
+      kartoteka token add bob --role reader --roots 'shop/*' --expires 90 --tokens tokens.json
       kartoteka token list --tokens tokens.json
       kartoteka token revoke ann --tokens tokens.json
     """
@@ -48,22 +50,39 @@ def token() -> None:
     multiple=True,
     help="Any of code, docs, memory and ops, or all. Default: code,docs.",
 )
+@click.option(
+    "--roots",
+    type=as_text,
+    metavar="GLOB",
+    multiple=True,
+    help="Only the roots of these names, such as org/*. Default: all.",
+)
+@click.option("--expires", type=float, metavar="DAYS", help="It stops working then. Default: never.")
 @_with_file
-def add(name: str, role: str, toolsets: tuple[str, ...], **flags: Any) -> None:
+def add(
+    name: str,
+    role: str,
+    toolsets: tuple[str, ...],
+    roots: tuple[str, ...],
+    expires: float | None,
+    **flags: Any,
+) -> None:
     """Print a new token. Only its hash is kept, so it is shown this once."""
     from server.settings import DEFAULT_TOOLSETS, parse_role, parse_toolsets
     from server.tokens.editing import add_token
 
     granted = parse_role(role)
     chosen = parse_toolsets(",".join(toolsets) if toolsets else DEFAULT_TOOLSETS, granted)
-    click.echo(add_token(_file(flags), name, granted, chosen))
+    if roots and "ops" not in ",".join(toolsets).lower():
+        chosen -= {"ops"}  # `all` means all that it may have
+    click.echo(add_token(_file(flags), name, granted, chosen, roots, expires))
 
 
 @token.command("list")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @_with_file
 def list_tokens(as_json: bool, **flags: Any) -> None:
-    """Print each token's name, role, toolsets and time of creation."""
+    """Print each token's name, role, toolsets, time of creation and limits."""
     from server.tokens.file import read_tokens
 
     tokens = read_tokens(_file(flags))
@@ -75,7 +94,12 @@ def list_tokens(as_json: bool, **flags: Any) -> None:
     width = max((len(each.name) for each in tokens), default=0)
     for each in tokens:
         toolsets = ",".join(sorted(each.toolsets))
-        click.echo(f"{each.name:{width}}  {each.role}  {toolsets:20}  {each.created}".rstrip())
+        limits = [f"roots {','.join(each.roots)}"] if each.roots else []
+        if each.expires:
+            limits.append(f"{'expired' if each.has_expired else 'expires'} {each.described()['expires']}")
+        click.echo(
+            "  ".join([f"{each.name:{width}}", each.role, f"{toolsets:20}", each.created, *limits]).rstrip()
+        )
 
 
 @token.command()

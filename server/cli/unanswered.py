@@ -16,7 +16,7 @@ ASKED_AGAIN = 200  # of the most asked; each costs a search
 def list_unanswered(flags: dict[str, Any]) -> None:
     """Exits with 0 if there are any, and with 1 if not."""
     with opened(flags) as call:
-        log_file, root = call.settings.log_file, call.settings.roots[0]
+        log_file, root = call.settings.log_file, call.settings.places[0]
         rows = [
             {
                 **row,

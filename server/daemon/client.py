@@ -20,7 +20,7 @@ from server.console import Console
 from server.settings import load_settings
 
 # The options that make a command no work for a shared engine.
-_OWN_WORK = ("http", "sse", "host", "allow_host", "prune")
+_OWN_WORK = ("http", "sse", "host", "allow_host", "prune", "url")
 
 
 class Intent(NamedTuple):
@@ -67,7 +67,8 @@ class Client(Console):
         settings = place.settings
         if settings.no_daemon or any(map(flags.get, _OWN_WORK)) or flags.get("port") is not None:
             return None
-        shared = settings.roots, settings.index_dir, settings.data_dir, settings.selection, settings.manifest
+        places = settings.roots, settings.roots_in, settings.index_dir, settings.data_dir
+        shared = *places, settings.selection, settings.manifest
         identity = ascii((shared, config_variables(self.environment), _has_git(self.environment.get("PATH"))))
         return Intent(context, place, hashlib.sha256(identity.encode()).hexdigest())
 

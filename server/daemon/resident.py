@@ -75,7 +75,7 @@ def _become(register: Register, prefix: str, intent: Intent) -> "Resident | None
         pass
     try:
         listener, address = ipc.listen(register.socket_path(name))
-        roots = list(map(str, intent.place.settings.roots))
+        roots = list(map(str, intent.place.settings.places))
         secrets = [os.urandom(_SECRET_BYTES), os.urandom(_SECRET_BYTES)]
         entry = Entry(name, os.getpid(), intent.key, roots, address, secrets)
         resident = Resident(register, entry, socket.socket(fileno=listener.detach()), intent.place.settings)
@@ -205,7 +205,7 @@ class Resident:
         finally:
             self._conversations.discard(conversation)
             del conversation
-            gc.collect()  # ends its threads
+            gc.collect()
 
     def _end(self) -> NoReturn:
         """Links are cut first, so that no front takes a cancelled call's error for its answer."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from indexer.api import KartotekaError
 from server.install.clients import CLIENTS
 from server.install.config_file import ConfigFile, with_entry
-from server.install.entry import entry_command
+from server.install.entry import entry_for
 from server.install.rules import RulesFile, advice, rules_paths
 from server.install.text_file import TextFile, is_inside
 from server.settings import Flags, Settings
@@ -26,13 +26,13 @@ class Change(NamedTuple):
 
 
 def additions(client: str, flags: Flags, settings: Settings, *, rules: bool) -> str:
-    entry = with_entry(CLIENTS[client], entry_command(CLIENTS[client], flags, settings), "")
+    entry = with_entry(CLIENTS[client], entry_for(CLIENTS[client], flags, settings), "")
     return "\n".join([entry, *advice(settings.toolsets), ""]) if rules else entry
 
 
 def install(client: str, flags: Flags, settings: Settings, *, rules: bool) -> list[Change]:
     """The change to the config comes first."""
-    app, root = CLIENTS[client], settings.roots[0]
+    app, root = CLIENTS[client], settings.places[0]
     if rules and not app.rules_files:
         raise KartotekaError(
             "invalid_argument",
@@ -40,7 +40,7 @@ def install(client: str, flags: Flags, settings: Settings, *, rules: bool) -> li
             "shows into the project's instructions there.",
         )
     config = ConfigFile(app, root, settings.data_dir, "add the entry from --print by hand")
-    content = config.installed(entry_command(app, flags, settings))
+    content = config.installed(entry_for(app, flags, settings))
     done = f"Wrote the entry {config.name} to {config.path}"
     changes = [Change(config, content, done, f"{config.path} has this entry already.")]
     if rules:
@@ -51,7 +51,7 @@ def install(client: str, flags: Flags, settings: Settings, *, rules: bool) -> li
 
 
 def removal(client: str, settings: Settings) -> list[Change]:
-    root = settings.roots[0]
+    root = settings.places[0]
     config = ConfigFile(CLIENTS[client], root, settings.data_dir, "take the entry out by hand")
     done = f"Removed the entry {config.name} from {config.path}"
     changes = [Change(config, config.removed(), done, f"{config.path} has no entry for this project.")]

@@ -12,6 +12,7 @@ class ClientApp(NamedTuple):
     section: str = "mcpServers"
     typed: bool = False  # whether an entry names its transport
     root_variable: str | None = None  # what it replaces by the project's folder
+    variable: str | None = None  # how its JSON names a variable of the environment
     hides_environment: bool = False  # from the servers that it starts
     rules_files: tuple[str, ...] = ()  # the first that is there is used, else the last is created
 
@@ -33,18 +34,21 @@ CLIENTS = {
         section="servers",
         typed=True,
         root_variable=_WORKSPACE,
+        variable="${env:%s}",
         rules_files=(".github/copilot-instructions.md",),
     ),
     "cursor": ClientApp(
         ".cursor/mcp.json",
         "Turn kartoteka on in Cursor's MCP settings.",
         root_variable=_WORKSPACE,
+        variable="${env:%s}",
         rules_files=(".cursor/rules/kartoteka.mdc",),
     ),
     "claude-code": ClientApp(
         ".mcp.json",
         "Start Claude Code there and approve kartoteka.",
         typed=True,
+        variable="${%s}",
         rules_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.md"),
     ),
     "claude-desktop": ClientApp(None, "Restart Claude Desktop.", hides_environment=True),

@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -17,9 +17,7 @@ from server.install.text_file import TextFile
 NAME = "kartoteka"
 
 
-def with_entry(client: ClientApp, command: Sequence[str], text: str, name: str = NAME) -> str:
-    transport = {"type": "stdio"} if client.typed else {}
-    entry = {**transport, "command": command[0], "args": list(command[1:])}
+def with_entry(client: ClientApp, entry: Mapping[str, object], text: str, name: str = NAME) -> str:
     edit = toml_config.with_entry if client.is_toml else json_config.with_entry
     return edit(text, client.section, name, entry)
 
@@ -33,8 +31,8 @@ class ConfigFile(TextFile):
         if not client.project_file:
             self.edited(self._choose_name)
 
-    def installed(self, command: Sequence[str]) -> bytes:
-        return self.edited(partial(with_entry, self._client, command, name=self.name))
+    def installed(self, entry: Mapping[str, object]) -> bytes:
+        return self.edited(partial(with_entry, self._client, entry, name=self.name))
 
     def removed(self) -> bytes | None:
         """Its content without the entry; None if the file is there only for that."""

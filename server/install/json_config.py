@@ -23,7 +23,7 @@ def with_entry(text: str, section: str, name: str, entry: Mapping[str, object]) 
     if not isinstance(servers.value, dict):
         raise ValueError(f'"{section}" is not a JSON object')
     old = servers.value.get(name)
-    if not isinstance(old, dict) or "url" in old:
+    if not isinstance(old, dict) or "url" in old or "url" in entry:
         return _set(text, servers, name, entry)
     # The user's additions to a local entry, such as `env`, are kept.
     for key, value in entry.items():
@@ -73,6 +73,8 @@ def _root_of(entry: object) -> str | None:
     match entry:
         case {"args": list(words)} if "--root" in words[:-1]:
             return str(words[words.index("--root") + 1])
+        case {"args": list(words)} if "--roots-in" in words[:-1]:
+            return str(words[words.index("--roots-in") + 1])
         case {"env": {"PROJECT_ROOT": str(root)}}:
             return root
     return None

@@ -9,7 +9,8 @@ import tomlkit
 
 from server.install.splice import shared_ends
 
-_REMOTE_KEYS = ("url", "bearer_token_env_var", "http_headers", "env_http_headers")
+_REMOTE_KEYS = ("url", "bearer_token", "bearer_token_env_var", "http_headers", "env_http_headers")
+_LOCAL_KEYS = ("command", "args", "env", "env_vars", "cwd")
 
 
 def with_entry(text: str, section: str, name: str, entry: Mapping[str, object]) -> str:
@@ -18,7 +19,7 @@ def with_entry(text: str, section: str, name: str, entry: Mapping[str, object]) 
     servers = before.get(section, {})
     if not isinstance(servers, dict) or not isinstance(old := servers.get(name, {}), dict):
         raise ValueError(f"{section}.{name} is not a table")
-    wanted = {key: value for key, value in old.items() if key not in _REMOTE_KEYS} | dict(entry)
+    wanted = {key: value for key, value in old.items() if key not in _outdated(entry)} | dict(entry)
     if wanted == old:
         return text
     changed = _edited(text, section, name, entry)
@@ -28,6 +29,10 @@ def with_entry(text: str, section: str, name: str, entry: Mapping[str, object]) 
     added = changed[head : len(changed) - tail]
     added = re.sub(r"\r?\n", "\r\n", added) if "\r\n" in text else added
     return changed[:head] + added + changed[len(changed) - tail :]
+
+
+def _outdated(entry: Mapping[str, object]) -> tuple[str, ...]:
+    return (*_REMOTE_KEYS, *_LOCAL_KEYS) if "url" in entry else _REMOTE_KEYS
 
 
 def without_entry(text: str, section: str, name: str) -> str:
@@ -57,11 +62,18 @@ def _without_key(text: str, section: str, name: str) -> str:
     return tomlkit.dumps(document)
 
 
+def _inline(values: Mapping[str, object]) -> tomlkit.items.InlineTable:
+    table = tomlkit.inline_table()
+    table.update(values)
+    return table
+
+
 def _edited(text: str, section: str, name: str, entry: Mapping[str, object]) -> str:
     document = tomlkit.parse(text)
+    entry = {key: _inline(value) if isinstance(value, dict) else value for key, value in entry.items()}
     servers = document.get(section, {})
     if name in servers:
-        for key in _REMOTE_KEYS:
+        for key in _outdated(entry):
             servers[name].pop(key, None)
         servers[name].update(entry)
     elif isinstance(servers, tomlkit.items.InlineTable):

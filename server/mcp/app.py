@@ -96,7 +96,9 @@ class _ToolCalls(Middleware):
 
     async def _run(self, name: str, arguments: dict[str, Any]) -> Envelope:
         if tool := self._tools.get(name):
-            return await self._service.run(lambda call: invoke(tool, call, arguments), tool.lane, _report())
+            return await self._service.answer(
+                name, lambda call: invoke(tool, call, arguments), tool.lane, _report()
+            )
         if lacking := tools_of(TOOLSETS).get(name):
             raise KartotekaError("forbidden", _how_to_get(lacking, self._service.caller()))
         raise MCPError(

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from fastmcp.server.dependencies import get_http_request
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
@@ -14,6 +15,7 @@ from server.call import Caller
 from server.listening import Listener, host_name, is_loopback
 from server.log import log
 from server.mcp.messages import error_reply
+from server.remote import ANSWERS_HEADER
 
 MAX_REQUEST_BYTES = 4 * 1024 * 1024  # the SDK holds a body of undeclared length to the same limit
 HEALTH_PATH = "/health"
@@ -21,8 +23,8 @@ HEALTH_PATH = "/health"
 _CALLER = "kartoteka.caller"
 _LOG_EVERY_SECONDS = 1.0
 
-Route = Callable[[Scope, frozenset[str]], Awaitable[ASGIApp]]
-"""The app for a request and its caller's toolsets."""
+Route = Callable[[Scope, Caller], Awaitable[ASGIApp]]
+"""The app for a request and its caller."""
 
 
 class Refusal(Exception):
@@ -38,7 +40,11 @@ class Refusal(Exception):
 
 def current_caller() -> Caller:
     """The caller of the HTTP request that carried the message now being handled."""
-    caller: Caller = get_http_request().scope[_CALLER]
+    return caller_in(get_http_request().scope)
+
+
+def caller_in(scope: Scope) -> Caller:
+    caller: Caller = scope[_CALLER]
     return caller
 
 
@@ -64,10 +70,15 @@ class Gate:
             raise Refusal(503, "The server is stopping. Try again in a moment.")
         if scope["path"] == HEALTH_PATH:
             return JSONResponse({"status": "ok"})
-        scope[_CALLER] = caller = self._identify(scope, headers.get(b"authorization", b""))
+        caller = self._identify(scope, headers.get(b"authorization", b""))
+        if (shape := headers.get(ANSWERS_HEADER.lower().encode())) is not None:
+            if shape.lower() not in (b"full", b"compact"):
+                raise Refusal(400, f"The header {ANSWERS_HEADER} is not known. Send full or compact.")
+            caller = replace(caller, compact=shape.lower() == b"compact")
+        scope[_CALLER] = caller
         if int(headers.get(b"content-length", 0)) > MAX_REQUEST_BYTES:
             raise Refusal(413, f"The request is too large. Send at most {MAX_REQUEST_BYTES >> 20} MB.")
-        return await self._route(scope, caller.toolsets)
+        return await self._route(scope, caller)
 
     def _check_names(self, headers: dict[bytes, bytes], own_address: str) -> None:
         """A web page that points its own name at this address still sends that name."""
@@ -91,10 +102,12 @@ class Gate:
             raise Refusal(401, "A token is required. Send the header `Authorization: Bearer TOKEN`.")
         if not (token := self._listener.keyring.find(value.strip())):
             raise Refusal(401, "The token is unknown or revoked. Ask the server's owner for a new one.")
+        if token.has_expired:
+            raise Refusal(401, "The token has expired. Ask the server's owner for a new one.")
         # The SDK lets only the client that opened a session use it.
         owner = f"{token.sha256} {token.role}"
         scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=owner, scopes=[]))
-        return Caller(token.role, token.toolsets & self._default.toolsets, token.name)
+        return Caller(token.role, token.toolsets & self._default.toolsets, token.name, token.roots)
 
     def _log(self, refusal: Refusal, scope: Scope) -> None:
         """Rarely enough that a stranger's requests don't rotate the record of calls away at once."""

@@ -14,10 +14,14 @@ from starlette.middleware import Middleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from server.call import Caller
 from server.mcp.app import build_app
+from server.mcp.commands import Commands
 from server.mcp.gate import MAX_REQUEST_BYTES, Refusal
 from server.mcp.messages import rejection
+from server.mcp.metrics import METRICS_PATH, Metrics
 from server.mcp.service import Service
+from server.remote import COMMANDS_PATH
 
 Transport = Literal["http", "sse"]
 
@@ -35,16 +39,19 @@ class Apps:
         self._service, self._transports, self._tasks = service, transports, tasks
         self._apps: dict[tuple[Transport, frozenset[str]], ASGIApp] = {}
         self._starting = anyio.Lock()
+        self._plain = {METRICS_PATH: Metrics(service).route, COMMANDS_PATH: Commands(service).route}
 
-    async def route(self, scope: Scope, toolsets: frozenset[str]) -> ASGIApp:
+    async def route(self, scope: Scope, caller: Caller) -> ASGIApp:
         # Starlette would redirect `/mcp/`, and behind a proxy the new address may lack its TLS.
         if (path := scope["path"].rstrip("/")) in PATHS.values():
             scope["path"] = path
+        if own := self._plain.get(path):
+            return await own(scope, caller)
         transport = _TRANSPORT_AT.get(path)
         if transport is None or transport not in self._transports:
             paths = " or ".join(PATHS[each] for each in self._transports)
             raise Refusal(404, f"Nothing is served at this path. Connect to {paths}.")
-        if (key := (transport, toolsets)) not in self._apps:
+        if (key := (transport, caller.toolsets)) not in self._apps:
             async with self._starting:
                 if key not in self._apps:
                     self._apps[key] = await self._tasks.start(_keep_running, self._build(*key))

@@ -4,15 +4,18 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
+from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from functools import lru_cache, partial
+from contextvars import Context
+from functools import partial
 from typing import Any, TypeVar
 
 from indexer.api import KartotekaError
 from indexer.api.engine import Engine
+from kartoteka.pool import Pool
 from server.call import Call, Caller
 from server.console import console, current
+from server.envelope import Envelope, failure
 from server.exhaustion import unavailable_when_exhausted
 from server.log import log
 from server.settings import Settings
@@ -33,6 +36,9 @@ _PROGRESS_SECONDS = 0.5
 _CANCEL_SECONDS = 1.0
 _POLL_SECONDS = 0.01
 
+# Calls share the GIL, so more threads help only while those that there are wait.
+_threads = Pool("call", eager=8)
+
 
 class Job(Future[R]):
     """A call's answer. Cancelling or refusing it stops the call, whether that runs or waits."""
@@ -50,38 +56,70 @@ class Service:
         self.caller = caller  # asked on every request
         self.jobs: dict[Job[Any], str | None] = {}  # those under way, with the names of their tokens
         self._admitting = threading.Lock()
-        # The threads of a lane that is forgotten end with its last call.
-        self._threads = lru_cache(MAX_CALLS)(_threads_of)
+        self._console = console()
+        self.count_call: Callable[[str, str, float], None] = lambda name, outcome, seconds: None
         if settings.embeddings and "docs" in settings.toolsets:
             engine.embed_ahead(settings.embeddings, settings.role)
 
-    def submit(self, job: Job[R], work: Callable[[Call], R], lane: Lane, report: Report | None) -> None:
+    def submit(
+        self,
+        job: Job[R],
+        work: Callable[[Call], R],
+        lane: Lane,
+        report: Report | None,
+        caller: Caller | None = None,
+    ) -> None:
         """Never waits. It raises if the call is refused; otherwise the outcome goes to `job`."""
-        caller = self.caller()
+        caller = caller or self.caller()
         with self._admitting, unavailable_when_exhausted():
             if len(self.jobs) >= MAX_CALLS:
                 raise _busy(f"{MAX_CALLS} calls are already under way.")
             if caller.name and list(self.jobs.values()).count(caller.name) >= MAX_CALLS_PER_TOKEN:
                 raise _busy(f"Your token already has {MAX_CALLS_PER_TOKEN} calls under way.")
-            threads = self._threads(caller.name, lane)
+            most = (RUNNING if caller.name else _RUNNING_WITHOUT_TOKEN)[lane]
             job.add_done_callback(self._stop)
             self.jobs[job] = caller.name
+            run = partial(Context().run, self._run, job, work, caller, report and _throttled(report))
             try:
-                threads.submit(self._run, job, work, caller, report and _throttled(report))
-            except (RuntimeError, MemoryError) as error:
-                # When no further thread starts, the call is queued all the same for those that there are.
-                if isinstance(error, MemoryError) or not threads._threads:
-                    job.cancel()
-                    raise
+                _threads.submit((id(self), caller.name, lane), most, run)
+            except (RuntimeError, MemoryError):
+                job.cancel()
+                raise
 
-    async def run(self, work: Callable[[Call], R], lane: Lane = "read", report: Report | None = None) -> R:
+    async def run(
+        self,
+        work: Callable[[Call], R],
+        lane: Lane = "read",
+        report: Report | None = None,
+        caller: Caller | None = None,
+    ) -> R:
         job: Job[R] = Job()
-        self.submit(job, work, lane, report)
+        self.submit(job, work, lane, report, caller)
         turn = asyncio.get_running_loop().call_later(_TURN_SECONDS, self._limit_wait, job)
         try:
             return await asyncio.wrap_future(job)
         finally:
             turn.cancel()
+
+    async def answer(
+        self,
+        name: str,
+        work: Callable[[Call], Envelope],
+        lane: Lane,
+        report: Report | None = None,
+        caller: Caller | None = None,
+    ) -> Envelope:
+        """A refusal comes as an envelope too. The call is counted, with its wait for a turn."""
+        began, outcome = time.perf_counter(), "cancelled"
+        try:
+            try:
+                envelope = await self.run(work, lane, report, caller)
+            except KartotekaError as error:
+                envelope = failure(error)
+            outcome = envelope["error"]["code"] if envelope["error"] else "success"
+            return envelope
+        finally:
+            self.count_call(name, outcome, time.perf_counter() - began)
 
     def abandon_calls(self) -> None:
         """Makes every call under way answer now that the server is stopping."""
@@ -97,11 +135,12 @@ class Service:
             time.sleep(_POLL_SECONDS)
 
     def log_start(self) -> None:
-        roots, toolsets = ",".join(map(str, self.settings.roots)), ",".join(sorted(self.settings.toolsets))
+        roots, toolsets = ",".join(map(str, self.settings.places)), ",".join(sorted(self.settings.toolsets))
         log.info("start roots=%s role=%s toolsets=%s", roots, self.settings.role, toolsets)
 
     def _run(self, job: Job[R], work: Callable[[Call], R], caller: Caller, progress: Any) -> None:
         try:
+            current.set(self._console)
             with unavailable_when_exhausted():
                 job.call = Call(self.engine, self.settings, caller, progress)
                 if job.done():
@@ -124,11 +163,6 @@ class Service:
     def _limit_wait(self, job: Job[Any]) -> None:
         if self.jobs.get(job) and not job.call:
             job.refuse(f"Your token's other calls kept this one waiting for {_TURN_SECONDS:g} s.")
-
-
-def _threads_of(token_name: str | None, lane: Lane) -> ThreadPoolExecutor:
-    most = (RUNNING if token_name else _RUNNING_WITHOUT_TOKEN)[lane]
-    return ThreadPoolExecutor(most, lane, current.set, (console(),))
 
 
 def _busy(cause: str) -> KartotekaError:

@@ -13,7 +13,7 @@ _SPECIAL_STARTS = tuple("-+=@:~")
 
 class Paths:
     def __init__(self, settings: Settings) -> None:
-        self.root = root = settings.roots[0]
+        self.root = root = settings.places[0]
         self._own_files = [name for path in settings.own_files if (name := _below(root, path))]
         folders = (settings.data_dir, settings.index_dir)
         self._own_folders = [name for path in folders if (name := _below(root, path))]

@@ -58,7 +58,7 @@ def run(call: Call, launch: Launch) -> Finished:
 
 
 def _run(call: Call, launch: Launch) -> Finished:
-    process = _start(call.settings.roots[0], launch)
+    process = _start(call.settings.places[0], launch)
     stdout, stderr = Output(), Output()
     readers = [
         _collect(process.stdout, launch.read_stdout, stdout),

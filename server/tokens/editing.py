@@ -2,24 +2,33 @@
 
 import secrets
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from indexer.api import KartotekaError, Role
+from indexer.api.settings import check_root_globs
 from server.private_file import make_private_folder, write_private
-from server.tokens.file import TokenRecord, digest, dump_tokens, is_name, read_tokens
+from server.tokens.file import TIME_FORMAT, TokenRecord, digest, dump_tokens, is_name, read_tokens
 
 PREFIX = "kartoteka_"  # the log masks whatever starts with it
 
 _RANDOM_BYTES = 32
 _LOCK_SECONDS = 10
+_MOST_DAYS = 36_500
 
 
-def add_token(path: Path, name: str, role: Role, toolsets: frozenset[str]) -> str:
+def add_token(
+    path: Path,
+    name: str,
+    role: Role,
+    toolsets: frozenset[str],
+    roots: Sequence[str] = (),
+    days: float | None = None,
+) -> str:
     """Returns the token's value, which is stored nowhere."""
     name = unicodedata.normalize("NFC", name)
     if not is_name(name):
@@ -27,14 +36,26 @@ def add_token(path: Path, name: str, role: Role, toolsets: frozenset[str]) -> st
             "invalid_argument",
             f"{name!r} cannot name a token. Use up to 64 letters, digits and . _ - + @, such as ann-laptop.",
         )
+    if roots and "ops" in toolsets:
+        raise KartotekaError(
+            "invalid_argument", "Commands can read every root, so --roots does not go with the ops toolset."
+        )
+    if days is not None and not 0 < days <= _MOST_DAYS:
+        raise KartotekaError(
+            "invalid_argument",
+            f"--expires is {days:g}. Give a number of days up to {_MOST_DAYS:,}, such as 90.",
+        )
+    globs, now = check_root_globs(roots) if roots else None, datetime.now(UTC)
+    expires = None if days is None else now + timedelta(days)
     value = PREFIX + secrets.token_hex(_RANDOM_BYTES)
-    created = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     with _edited(path) as tokens:
         if _named(tokens, name):
             raise KartotekaError(
                 "invalid_argument", f"There is already a token {name}. Revoke it, or choose another name."
             )
-        tokens.append(TokenRecord(name, role, toolsets, digest(value.encode()), created))
+        tokens.append(
+            TokenRecord(name, role, toolsets, digest(value.encode()), f"{now:{TIME_FORMAT}}", globs, expires)
+        )
     return value
 
 

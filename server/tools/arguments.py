@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 from server.tools.registry import decoded
 
 MAX_RESULTS = 1000
-_LONGEST_GLOB = 4000
+LONGEST_GLOB = 4000
 
 
 def _joined(value: object) -> object:
@@ -21,9 +21,9 @@ def _joined(value: object) -> object:
 FileGlob = Annotated[
     str | None,
     BeforeValidator(_joined),
-    Field(max_length=_LONGEST_GLOB, description="Only these files: *.py, src/**, *.{ts,tsx}, !tests/**"),
+    Field(max_length=LONGEST_GLOB, description="Only these files: *.py, src/**, *.{ts,tsx}, !tests/**"),
 ]
-Scope = Annotated[str | None, Field(max_length=_LONGEST_GLOB, description="Only this file or folder")]
+Scope = Annotated[str | None, Field(max_length=LONGEST_GLOB, description="Only this file or folder")]
 Extension = Annotated[str | None, BeforeValidator(_joined), Field(max_length=100, description="Such as py")]
 MaxResults = Annotated[int, Field(ge=1, le=MAX_RESULTS)]
 Cursor = Annotated[str | None, Field(description="next_cursor of the previous page")]

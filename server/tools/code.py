@@ -16,10 +16,10 @@ MAX_CONTEXT = 100
 _DEFAULT_MATCHES = 50
 _DEFAULT_FILES = 200
 _DEFAULT_USAGES = 50
-_DEEPEST_CHAIN = 5
+DEEPEST_CHAIN = 5
 _DEFAULT_RESULTS = 10
-_LONGEST_REPORT = 50_000
-_LONGEST_TRACE = 100_000
+LONGEST_REPORT = 50_000
+LONGEST_TRACE = 100_000
 _OVERVIEW_CHARS = 3500
 
 Output = Annotated[requests.Output, Field(description="Matching lines, their files, or totals")]
@@ -121,7 +121,7 @@ def read_file_snippet(
     path: Annotated[
         str | None,
         Field(
-            max_length=_LONGEST_TRACE,
+            max_length=LONGEST_TRACE,
             description="A path or its end (backends/db.py), path:10-40, path:25, or a stack frame or trace",
         ),
     ] = None,
@@ -152,7 +152,7 @@ def find_symbol_usages(
         requests.UsageFilter | None,
         Field(description="call: its callers; callee: what it calls; implementation: subtypes, overrides"),
     ] = None,
-    depth: Annotated[int, Field(ge=1, le=_DEEPEST_CHAIN, description="Levels of call or callee")] = 1,
+    depth: Annotated[int, Field(ge=1, le=DEEPEST_CHAIN, description="Levels of call or callee")] = 1,
     max_results: MaxResults = _DEFAULT_USAGES,
     cursor: Cursor = None,
     package: Package = None,
@@ -188,7 +188,7 @@ def search_code(
     call: Call,
     query: Annotated[
         str,
-        Field(min_length=1, max_length=_LONGEST_REPORT, description="A question, name, route or bug report"),
+        Field(min_length=1, max_length=LONGEST_REPORT, description="A question, name, route or bug report"),
     ],
     path: Scope = None,
     file_glob: FileGlob = None,

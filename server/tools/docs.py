@@ -50,7 +50,7 @@ def get_doc_context(
         requests.GatherContext(topic, file_glob, max_chars, chars, brief, where, scope=path), package
     )
     if not context["found"] and not (call.incomplete or call.findings.get("package")):
-        log_unanswered(call.settings.roots[0], topic)
+        log_unanswered(call.settings.places[0], topic)
     return context
 
 

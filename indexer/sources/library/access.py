@@ -74,6 +74,18 @@ class Access:
         self.version += any(changed)
         return any(changed)
 
+    def polled(self) -> set[str] | None:
+        """The paths that `refresh` looks at. None if it may have news though they stay the same."""
+        paths = set(self._discovery.above)
+        for library in self._every():
+            if (own := library.polled()) is None:
+                return None
+            paths.update(own)
+        return paths
+
+    def _every(self) -> list[AnyLibrary]:
+        return [*self._libraries.values(), *self._discovery.libraries.values()]
+
     @property
     def libraries(self) -> list[AnyLibrary]:
         """Those that hide something."""
@@ -194,8 +206,7 @@ class Access:
         ]
 
     def _held(self) -> list[AnyLibrary]:
-        every: list[AnyLibrary] = [*self._libraries.values(), *self._discovery.libraries.values()]
-        return [library for library in every if library.hold]
+        return [library for library in self._every() if library.hold]
 
     def undecided_for(self) -> float:
         """For how many more seconds a reader's call should wait, refreshing, for a held folder."""

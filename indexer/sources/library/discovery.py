@@ -20,13 +20,11 @@ class Discovery:
         self._base = os.path.join(root, "")
         self.libraries: dict[Path, InPlaceLibrary] = {}
         # No watcher sees these.
-        self._above = {os.path.join(folder, RULES): folder for folder in (root, *root.parents)}
+        self.above = {os.path.join(folder, RULES): folder for folder in (root, *root.parents)}
         self._repositories: set[GitLayout] = set()
         self._incoming: dict[GitLayout, tuple[dict[Path, float], set[Path]]] = {}
-        linked = [
-            folder for file, folder in self._above.items() if os.path.islink(file)
-        ]  # perhaps to nothing
-        self._consider([*self._marked(map(str, self._above.values())), *linked])
+        linked = [folder for file, folder in self.above.items() if os.path.islink(file)]  # perhaps to nothing
+        self._consider([*self._marked(map(str, self.above.values())), *linked])
 
     def add_named(self, folder: Path) -> InPlaceLibrary:
         self.libraries[folder] = InPlaceLibrary(folder, self._stores, named=True)
@@ -36,7 +34,7 @@ class Discovery:
         changed = [library.refresh() for library in self.libraries.values()]
         if any(changed):
             self.libraries = {folder: each for folder, each in self.libraries.items() if each.guarded}
-        marked = [folder for file, folder in self._above.items() if os.access(file, os.F_OK)]
+        marked = [folder for file, folder in self.above.items() if os.access(file, os.F_OK)]
         return (bool(marked) and self._consider(marked)) or any(changed)
 
     def survey(self, entered: Iterable[str], changed: Collection[str]) -> bool:

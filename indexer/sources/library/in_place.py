@@ -72,6 +72,9 @@ class InPlaceLibrary:
             self._decide()
         return (self.manifest, self._markers, self.source) != before
 
+    def polled(self) -> Iterable[str] | None:
+        return None if self._markers or self.unsaved else [each.path for each in self._signs]
+
     def hold_for(self, markers: dict[Path, float], changed: Iterable[str | Path]) -> bool:
         """Closes it until git has finished, if git may have written any of these. True if that is news."""
         # Between the commits of a series, the rules that are there belong to the pages that are there.

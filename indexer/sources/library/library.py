@@ -57,13 +57,16 @@ class Library:
         return bool(self.manifest or self.hold)
 
     def refresh(self) -> bool:
-        """Whether any answer changed. It costs a few `stat` calls, so it runs before every query."""
-        unsettled = self.hold or self._markers or self.unsaved
-        if not unsettled and not any(map(Watched.changed, self._signs.values())):
+        """Whether any answer changed. It costs a few `stat` calls."""
+        if self.polled() is not None and not any(map(Watched.changed, self._signs.values())):
             return False
         before = self._answers()
         self._decide()
         return self._answers() != before
+
+    def polled(self) -> Iterable[str] | None:
+        """None while it is unsettled, and each `refresh` decides anew."""
+        return None if self.hold or self._markers or self.unsaved else self._signs
 
     def _answers(self) -> object:
         return self.folder, self.manifest, self.rows, self.hold, self.copies, self._bystanders

@@ -146,6 +146,10 @@ class Folders:
             self.top()  # notes the repository around the root, so that a change is reported once
         return stale
 
+    def polled(self) -> set[str] | None:
+        """None while a git command that failed is to be tried again."""
+        return None if any(each.failure for each in self._repositories.values()) else set(self._controls)
+
     def _has_changed(self, folder: str, repository: Repository, changed: set[str]) -> bool:
         """That a file became tracked or untracked matters only where a rule ignores it, which is rare."""
         new_rules, retracked = repository.refresh_rules(changed), repository.refresh_tracked(changed)

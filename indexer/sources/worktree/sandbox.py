@@ -37,6 +37,23 @@ def resolve_root(given: str, allow_broad: bool) -> Path:
     return root
 
 
+def resolve_top(given: str, allow_broad: bool) -> Path:
+    """The real folder that a value of --roots-in names."""
+    top = Path(os.path.realpath(given))
+    if not os.path.isdir(top):
+        raise KartotekaError(
+            "not_found",
+            f"--roots-in '{shown(given)}' is no folder. Give the one that holds the repositories.",
+        )
+    if not allow_broad and (breadth := _breadth(top)):
+        raise KartotekaError(
+            "invalid_argument",
+            f"--roots-in '{shown(str(top))}' is {breadth}. Give the folder that holds the repositories, "
+            "or allow this one with --allow-broad-root (KARTOTEKA_ALLOW_BROAD_ROOT=1).",
+        )
+    return top
+
+
 def package_folder(given: str, allow_broad: bool) -> Path:
     """The real folder that a value of --packages-in names."""
     folder = Path(os.path.realpath(os.path.expanduser(plain_path(given))))

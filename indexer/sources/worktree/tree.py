@@ -106,6 +106,10 @@ class Tree:
         stale, self._stale = self._stale | self._folders.refresh(), set()
         return {""} if "" in stale else stale
 
+    def polled(self) -> set[str] | None:
+        """The files that `changed_rules` looks at. None if it may have news though they stay the same."""
+        return None if self._stale else self._folders.polled()
+
     def pin(self, paths: frozenset[str]) -> set[str]:
         """Makes these files count despite ignore rules and `include`. Returns those that came or went.
 

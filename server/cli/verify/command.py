@@ -1,5 +1,6 @@
 """The command itself, which stays light: fastmcp is imported only when it runs."""
 
+import os
 import sys
 from contextlib import ExitStack
 from typing import Any
@@ -9,11 +10,14 @@ import click
 from indexer.api import KartotekaError
 from server.cli.options import Command
 from server.cli.terminal import Printer, tell
+from server.options import TOKEN_VARIABLE
 
 
 @click.command(cls=Command)
 @click.option("--url", metavar="URL", help="A running server's /mcp or /sse. Default: start one on stdio.")
-@click.option("--token", metavar="TOKEN", help="For --url. With -, it is read from stdin.")
+@click.option(
+    "--token", metavar="TOKEN", help="For --url. With -, it is read from stdin. Default: KARTOTEKA_TOKEN."
+)
 def verify(url: str | None, token: str | None, **flags: Any) -> None:
     """Call each tool of a real server as an MCP client does.
 
@@ -36,7 +40,7 @@ def verify(url: str | None, token: str | None, **flags: Any) -> None:
         raise click.UsageError("--url starts with http:// or https://, as in http://127.0.0.1:8000/mcp.")
     if url and any(flags.values()):
         tell("The settings have no effect with --url: a running server has its own.")
-    token = (sys.stdin.readline() if token == "-" else token or "").strip()
+    token = (sys.stdin.readline() if token == "-" else token or os.environ.get(TOKEN_VARIABLE, "")).strip()
     settings = None if url else find_place(flags).settings
     try:
         with ExitStack() as stack:

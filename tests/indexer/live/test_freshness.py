@@ -2,13 +2,15 @@
 
 import errno
 import os
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from indexer.live import observer, reconciler, watcher, workspace
+from indexer.live import reconciler, watcher
+from indexer.live.watcher import Watchers
 from indexer.sources.worktree import reading
 from kartoteka.system import open_to_read, replace_file
 from tests.support import Tools, remove_watched_folder, wait_until, write
@@ -46,11 +48,9 @@ class Windows(Tools):
 def live(request, root, local, serve, monkeypatch):
     """The same behaviour is due from the watcher of every platform."""
     if request.param == "observer":
-        monkeypatch.setattr(
-            workspace, "start_watcher", lambda root, _, wake: observer.ObserverWatcher(root, wake)
-        )
+        monkeypatch.setattr(Watchers, "start", lambda own, root, _, wake: own.observe(root, wake))
     elif request.param == "polling":
-        monkeypatch.setattr(workspace, "start_watcher", lambda *_: watcher.Watcher())
+        monkeypatch.setattr(Watchers, "start", lambda *_: watcher.Watcher())
     write(root, {"a.txt": "old\n", "dir/sub/b.txt": "needle\n"})
     tools = (
         Windows(serve(root), serve(root, "--role", "editor")) if request.param == "resident" else local(root)
@@ -181,7 +181,7 @@ def test_many_changes_at_once_go_to_the_workers(root, live, monkeypatch):
 def test_large_tree_without_a_barrier_rechecks_the_answers_files(root, local, monkeypatch):
     deaf = watcher.Watcher()
     deaf.reports = True
-    monkeypatch.setattr(workspace, "start_watcher", lambda *_: deaf)
+    monkeypatch.setattr(Watchers, "start", lambda *_: deaf)
     monkeypatch.setattr(reconciler, "SWEPT_WITH_EVENTS", 0)
     write(root, {"a.txt": "needle", "b.txt": "needle"})
     tools = local(root)
@@ -221,7 +221,7 @@ def test_lost_events_lead_to_a_rescan(root, local):
     write(root, {"a.txt": "", "b.txt": ""})
     tools = local(root)
     assert found(tools) == []
-    with tools.project.workspaces[0]._disk.watcher._lock:
+    with tools.project.workspaces[0]._disk.watcher._queue.lock:
         for n in range(capacity + 1):
             os.utime(root / ("a.txt", "b.txt")[n % 2])
         write(root, {"late/c.txt": "needle"})
@@ -235,8 +235,12 @@ def test_ignored_folders_are_not_watched(root, local):
     write(root, {f"node_modules/p{n}/a.js": "needle" for n in range(50)})
     tools = local(root)
     assert found(tools) == ["src/a.js"]
-    with open(f"/proc/self/fdinfo/{tools.project.workspaces[0]._disk.watcher._descriptor}") as info:
-        assert info.read().count("inotify wd:") == 3  # the root, src and the index
+    with open(f"/proc/self/fdinfo/{tools.project.workspaces[0]._disk.watcher._queue.descriptor}") as info:
+        watched = {int(inode, 16) for inode in re.findall(r" ino:(\w+)", info.read())}
+    assert {path for path in [root, *root.rglob("*")] if path.stat().st_ino in watched} == {
+        root,
+        root / "src",
+    }
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="pipes and links")

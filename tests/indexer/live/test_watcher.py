@@ -7,23 +7,26 @@ import types
 
 import pytest
 
-from indexer.engine.roots import Roots
-from indexer.live import observer, reconciler, watcher, workspace
+from indexer.engine.root_set import RootSet
+from indexer.live import observer, reconciler, watcher
+from indexer.live.watcher import Watchers
 from tests.support import remove_watched_folder, run, wait_until, write
 
 windows_only = pytest.mark.skipif(sys.platform != "win32", reason="ReadDirectoryChangesW")
 
 
-@pytest.fixture(params=["native", "observer"])
+@pytest.fixture(params=["native", "observer", "shared observer"])
 def watching(request, root, tmp_path):
     write(root, {"read.txt": "text"})
+    watchers = Watchers(root.parent if request.param == "shared observer" else None)
     if request.param == "native":
-        started = watcher.start_watcher(root, tmp_path, lambda: None)
+        started = watchers.start(root, tmp_path, lambda: None)
     else:
-        started = observer.ObserverWatcher(root, lambda: None)
+        started = watchers.observe(root, lambda: None)
     started.enter("")
     yield started
     started.close()
+    watchers.close()
 
 
 def hints_up_to(watching, root, name):
@@ -64,7 +67,7 @@ def test_closed_watcher_can_still_be_called(watching, root):
 
 @windows_only
 def test_windows_is_asked_for_prompt_events_and_for_none_on_reads(watching):
-    [emitter], last_access = watching._observer.emitters, 0x20
+    [emitter], last_access = watching.observation._observer.emitters, 0x20
     assert (emitter.timeout <= 0.05, emitter.notify_filter & last_access) == (True, 0)
 
 
@@ -104,7 +107,7 @@ def fsevents(monkeypatch):
 
 
 def test_macos_reports_lost_events_and_a_root_in_another_case(fsevents, root, tmp_path):
-    watching = watcher.start_watcher(root, tmp_path, lambda: None)
+    watching = Watchers().start(root, tmp_path, lambda: None)
     watching.enter("")
     must_scan, kernel_dropped, modified = 0x1, 0x4, 0x1000
     fsevents.put((str(root), must_scan | kernel_dropped))
@@ -125,17 +128,17 @@ def test_edit_that_keeps_size_and_time_is_seen_after_a_restart(root):
 def test_event_that_comes_during_a_call_leaves_no_stale_answer(root, local, monkeypatch):
     late = watcher.Watcher()
     late.reports = True
-    monkeypatch.setattr(workspace, "start_watcher", lambda *_: late)
+    monkeypatch.setattr(Watchers, "start", lambda *_: late)
     monkeypatch.setattr(reconciler, "SWEPT_WITH_EVENTS", 0)
     write(root, {"a.txt": "needle"})
-    tools, recheck = local(root), Roots.recheck
+    tools, recheck = local(root), RootSet.recheck
     assert tools.grep("needle") == [("a.txt", 1)]
 
     def after_the_event(roots, files):
         roots.workspaces[0].recheck(["a.txt"])
         return recheck(roots, files)
 
-    monkeypatch.setattr(Roots, "recheck", after_the_event)
+    monkeypatch.setattr(RootSet, "recheck", after_the_event)
     (root / "a.txt").unlink()
     assert tools.grep("needle") == []
 

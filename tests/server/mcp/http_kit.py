@@ -55,7 +55,7 @@ class HttpServer:
                     *COMMAND,
                     "serve",
                     "--port=0",
-                    f"--root={root}",
+                    *([f"--root={root}"] if root else []),
                     f"--env-file={os.devnull}",
                     *map(str, args),
                 ],

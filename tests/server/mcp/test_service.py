@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from indexer.errors import KartotekaError
+from kartoteka.pool import Pool
 from server.call import Caller
 from server.mcp import service as limits
 from server.mcp.service import MAX_CALLS, MAX_CALLS_PER_TOKEN, RUNNING, Service
@@ -98,11 +99,16 @@ def test_calls_queue_for_the_threads_that_there_are_and_without_any_are_refused(
         raise RuntimeError("can't start new thread")
 
     async def scene(crowd):
+        monkeypatch.setattr(limits, "_threads", Pool("call"))
+        with (
+            monkeypatch.context() as short,
+            pytest.raises(KartotekaError, match="short of memory or threads"),
+        ):
+            short.setattr(threading.Thread, "start", refuse)
+            await crowd.ask("other")
         held = await crowd.start("ann", 1)
         monkeypatch.setattr(threading.Thread, "start", refuse)
         held += await crowd.start("ann", 5)
-        with pytest.raises(KartotekaError, match="short of memory or threads"):
-            await crowd.ask("other")
         crowd.release.set()
         assert await asyncio.gather(*held) == [True] * 6
         monkeypatch.undo()
