@@ -1,7 +1,9 @@
 """Ways to reach the product from a test, all with the same `call`, `data` and `error`."""
 
 import contextlib
+import copy
 import ctypes
+import dataclasses
 import functools
 import json
 import os
@@ -119,15 +121,22 @@ class Peeking(Call):
 class Local(Tools):
     """The tools' functions on a project in this process. Keywords are settings by option name."""
 
+    grant = None  # as a token's globs for roots
+
     def __init__(self, *roots, watch=True, rebuild=False, **flags):
         flags = {name: str(value) if isinstance(value, Path) else value for name, value in flags.items()}
         self.settings = load_settings({"root": list(map(str, roots)), **flags})
         self.project = open_project(self.settings, watch=watch, rebuild=rebuild)
 
     def new_call(self):
-        return Peeking(
-            self.project, self.settings, Caller(self.settings.role, self.settings.toolsets), patience=60
-        )
+        caller = Caller(self.settings.role, self.settings.toolsets, self.grant and "guest", self.grant)
+        return Peeking(self.project, self.settings, caller, patience=60)
+
+    def limited(self, *globs, role="reader"):
+        """The same engine, as a token that is limited to roots sees it."""
+        other = copy.copy(self)
+        other.grant, other.settings = globs, dataclasses.replace(self.settings, role=role)
+        return other
 
     def call(self, name, /, **arguments):
         return invoke(tools_of(TOOLSETS)[name], self.new_call(), arguments)

@@ -86,10 +86,10 @@ def _problems(inquiry: Inquiry, workspace: Workspace) -> list[str]:
 
 def report_roots(inquiry: Inquiry, request: ReportRoots) -> list[RootState]:
     def state_of(workspace: Workspace) -> RootState:
-        views = (
-            workspace.resting(request.role, ())
-            or workspace.views(request.role, (), lambda *_: False, lambda _: False, is_one_of_many=True)[0]
-        )
+        if (views := workspace.resting(request.role, ())) is None:
+            views, _ = workspace.views(
+                request.role, (), lambda *_: False, lambda _: False, is_one_of_many=True
+            )
         health, now = workspace.health, time.monotonic()
         state = RootState(
             name=workspace.name,

@@ -124,9 +124,8 @@ class Globs:
     def may_choose_below(self, folder: str) -> bool:
         """False only if no file below `folder` is chosen."""
         below = folder + "/"
-        reached = self._default or any(
-            each.startswith(below) or below.startswith(each) for each in self.starts
-        )
+        meeting = (each.startswith(below) or below.startswith(each) for each in self.beginnings)
+        reached = self._default or any(meeting)
         return reached and self._is_open(folder)
 
     def _last(self, path: str, is_folder: bool) -> _Glob | None:

@@ -42,6 +42,50 @@ def test_the_written_entry_starts_a_server_from_another_folder(kartoteka, serve,
     assert ("already" in again.stdout, file.read_text("utf-8")) == (True, written)
 
 
+@pytest.mark.parametrize(
+    ("client", "token"),
+    [
+        ("vscode", "Bearer ${env:KARTOTEKA_TOKEN}"),
+        ("cursor", "Bearer ${env:KARTOTEKA_TOKEN}"),
+        ("claude-code", "Bearer ${KARTOTEKA_TOKEN}"),
+        ("codex", "KARTOTEKA_TOKEN"),
+    ],
+)
+def test_url_takes_a_local_entrys_place_and_names_the_tokens_variable(
+    kartoteka, root, monkeypatch, client, token
+):
+    def entry(*flags):
+        assert kartoteka("install", client, *flags).exit_code == 0
+        return (tomllib if client == "codex" else json).loads(file.read_text("utf-8"))[section]["kartoteka"]
+
+    monkeypatch.setenv("KARTOTEKA_TOKEN", "kartoteka_value")
+    file, section = root / PLACES[client][0], PLACES[client][1]
+    local, remote = entry(), entry("--url", "https://search.example.org/")
+    assert (remote["url"], "command" in remote) == ("https://search.example.org/mcp", False)
+    assert token == (remote.get("bearer_token_env_var") or remote["headers"]["Authorization"])
+    assert "kartoteka_value" not in file.read_text("utf-8")
+    assert entry() == local
+    entry("--url", "https://search.example.org/mcp")
+    kartoteka("install", client, "--remove")
+    assert not file.exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "told"),
+    [
+        (["vscode", "--url", "https://ann:kartoteka_x@example.org"], "KARTOTEKA_TOKEN"),
+        (["vscode", "--url", "https://example.org/mcp?token=kartoteka_x"], "KARTOTEKA_TOKEN"),
+        (["vscode", "--url", "example.org"], "not an address"),
+        (["vscode", "--url", "https://example.org", "--role", "editor"], "your token decide"),
+        (["claude-desktop", "--url", "https://example.org"], "only start a program"),
+    ],
+)
+def test_url_that_cannot_be_used_writes_nothing(kartoteka, root, words, told):
+    result = kartoteka("install", *words)
+    assert (result.exit_code, told in result.output, "kartoteka_x" in result.output) == (2, True, False)
+    assert not list(root.iterdir())
+
+
 def test_print_changes_nothing(kartoteka, root):
     printed = kartoteka("install", "vscode", "--print", "--manifest", "none", "--allow-broad-root").stdout
     entry = json.loads(printed)["servers"]["kartoteka"]

@@ -1,3 +1,4 @@
+import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -30,6 +31,34 @@ def test_version_1_is_read_however_an_editor_saved_it(path, encoding, newline):
     assert (boris.name, boris.role, boris.toolsets) == ("Борис", "editor", {"code", "docs", "memory", "ops"})
 
 
+def test_version_2_is_read_and_is_written_only_while_a_token_needs_it(path):
+    ann, boris = read_tokens(Path(__file__).with_name("version_2.json"))
+    assert (ann.roots, ann.has_expired) == (("shop/*", "!shop/billing"), False)
+    assert (boris.roots, boris.has_expired) == (None, True)
+    for limit in ({"roots": ["a,b"]}, {"days": 1}):
+        add_token(path, "guest", "reader", CODE, **limit)
+        assert json.loads(path.read_bytes())["version"] == 2
+        revoke_token(path, "guest")
+        assert path.read_text("utf-8") == VERSION_1
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        {"days": 0},
+        {"days": float("nan")},
+        {"days": 1e9},
+        {"roots": [""]},
+        {"roots": ["!"]},
+        {"roots": ["a["]},
+    ],
+)
+def test_limit_that_makes_no_sense_adds_no_token(path, limit):
+    with pytest.raises(KartotekaError):
+        add_token(path, "guest", "reader", CODE, **limit)
+    assert path.read_text("utf-8") == VERSION_1
+
+
 def test_editing_keeps_the_other_tokens_as_they_were(path):
     add_token(path, "guest", "reader", CODE)
     revoke_token(path, "guest")
@@ -39,11 +68,16 @@ def test_editing_keeps_the_other_tokens_as_they_were(path):
 @pytest.mark.parametrize(
     ("old", "new", "fault"),
     [
-        ('"version": 1', '"version": 2', "has version 2"),
+        ('"version": 1', '"version": 3', "has version 3"),
         ('"version": 1', '"version": true', "whole number"),
         ('"role": "reader"', '"role": "admin"', "token 1 needs the role"),
         ('"role": "reader"', '"role": "reader", "role": "editor"', "'role' appears twice"),
-        ('"role": "reader"', '"role": "reader", "expires": "2020"', "token 1 must have"),
+        ('"role": "reader"', '"role": "reader", "paths": ["a"]', "token 1 must have"),
+        ('"role": "reader"', '"role": "reader", "roots": ["a"]', 'need "version": 2'),
+        ('"role": "reader"', '"role": "reader", "roots": []', "token 1 needs a list of globs"),
+        ('"role": "reader"', '"role": "reader", "roots": null', "token 1 needs a list of globs"),
+        ('"role": "reader"', '"role": "reader", "expires": "2020-01-01"', "token 1 needs a time"),
+        ('"role": "editor"', '"role": "editor", "roots": ["a"]', "cannot be limited to roots"),
         ('"role": "reader",', "", "token 1 must have"),
         ('"role": "editor"', '"role": "reader"', "token 2 has the ops toolset"),
         ('"memory"', '["memory"]', "token 2 needs a list of toolsets"),
@@ -52,7 +86,7 @@ def test_editing_keeps_the_other_tokens_as_they_were(path):
         ("]\n}", "", "line"),
         (VERSION_1, "[" * 100_000, "not valid"),
     ],
-    ids=range(12),
+    ids=range(17),
 )
 def test_any_fault_shuts_everyone_out_and_is_not_overwritten(path, old, new, fault):
     ring = Keyring(path)
