@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from benchmarks.peers import ripgrep
 
+SOURCES = (".py", ".c", ".js", ".go", ".rs", ".ts", ".java")
 SELECTIVE_LINES = 300  # a query with more matching lines than this is not selective
 
 # Every kind of pattern whose answer must be exactly ripgrep's.
@@ -122,7 +123,7 @@ _FORMS = [
 def names(root: Path, paths, seed):
     """Identifiers of random source files, without end."""
     rng = random.Random(seed)
-    sources = [path for path in paths if path.endswith((".py", ".c", ".js", ".go", ".rs", ".ts", ".java"))]
+    sources = [path for path in paths if path.endswith(SOURCES)]
     seen = set()
     while True:
         text = (root / rng.choice(sources)).read_text("utf-8", "replace")
