@@ -43,7 +43,7 @@ def test_examples_print_what_the_manual_shows(kartoteka, root, session):
 def test_each_command_has_a_row_with_all_its_options(name):
     [row] = re.findall(rf"^\| `{name}\b.*", PAGES["cli"], re.MULTILINE)
     own = {param.opts[0] for param in cli.commands[name].params if param.opts[0].startswith("-")}
-    shared = {"--json", "--color", "--cursor", *(option.flag for option in OPTIONS)}
+    shared = {"--json", "--color", "--cursor", "--url", *(option.flag for option in OPTIONS)}
     assert set(re.findall(r"(?<![\w-])--?[a-zA-Z][\w-]*", row)) - shared == own - shared
 
 
