@@ -141,13 +141,13 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
-def lower_priority() -> None:
-    """For work that nobody waits for. On Linux it holds for this thread and those that it starts."""
+def lower_priority(niceness: int = _NICENESS) -> None:
+    """By default, for work that nobody waits for. On Linux it holds for this thread and those it starts."""
     if sys.platform == "win32":
         ctypes.windll.kernel32.SetPriorityClass(ctypes.c_void_p(_OWN_PROCESS), _BELOW_NORMAL)
     else:
         with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, 0, _NICENESS)
+            os.nice(niceness)
 
 
 def widen_pipe(descriptor: int) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
+from indexer.analysis.model import ChunkKind
 from indexer.api import KartotekaError
 from indexer.api.changes import Changes, GetChanges
 from indexer.api.sizes import some_of
@@ -15,14 +16,15 @@ from indexer.engine.inquiry import Inquiry
 from indexer.engine.paging import Pager
 from indexer.engine.paths import NO_ROOT
 from indexer.search.changes.definitions import Edits, may_define
+from indexer.search.changes.files import Difference
 from indexer.sources.git.base import check_revision
 from indexer.sources.worktree.git import GitError
 from indexer.sources.worktree.sandbox import shown
-from indexer.store.snapshot import File
+from indexer.store.snapshot import File, Snapshot
 from kartoteka.system import find_program
 
 _NO_GIT = "Changes are read with git, which is not installed or not on PATH. Install it."
-_SLOW = "Comparing the files took too long. Asking again goes on from there."
+_SLOW = "Comparing the files took too long. Asking again goes on from there; with path it is quicker."
 
 
 def get_changes(inquiry: Inquiry, request: GetChanges) -> Changes:
@@ -32,13 +34,20 @@ def get_changes(inquiry: Inquiry, request: GetChanges) -> Changes:
     if find_program("git") is None:
         raise KartotekaError("unavailable", _NO_GIT)
     with _in_plain_words(inquiry):
-        branches = _branches(inquiry, request.base)
-        snapshot = inquiry.snapshot(reads=lambda _: True, whole=True)
-        differences = [each for branch in branches.values() for each in branch.differences(snapshot)]
+        start = _start_of(inquiry, request.scope)
+        branches = _branches(inquiry, request.base, start)
+
+        def changed(*kinds: ChunkKind) -> tuple[Snapshot, list[Difference]]:
+            snapshot = inquiry.snapshot(*kinds, reads=lambda _: True, whole=True)
+            found = (each for branch in branches.values() for each in branch.differences(snapshot))
+            return snapshot, [each for each in found if f"{path_of(each)}/".startswith(start)]
+
+        snapshot, differences = changed()
+        if start and not differences:
+            inquiry.globs(None)  # a path that is neither there nor deleted is an error
         if request.seconds is None and any(map(may_define, differences)):
             # A command has time, and parsing everything at once is quicker than a few files at a time.
-            snapshot = inquiry.snapshot("code", reads=lambda _: True, whole=True)
-            differences = [each for branch in branches.values() for each in branch.differences(snapshot)]
+            snapshot, differences = changed("code")
         differences.sort(key=lambda each: file_key(path_of(each)))
         impact = Impact.of(inquiry, snapshot, differences, pager.stored[0] if pager.stored else [])
 
@@ -80,10 +89,17 @@ def _in_plain_words(inquiry: Inquiry) -> Iterator[None]:
         raise KartotekaError("timeout", _SLOW) from None
 
 
-def _branches(inquiry: Inquiry, base: str | None) -> dict[str, Branch]:
+def _start_of(inquiry: Inquiry, scope: str | None) -> str:
+    path = "" if scope in (None, ".", "./") else inquiry.resolver.whole_path(scope or "")
+    return f"{shown(path)}/".lstrip("/")
+
+
+def _branches(inquiry: Inquiry, base: str | None, start: str) -> dict[str, Branch]:
     """By their roots' prefixes. Of several roots, one that has no such base is left out."""
     branches, faults = {}, {}
     for workspace in inquiry.roots.workspaces:
+        if not (start.startswith(workspace.prefix) or workspace.prefix.startswith(start)):
+            continue
         try:
             with _in_plain_words(inquiry):
                 inquiry.deadline.check()
@@ -114,4 +130,4 @@ def _note(inquiry: Inquiry, branches: list[Branch], impact: Impact, has_changes:
     if impact.reaches_further:
         inquiry.note("reaches_further")
     if not (has_changes or inquiry.findings or inquiry.incomplete):
-        inquiry.note("no_changes")
+        inquiry.note("no_changes_there" if inquiry.request.scope else "no_changes")

@@ -29,12 +29,20 @@ def name_enclosures(
                     last, enclosures = None, Enclosures(snapshot, file)
                 around = enclosures.around(match["line"])
                 if around and around != last and not _is_evident(around.name, around.line, match):
-                    label = f"{clipped(around.name)} {around.line}-{around.end_line}"
+                    label = _label(around.name, around.line, around.end_line, match)
                     if (chars := chars - full_size(label) - _LABEL_CHARS) >= 0:
                         match["within"] = label
                 last = around
     except KartotekaError:
         inquiry.incomplete = inquiry.incomplete or _UNNAMED
+
+
+def _label(name: str, first: int, last: int, match: LineMatch) -> str:
+    """A definition of one line, such as a key, is all there. Only its owner is not."""
+    if first < last:
+        return f"{clipped(name)} {first}-{last}"
+    owner, _, own = name.rpartition(".")
+    return clipped(owner if owner and own in match["content"] else name)
 
 
 def _is_evident(name: str, line: int, match: LineMatch) -> bool:

@@ -1,5 +1,6 @@
 """Taking each request to the function that answers it."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -16,6 +17,8 @@ from indexer.live.workspace import IndexOptions
 from kartoteka.system import allow_many_open_files, keep_freed_memory
 
 R = TypeVar("R")
+
+_START_SECONDS = 2.0
 
 # By name, so that a command imports only what its request needs.
 _HANDLERS: dict[type, str] = {
@@ -53,9 +56,11 @@ def open_engine(roots: Sequence[Path], **options: Any) -> Engine:
     allow_many_open_files()
     keep_freed_memory()
     engine = LocalEngine(roots, IndexOptions(**options))
-    # A server's first call should not wait for imports.
-    for kind in _HANDLERS if engine.options.watch else ():
-        _handler(kind)
+    if engine.options.watch:
+        # No later call should wait for imports, and the start should not wait for them either.
+        importing = threading.Timer(_START_SECONDS, lambda: list(map(_handler, _HANDLERS)))
+        importing.daemon = True
+        importing.start()
     return engine
 
 

@@ -19,13 +19,14 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from indexer.deadline import Deadline
-from kartoteka.system import NO_WINDOW, cores, keep_freed_memory, widen_pipe
+from kartoteka.system import NO_WINDOW, cores, keep_freed_memory, lower_priority, widen_pipe
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 # Each worker holds a segment while it builds, so their number bounds the memory of a build.
 _MOST_WORKERS = 4
+_NICENESS = 4  # the engine, which answers calls, gets a core before the builds do
 _IDLE_SECONDS = 2.0
 _CHECK_SECONDS = 0.1
 _START_SECONDS = 120.0  # a virus scanner or a busy machine can make a first call's imports that slow
@@ -218,6 +219,7 @@ def serve() -> None:
     import signal
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    lower_priority(_NICENESS)
     keep_freed_memory()
     gc.set_threshold(50_000)  # analysis makes many containers and no cycles, so looking for them is wasted
     replies = os.fdopen(os.dup(1), "wb")

@@ -17,12 +17,13 @@ _SHORT_ID = 10
 
 @click.command(cls=Command)
 @click.argument("base", required=False, type=as_text)
+@click.option("--path", type=as_text, metavar="PATH", help="Only the changes in this file, folder or root.")
 @click.option("--tests", "only_tests", is_flag=True, help="Print only the tests' paths, for a test runner.")
 @url_option
 @json_option
 @click.option("--cursor", help="next_cursor of a page that --json printed.")
 @colour_option
-def changes(base: str | None, only_tests: bool, **flags: Any) -> None:
+def changes(base: str | None, path: str | None, only_tests: bool, **flags: Any) -> None:
     """Print what this branch has changed, the callers that it affects, and the tests that reach it.
 
     \b
@@ -36,12 +37,13 @@ def changes(base: str | None, only_tests: bool, **flags: Any) -> None:
     from server.tools.wording import hint_of
 
     with opened(flags) as call:
+        path = path and call.place.from_root(path)
         if flags["as_json"]:
-            envelope = call.envelope("get_changes", base=base, cursor=flags["cursor"])
+            envelope = call.envelope("get_changes", base=base, path=path, cursor=flags["cursor"])
             data_of(envelope)
             print_json(envelope)
         else:
-            result = call.ask(GetChanges(base or None, chars=sys.maxsize, cursor=flags["cursor"]))
+            result = call.ask(GetChanges(base or None, chars=sys.maxsize, cursor=flags["cursor"], scope=path))
             printer, here = Printer(flags["color"]), call.place.from_here
             tests = (printer.paint("path", here(path)) for path in result["tests"])
             printer.print(tests if only_tests else _lines(result, printer, here))

@@ -26,9 +26,13 @@ from server.tools.registry import tools_of
 
 @cache
 def import_mcp() -> None:
-    """It takes a second, and makes objects that no later collection need look at."""
-    importlib.import_module("server.mcp.stdio")
-    gc.freeze()
+    """It takes a second, and makes objects that no collection need look at."""
+    gc.disable()
+    try:
+        importlib.import_module("server.mcp.stdio")
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 def _accept(link: Link, client: Client, writing_tools: str = "") -> None:

@@ -7,7 +7,7 @@ from pydantic import Field
 from indexer.api.changes import Changes, GetChanges
 from server.call import Call
 from server.tools.answers import ROOM
-from server.tools.arguments import Cursor
+from server.tools.arguments import Cursor, Scope
 from server.tools.compact.changes import changes
 from server.tools.registry import tool
 
@@ -21,8 +21,9 @@ def get_changes(
         str | None,
         Field(max_length=LONGEST_BASE, description="Branch, tag, hash or HEAD~3. Default: the main branch"),
     ] = None,
+    path: Scope = None,
     cursor: Cursor = None,
 ) -> Changes:
     """List the files and definitions that this git branch changed, uncommitted work included, the callers
     that they affect or break, and the tests to run."""
-    return call.ask(GetChanges(base, chars=ROOM - len(base or ""), cursor=cursor))
+    return call.ask(GetChanges(base, chars=ROOM - len(base or ""), cursor=cursor, scope=path))

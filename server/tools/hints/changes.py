@@ -1,6 +1,7 @@
 """The wording of findings about a branch's changes."""
 
 HINTS = {
+    "no_changes_there": "Nothing has changed there. For all that has, leave out path.",
     "no_changes": "Nothing has changed. For earlier commits, give a base such as HEAD~1.",
     "no_commits": "There is no commit yet, so every file is new.",
     "no_main_branch": "No branch is named main, master, trunk or develop, so only uncommitted work counts. "

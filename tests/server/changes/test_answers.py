@@ -166,6 +166,17 @@ def test_a_moved_file_or_definition_breaks_only_those_who_name_its_old_place(roo
     assert ("shop/till.py", 5, "Cart.total", "removed") in uses(tools)
 
 
+def test_path_keeps_to_its_changes_and_still_finds_their_callers(root, local):
+    edit(branched(root, SHOP), "shop/cart.py", "tax(1)", "tax(2)")
+    (root / "tests/test_other.py").unlink()
+    tools = local(root)
+    assert statuses(tools, path="shop") == {"shop/cart.py": "modified"}
+    assert uses(tools, path="shop/cart.py") == [("shop/pay.py", 5, "Cart.total", "body")]
+    assert statuses(tools, path="tests/test_other.py") == {"tests/test_other.py": "deleted"}
+    assert statuses(tools, path="shop/pay.py") == {}
+    assert tools.error("get_changes", path="shpo")["code"] == "not_found"
+
+
 def test_a_syntax_error_removes_nothing(root, local):
     edit(branched(root, SHOP), "shop/cart.py", "return tax(1)", "return tax((1")
     data = local(root).data("get_changes")
