@@ -59,6 +59,8 @@ def _code(trace: Trace) -> None:
     name = word if word.isidentifier() else "main"
     trace.call("find_symbol_usages", {"symbol": name, **_FEW}, _has("usages"))
     trace.call("search_code", {"query": word, **_FEW}, _has("results"))
+    one_root = {"path": file} if file else {}  # all of many repositories would take long
+    trace.call("get_changes", {"base": "HEAD", **one_root}, refusals=["unavailable", "not_found"])
 
 
 def _docs(trace: Trace) -> None:

@@ -38,6 +38,7 @@ REQUESTS = [
     requests.ListTitles("P"),
     requests.FetchDocument("pay"),
     requests.ReportStatus(ODD),
+    requests.ReportRoots(),
     requests.MeasureIndex(ranked=True),
     requests.RankTexts("total", {"key": ["name", "the total"]}),
     links.FindLinks("corpus/pay.md", None, **PAGE),

@@ -90,6 +90,7 @@ def test_a_suspended_engine_is_replaced_for_a_window_and_a_command(root, serve, 
     window = serve(root, "--toolsets=all")
     [old] = engines_of(private_home)
     os.kill(old.pid, signal.SIGSTOP)
+    wait_until(lambda: psutil.Process(old.pid).status() == psutil.STATUS_STOPPED)
     with ThreadPoolExecutor() as threads:
         command = threads.submit(run, "search", "needle", cwd=root)
         assert window.data("save", key="k", value=1) is True
