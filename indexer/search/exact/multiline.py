@@ -53,7 +53,12 @@ def leads_in_all(matcher: Matcher, candidates: Iterable[tuple[SegmentView, Array
         for number in numbers[:head].tolist():
             yield from _scanned(matcher, File(view, number))
         rests.append(zip(repeat(view), sifting.pieces_of(numbers[head:], sizes[head:])))
-    for leads in ahead(lambda job: _leads(matcher, *job), chain.from_iterable(rests)):
+
+    def look(job: tuple[SegmentView, Array]) -> list[Lead]:
+        with matcher.sieve.turn():
+            return _leads(matcher, *job)
+
+    for leads in ahead(look, chain.from_iterable(rests)):
         yield from leads
 
 

@@ -3,9 +3,8 @@
 It calls Python for each match, and some patterns slow it fiftyfold. So it rests when it does badly.
 """
 
-import threading
 import time
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -22,7 +21,6 @@ _TRIAL_BYTES = 64 * 1024
 _SMALL_EFFORT = 24
 _SECONDS_PER_BYTE = 2.5e-9
 _BYTES_PER_MATCH = 1536
-_CROWDED_BYTES = 4096  # with a match in fewer, two scans at once mostly hand the GIL to and fro
 _WORTH_ACROSS = 12  # across lines the other way is RE2, with a call for each match
 # Longer counted repeats can take seconds to compile, and are what slows a scan.
 _LONGEST_COUNT, _LONGEST_RANGE = 16, 4
@@ -44,8 +42,7 @@ class Scout:
         self._exact_on_ascii, self._is_ascii = program.exact, True
         self._source = self._emit(program.step, 1)
         self._rest = self._failures = 0
-        self._trusted = self._has_starts = self._is_crowded = False
-        self._turn = threading.Lock()
+        self._trusted = self._has_starts = False
         self._worth = _WORTH_ACROSS if program.multiline else max(1, program.effort / _SMALL_EFFORT)
 
     @property
@@ -77,11 +74,9 @@ class Scout:
 
         database, began = self._database, time.thread_time()
         try:
-            with self._turn if self._is_crowded else nullcontext():
-                database.scan([text.data], note, scratch=hyperscan.Scratch(database))
+            database.scan([text.data], note, scratch=hyperscan.Scratch(database))
         except hyperscan.error:  # it was stopped, or lacks memory
             return None, False
-        self._is_crowded = len(places) // 2 * _CROWDED_BYTES > len(text)
         allowed = (len(text) + _TRIAL_BYTES + len(places) * _BYTES_PER_MATCH // 2) * _SECONDS_PER_BYTE
         starts, ends = np.array(places, np.intp).reshape(-1, 2).T
         sighted = Sighted(starts, ends, self._exact_on_ascii and self._has_starts)

@@ -1,5 +1,7 @@
 """Sifting blocks of a segment for the lines that match."""
 
+import threading
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -14,6 +16,7 @@ from indexer.search.exact.sieve.scout import Scout, Sighted
 from indexer.store.arrays import Array, Buffer, run_starts
 
 _FEW_LINES = 32  # the matcher is done with these before the bits are
+_CROWDED_BYTES = 4096  # with a match in fewer, threads mostly hand the GIL to and fro
 _MOST_CODED = 0.6  # of the rows; past this, coding them all is quicker than two passes
 _FOUR_BYTE_LEAD, _THIRD_PLANE = 0xF0, 0xF0A0
 _NONE = np.empty(0, np.intp)
@@ -25,6 +28,11 @@ class Sieve:
     def __init__(self, tree: Node, multiline: bool) -> None:
         self._program = cache(partial(Program, tree, multiline))
         self._scout = cache(Scout)
+        self._lock, self._crowding = threading.Lock(), 0.0
+
+    def turn(self) -> AbstractContextManager[object]:
+        """While the scout often calls Python, one thread at a time is quicker than several."""
+        return self._lock if self._crowding > 0 else nullcontext()
 
     @cached_property
     def matches_ascii(self) -> bool:
@@ -38,7 +46,9 @@ class Sieve:
         piece, program = self._gathered(text, starts, ends, ascii_only)
         if not program.is_quick:
             return None
-        if sighted := (scout := self._scout(program)).look(piece.text):
+        with self.turn():
+            sighted = self._look(scout := self._scout(program), piece)
+        if sighted:
             if not len(sighted.ends):
                 return _NONE, True
             places = _in_segment(piece, np.sort(sighted.ends[sighted.ends < len(piece.text)]))
@@ -54,13 +64,19 @@ class Sieve:
     def across(self, text: Buffer, starts: Array, ends: Array, *, ascii_only: bool) -> Sighted | None:
         """For whole files, in the order of the ends. Some of these may lie outside the files."""
         piece, program = self._gathered(text, starts, ends, ascii_only)
-        if not (program.is_quick and (sighted := self._scout(program).look(piece.text))):
+        if not (program.is_quick and (sighted := self._look(self._scout(program), piece))):
             return None
         order, last = sighted.ends.argsort(), len(piece.text) - 1
         # An end where the rows jump is placed after the byte before it.
         before = np.maximum(sighted.ends[order] - 1, 0)
         found = _in_segment(piece, before) + (sighted.ends[order] - before)
         return Sighted(_in_segment(piece, np.minimum(sighted.starts[order], last)), found, sighted.exact)
+
+    def _look(self, scout: Scout, piece: Piece) -> Sighted | None:
+        sighted = scout.look(piece.text)
+        excess = len(sighted.ends if sighted else ()) * _CROWDED_BYTES - len(piece.text)
+        self._crowding = self._crowding * 0.75 + excess  # the last few pieces count
+        return sighted
 
     def _in_mixed(self, piece: Piece, program: Program) -> tuple[Array, bool]:
         """Coding is slow, so the lines that can do without it are matched as ASCII."""
