@@ -14,6 +14,12 @@ def byte_search(text: bytes | mmap.mmap) -> Callable[[bytes, int, int], int]:
     return find
 
 
+def byte_search_back(text: memoryview) -> Callable[[bytes, int, int], int]:
+    """As `bytes.rfind`."""
+    find: Callable[[bytes, int, int], int] = Str(text).rfind
+    return find
+
+
 def byte_count(text: bytes | mmap.mmap) -> Callable[[bytes, int, int], int]:
     """As `bytes.count`, and twice as fast."""
     count: Callable[[bytes, int, int], int] = Str(memoryview(text)).count

@@ -36,10 +36,11 @@ class Piece:
         """Holds these stretches of whole lines, and the line end before each. It may hold more."""
         table = np.frombuffer(text, np.uint8, len(text) // WORD * WORD).reshape(-1, WORD)
         firsts, stops = np.maximum(starts - 1, 0) // WORD, (ends - 1) // WORD + 1
+        stops[-1] = min(stops[-1] + 1, len(table))  # Vectorscan 5.4.12 may miss a match in the last bytes
         if stops[-1] - firsts[0] <= (stops - firsts).sum() * (_MOST_SPARE if in_place else 1):
             return cls(table[firsts[0] : stops[-1]].reshape(-1), np.arange(firsts[0], stops[-1]))
         rows = covered(firsts, stops)
-        # Vectorscan 5.4.12 may read up to a row past the end, so there is a spare one.
+        # It may also read up to a row past the end, so there is a spare one.
         return cls(table.take(np.append(rows, 0), axis=0)[:-1].reshape(-1), rows)
 
     @classmethod

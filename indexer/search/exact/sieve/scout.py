@@ -1,10 +1,10 @@
 """Hyperscan, which finds rare matches of a pattern with literal text at the speed of memory.
 
 It calls Python for each match, and some patterns slow it fiftyfold. So it rests when it does badly.
+It is never asked where a match starts: with SOM_LEFTMOST, Vectorscan 5.4.12 loses matches.
 """
 
 import time
-from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,8 +12,9 @@ import numpy as np
 
 from indexer.search.exact.pattern.relaxing import ASCII_END
 from indexer.search.exact.sieve.piece import ranges_of
-from indexer.search.exact.sieve.program import Chain, Chars, Edge, Fork, Loop, Program, Step
+from indexer.search.exact.sieve.program import Chain, Chars, Edge, Fork, Loop, Program, Step, sets_in
 from indexer.store.arrays import Array
+from indexer.text.byte_search import byte_search_back
 
 SCOUTED_BYTES = 256 * 1024  # less is sifted before a pattern is compiled
 _TRIAL_BYTES = 64 * 1024
@@ -42,7 +43,8 @@ class Scout:
         self._exact_on_ascii, self._is_ascii = program.exact, True
         self._source = self._emit(program.step, 1)
         self._rest = self._failures = 0
-        self._trusted = self._has_starts = False
+        self._trusted = False
+        self._opener = _opener(program.step) if program.multiline else None
         self._worth = _WORTH_ACROSS if program.multiline else max(1, program.effort / _SMALL_EFFORT)
 
     @property
@@ -66,10 +68,10 @@ class Scout:
         import hyperscan
 
         places: list[int] = []
-        room = self._worth * 2 * len(text) / _BYTES_PER_MATCH + 8
+        room = self._worth * len(text) / _BYTES_PER_MATCH + 4
 
-        def note(_id: int, start: int, end: int, _flags: int, _context: object) -> bool:
-            places.extend((start, end))
+        def note(_id: int, _start: int, end: int, _flags: int, _context: object) -> bool:
+            places.append(end)
             return len(places) > room
 
         database, began = self._database, time.thread_time()
@@ -77,9 +79,13 @@ class Scout:
             database.scan([text.data], note, scratch=hyperscan.Scratch(database))
         except hyperscan.error:  # it was stopped, or lacks memory
             return None, False
-        allowed = (len(text) + _TRIAL_BYTES + len(places) * _BYTES_PER_MATCH // 2) * _SECONDS_PER_BYTE
-        starts, ends = np.array(places, np.intp).reshape(-1, 2).T
-        sighted = Sighted(starts, ends, self._exact_on_ascii and self._has_starts)
+        allowed = (len(text) + _TRIAL_BYTES + len(places) * _BYTES_PER_MATCH) * _SECONDS_PER_BYTE
+        ends = np.array(places, np.intp)
+        starts = np.zeros_like(ends)
+        if opener := self._opener:
+            find = byte_search_back(text.data)
+            starts[:] = [find(opener, 0, end) for end in ends.tolist()]
+        sighted = Sighted(starts, ends, self._exact_on_ascii and bool(opener))
         return sighted, time.thread_time() - began < allowed * self._worth
 
     @cached_property
@@ -89,14 +95,13 @@ class Scout:
             import hyperscan
         except ImportError:
             return None
-        for starts in (hyperscan.HS_FLAG_SOM_LEFTMOST, 0) if self._program.multiline else (0,):
-            with suppress(hyperscan.error):
-                # Never block mode: there Vectorscan 5.4.12 copies the text over its stack for some patterns.
-                database = hyperscan.Database(mode=hyperscan.HS_MODE_VECTORED)
-                database.compile([self._source.encode()], flags=hyperscan.HS_FLAG_MULTILINE | starts)
-                self._has_starts = bool(starts)
-                return database
-        return None
+        try:
+            # Never block mode: there Vectorscan 5.4.12 copies the text over its stack for some patterns.
+            database = hyperscan.Database(mode=hyperscan.HS_MODE_VECTORED)
+            database.compile([self._source.encode()], flags=hyperscan.HS_FLAG_MULTILINE)
+        except hyperscan.error:
+            return None
+        return database
 
     def _emit(self, step: Step, copies: int) -> str:
         match step:
@@ -135,6 +140,15 @@ class Scout:
         if len(chars.wide) <= 3 and all(low == high for low, high in chars.wide):
             options = ["".join(f"\\x{byte:02x}" for byte in _utf8(point)) for point, _ in chars.wide]
         return f"(?:{'|'.join([*options, *[f'[{narrow}]'] * bool(narrow)])})"
+
+
+def _opener(step: Step) -> bytes | None:
+    """The byte that every match starts with, if it holds no second one."""
+    match step:
+        case Chain([Chars(narrow, ()), *rest]) if narrow.bit_count() == 1:
+            if not any(chars.narrow & narrow for chars in sets_in(Chain(tuple(rest)))):
+                return bytes([narrow.bit_length() - 1])
+    return None
 
 
 def _utf8(point: int) -> bytes:
