@@ -1,5 +1,6 @@
 """Taking the server's folders out of what a remote caller is told. Text from files is left as it is."""
 
+import os
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -10,6 +11,9 @@ from indexer.api.worktree import shown
 from server.settings import Settings
 
 _OF_THE_SERVER = ("packages_in", "model")  # the fields of a request that its caller did not write
+_START = rf"(?<![\w./{CUT}-])"
+# The folders of a path that no setting names, such as the target of a link.
+_ANY_FOLDERS = re.compile(rf"{_START}((?:[A-Z]:)?[/\\][\w.-]+)(?:[/\\][\w.@+~-]+)*(?=[/\\][\w.])")
 
 
 def without_places(settings: Settings, asked: object, value: Any) -> Any:
@@ -22,15 +26,21 @@ def without_places(settings: Settings, asked: object, value: Any) -> Any:
         return value
     pattern, names = _places(settings)
 
-    def replaced(match: re.Match[str]) -> str:
+    def is_echo(place: str) -> bool:
         fields = asked if isinstance(asked, dict) else vars(asked)
         said = repr([each for name, each in fields.items() if name not in _OF_THE_SERVER])
-        if match[1] in said or repr(match[1])[1:-1] in said:
+        return place in said or repr(place)[1:-1] in said
+
+    def replaced(match: re.Match[str]) -> str:
+        if is_echo(match[1]):
             return match[0]
         name = names[match[1]]
         return name + match[2] if name else "" if match[2] else "."
 
-    return pattern.sub(replaced, value)
+    def cut(match: re.Match[str]) -> str:
+        return CUT if os.path.isdir(match[1]) and not is_echo(match[0]) else match[0]
+
+    return _ANY_FOLDERS.sub(cut, pattern.sub(replaced, value))
 
 
 @lru_cache(maxsize=4)
@@ -45,7 +55,7 @@ def _places(settings: Settings) -> tuple[re.Pattern[str], dict[str, str]]:
     names |= {settings.roots_in: ""} if settings.roots_in else {}
     spellings = {shown(text): shown(name) for place, name in names.items() for text in _spellings(place)}
     longest_first = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-    return re.compile(rf"(?<![\w./{CUT}-])({longest_first})(?![\w-])([/\\]?)"), spellings
+    return re.compile(rf"{_START}({longest_first})(?![\w-])([/\\]?)"), spellings
 
 
 def _spellings(place: Path) -> set[str]:

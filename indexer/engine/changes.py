@@ -61,14 +61,13 @@ def get_changes(inquiry: Inquiry, request: GetChanges) -> Changes:
     affected = affected_rows(inquiry, [each for each in impact.affected if is_shown(each.file)])
     tests = [([-round(score * 1000), file.path], file.path) for file, score in impact.tests if is_shown(file)]
     result = page_of(inquiry, pager, request, files, affected, tests)
-    result["base"] = (
-        ", ".join(dict.fromkeys(shown(each.base.name or "") for each in branches.values())) or None
-    )
+    names = filter(None, (each.base.name for each in branches.values()))
+    result["base"] = ", ".join(dict.fromkeys(map(shown, names))) or None
     first, *others = branches.values()
     if request.role == "editor" and not others and (commit := first.base.commit):
         result["commit"] = commit
     if not request.cursor:
-        _note(inquiry, list(branches.values()), impact, bool(differences))
+        _note(inquiry, branches, impact, bool(differences))
     return result
 
 
@@ -90,8 +89,7 @@ def _in_plain_words(inquiry: Inquiry) -> Iterator[None]:
 
 
 def _start_of(inquiry: Inquiry, scope: str | None) -> str:
-    path = "" if scope in (None, ".", "./") else inquiry.resolver.whole_path(scope or "")
-    return f"{shown(path)}/".lstrip("/")
+    return f"{shown(inquiry.resolver.whole_path(scope or '.'))}/".lstrip("/")
 
 
 def _branches(inquiry: Inquiry, base: str | None, start: str) -> dict[str, Branch]:
@@ -115,11 +113,11 @@ def _branches(inquiry: Inquiry, base: str | None, start: str) -> dict[str, Branc
     return branches
 
 
-def _note(inquiry: Inquiry, branches: list[Branch], impact: Impact, has_changes: bool) -> None:
-    for branch in branches:
-        if branch.base.doubt:
-            inquiry.note(branch.base.doubt)
-    if left_out := sorted(folder for branch in branches for folder in branch.left_out):
+def _note(inquiry: Inquiry, branches: dict[str, Branch], impact: Impact, has_changes: bool) -> None:
+    for doubt in dict.fromkeys(filter(None, (each.base.doubt for each in branches.values()))):
+        own = [prefix for prefix, each in branches.items() if each.base.doubt == doubt]
+        inquiry.note(doubt, f" in {some_of(own)}" if len(branches) > 1 else "")
+    if left_out := sorted(folder for branch in branches.values() for folder in branch.left_out):
         inquiry.note("repositories_left_out", some_of(left_out))
     for fault, finding in (("flawed", "changes_flawed"), ("lacking", "changes_lacking")):
         if paths := sorted(path_of(each) for each, own in impact.edits.items() if own.fault == fault):

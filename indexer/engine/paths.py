@@ -81,7 +81,9 @@ class Resolver:
         )
 
     def _group(self, given: str) -> str | None:
-        """Its path, if it is the start of roots' names, as `org` is of `org/name`."""
+        """Its path, if it is the start of roots' names, as `org` is of `org/name`, and `.` of all."""
+        if given in (".", "./"):
+            return ""
         if not (folders := self._source.folders) or not folders[0].prefix:
             return None
         start = compose(given.replace("\\", "/").removeprefix("./").rstrip("/") + "/")
@@ -90,7 +92,7 @@ class Resolver:
 
     def whole_path(self, given: str) -> str:
         """As answers spell it, whether or not anything is there."""
-        if group := self._group(given):
+        if (group := self._group(given)) is not None:
             return group
         workspace, below = self.locate(given)
         return (workspace.prefix + below).rstrip("/")
@@ -106,7 +108,7 @@ class Resolver:
 
     def folder(self, snapshot: Snapshot, given: str) -> str | None:
         """Its path, if it is a root, or holds one or an indexed file."""
-        if group := self._group(given):
+        if (group := self._group(given)) is not None:
             return group
         workspace, below = self.locate(given)
         path = (workspace.prefix + below).rstrip("/")
@@ -115,19 +117,19 @@ class Resolver:
     def folder_if_any(self, snapshot: Snapshot, given: str) -> str | None:
         """For a text that may be no path of the project, such as a stack frame."""
         with suppress(KartotekaError):
-            return "" if given in (".", "./") else self.folder(snapshot, given)
+            return self.folder(snapshot, given)
         return None
 
     def file(self, snapshot: Snapshot, given: str) -> File:
+        if self._group(given) is not None:
+            raise _is_a_folder(given)
         workspace, path = self.locate(given)
         if file := snapshot.file(workspace.prefix + path):
             return file
         if skip := snapshot.skip_reason(workspace.prefix + path):
             raise KartotekaError("not_indexed", f"{given!r} is not indexed. {SKIP_REASONS[skip]}")
         if snapshot.has_folder(workspace.prefix + path):
-            raise KartotekaError(
-                "invalid_argument", f"{given!r} is a folder. List its files with list_project_files."
-            )
+            raise _is_a_folder(given)
         # The answer names the path as given: where a link to a hidden file leads is hidden too.
         if os.path.lexists(workspace.root / path) and (rule := self.rule_against(workspace, path)):
             raise KartotekaError("not_indexed", f"{given!r} is not indexed. {rule}")
@@ -185,6 +187,12 @@ class Resolver:
             raise _with_namesakes(error, snapshot, place.path) from None
 
 
+def _is_a_folder(given: str) -> KartotekaError:
+    return KartotekaError(
+        "invalid_argument", f"{given!r} is a folder. List its files with list_project_files."
+    )
+
+
 def namesakes(snapshot: Snapshot, name: str) -> list[File]:
     """The visible files of this name, in the fixed order."""
     files = (File(view, n) for view in snapshot.views for n in view.derived(_by_name).get(name, ()))
@@ -205,4 +213,4 @@ def _with_namesakes(error: KartotekaError, snapshot: Snapshot, path: str) -> Kar
     if not paths:
         return error
     listed = ", ".join(paths[:_MOST_NAMESAKES]) + ", and more" * (len(paths) > _MOST_NAMESAKES)
-    return KartotekaError("not_found", f"{error.message} Files of that name: {listed}.")
+    return KartotekaError("not_found", f"{error.message.removesuffix('.')}. Files of that name: {listed}.")

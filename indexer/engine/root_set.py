@@ -10,6 +10,7 @@ from indexer.api.sizes import some_of
 from indexer.live.analysing import Analyst
 from indexer.live.runtime import Runtime
 from indexer.live.workspace import OF_A_PACKAGE, Reads, Waiting, Workspace
+from indexer.sources.library.rules import RULES
 from indexer.store.snapshot import File, SegmentView, Snapshot
 from kartoteka.stamps import stamp_of
 from kartoteka.system import file_status
@@ -50,10 +51,13 @@ class RootSet:
         """Whether an absolute path may be another root's."""
         return (place := f"{place}/").startswith(self._closed) and not place.startswith(self._own)
 
-    def leads_astray(self, workspace: Workspace) -> bool:
-        """Whether one of its libraries, or a manifest, is a link to a place that is hidden."""
+    def leads_astray(self, workspace: Workspace, *, or_up: bool = True) -> bool:
+        """Whether a library of it, or a manifest, is a link to a hidden place, or lies above it in one."""
         libraries = workspace.access.libraries if self._closed else ()
         named = (path for each in libraries for path in (each.folder, each.manifest_path) if path)
+        if not or_up:
+            above = {path for each in workspace.root.parents for path in (each, each / RULES)}
+            named = (path for path in named if path not in above or path.is_symlink())
         linked = (real for path in named if not (real := path.resolve()).is_relative_to(workspace.root))
         return any(self.hides(path.as_posix()) for path in linked)
 

@@ -80,8 +80,14 @@ def _left_out(inquiry: Inquiry) -> list[str]:
 
 
 def _problems(inquiry: Inquiry, workspace: Workspace) -> list[str]:
-    """What is wrong with a library would tell of the root that a link of it leads into."""
-    return [] if inquiry.roots.leads_astray(workspace) else workspace.problems(inquiry.request.role)
+    """A library's faults would tell of the root that a link of it leads into, or of others that it holds."""
+    role = inquiry.request.role
+    if inquiry.roots.leads_astray(workspace):
+        if inquiry.roots.leads_astray(workspace, or_up=False):
+            return []
+        role = "reader"
+    label = f"{workspace.name}: " if workspace.prefix else ""
+    return [label + text.removeprefix(workspace.prefix) for text in workspace.problems(role)]
 
 
 def report_roots(inquiry: Inquiry, request: ReportRoots) -> list[RootState]:

@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import and_, or_
 
 from indexer.text.decoding import compose
 from indexer.text.globs import Globs
 
 
 def chosen_names(globs: Sequence[str], names: Sequence[str]) -> list[bool]:
-    """No glob chooses no name."""
-    return root_globs(tuple(globs)).select(list(map(compose, names))) if globs else [False] * len(names)
+    """The last glob that matches a name decides. No glob chooses no name."""
+    names = list(map(compose, names))
+    chosen = [bool(globs) and all(glob.startswith("!") for glob in globs)] * len(names)
+    for glob in globs:
+        chosen = list(map(and_ if glob.startswith("!") else or_, chosen, root_glob(glob).select(names)))
+    return chosen
 
 
-@lru_cache(maxsize=256)
-def root_globs(globs: tuple[str, ...]) -> Globs:
+@lru_cache(maxsize=1024)
+def root_glob(glob: str) -> Globs:
     """`api/` and `api/**` also mean a root that is named `api`."""
-    anchored: list[str] = []
-    for glob in map(compose, globs):
-        sign, body = "!" * glob.startswith("!"), glob.removeprefix("!").removeprefix("./").strip("/")
-        anchored += (f"{sign}/{each}" for each in dict.fromkeys([body.removesuffix("/**"), body]))
-    return Globs(anchored)
+    sign, body = "!" * glob.startswith("!"), compose(glob).removeprefix("!").removeprefix("./").strip("/")
+    return Globs([f"{sign}/{each}" for each in dict.fromkeys([body.removesuffix("/**"), body])])

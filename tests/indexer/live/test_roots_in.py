@@ -92,6 +92,7 @@ def three(root, local):
     ("options", "found"),
     [
         ({"path": "shop"}, ["shop/api-web", "shop/api"]),
+        ({"path": "."}, ["blog/api", "shop/api-web", "shop/api"]),
         ({"path": "./shop/api/"}, ["shop/api"]),
         ({"path": "shop\\api\\src"}, ["shop/api"]),
         ({"file_glob": "shop/api/**"}, ["shop/api"]),
@@ -110,6 +111,15 @@ def test_a_short_name_is_told_the_whole_ones_first(three):
     assert message.endswith("name: shop/api-web/, blog/api/, shop/api/")
     assert three.data("read_file_snippet", path="api-web/src/a.py")["file"] == "shop/api-web/src/a.py"
     assert three.data("get_file_outline", path="shop")["file"] == "shop"
+    assert "is a folder" in three.error("read_file_snippet", path="shop")["message"]
+
+
+def test_a_closed_library_above_the_roots_is_told_to_a_limited_token_without_its_faults(three, root):
+    write(root, {"shop/kartoteka.json": '{"private": "api-web"}'})
+    for role in ("reader", "editor"):
+        token = three.limited("shop/api", role=role)
+        (problem,) = wait_until(lambda own=token: own.data("index_status")["problems"])
+        assert problem.startswith("shop/api: A library is closed")
 
 
 @pytest.mark.parametrize(
@@ -123,6 +133,7 @@ def test_a_short_name_is_told_the_whole_ones_first(three):
         (["*/api"], ["blog/api", "shop/api"]),
         (["shop/*", "!shop/api/**"], ["shop/api-web"]),
         (["**", "!shop"], ["blog/api"]),
+        (["**", "!shop", "shop/api"], ["blog/api", "shop/api"]),
     ],
 )
 def test_a_tokens_globs_start_at_the_beginning_of_a_name(three, globs, found):

@@ -177,6 +177,13 @@ def test_path_keeps_to_its_changes_and_still_finds_their_callers(root, local):
     assert tools.error("get_changes", path="shpo")["code"] == "not_found"
 
 
+def test_of_several_roots_the_one_with_no_commit_is_named(root, local):
+    branched(root / "old", SHOP)
+    git(root, "init", "new")
+    data = local(roots_in=root).data("get_changes")
+    assert (data["base"], data["hint"]) == ("main", "There is no commit yet in new/, so every file is new.")
+
+
 def test_a_syntax_error_removes_nothing(root, local):
     edit(branched(root, SHOP), "shop/cart.py", "return tax(1)", "return tax((1")
     data = local(root).data("get_changes")

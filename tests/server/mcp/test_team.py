@@ -1,6 +1,7 @@
 """A server of many repositories: limited tokens, commands with --url, and metrics."""
 
 import json
+import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -9,6 +10,8 @@ from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
 from server.cli.main import cli
+from server.redaction import without_places
+from server.settings import load_settings
 from server.tokens.editing import add_token
 from tests.server.changes.git_kit import SHOP, branched, edit
 from tests.server.mcp.http_kit import LIBRARY, HttpServer
@@ -74,6 +77,14 @@ def test_editor_with_a_token_is_told_of_no_folder_of_the_server(team):
         team.call(team.tokens["all"], "get_changes"),
     ]
     assert team.top.parent.name not in json.dumps(told)
+
+
+def test_folder_that_no_setting_names_is_cut_too_but_no_echo_route_or_address(tmp_path):
+    settings = load_settings({"root": [str(tmp_path)]})
+    place = os.environ.get("SYSTEMROOT", "/etc") + "/team/corpus/"
+    assert without_places(settings, {}, f"a: {place} is closed") == "a: …/corpus/ is closed"
+    for text in (place, "/api/v1/users", "https://example.org/etc/a/b", "a/etc/a/b"):
+        assert without_places(settings, {"path": place}, text) == text
 
 
 def test_client_chooses_the_shape_of_its_answers(team):

@@ -51,6 +51,7 @@ def test_version_2_is_read_and_is_written_only_while_a_token_needs_it(path):
         {"roots": [""]},
         {"roots": ["!"]},
         {"roots": ["a["]},
+        *({"roots": [glob]} for glob in ("! a", "!!a", "!a\\b", "!a//b", "!/srv/repos/a", "!../a")),
     ],
 )
 def test_limit_that_makes_no_sense_adds_no_token(path, limit):
