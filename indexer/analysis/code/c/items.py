@@ -4,6 +4,7 @@ They are nine tenths of all, and most files have no other.
 """
 
 import re
+from bisect import bisect_right
 
 from indexer.analysis.code.findings import Candidate, Findings, Range
 
@@ -40,16 +41,18 @@ _ENUMERATORS = re.compile(f"({_WORD}){_ASSIGNED}".encode())
 _OLD_STYLE = re.compile(rb";\s*+\{")  # parameters that are declared between the brackets and the body
 
 
-def read_items(code: bytes, found: Findings) -> tuple[bytes, list[Range]]:
-    """The code with spaces in place of the items that it has read, and where among those calls may be."""
+def read_items(code: bytes, found: Findings) -> tuple[bytes, list[Range], list[Range]]:
+    """The code without the items that it has read, where in those calls may be, and the runs of others."""
     if _OLD_STYLE.search(code):
-        return code, []
-    rest, calling = bytearray(b" " * len(code)), []
+        return code, [], []
+    rest, calling, others = bytearray(b" " * len(code)), [], list[Range]()
     follows_other = False
     for item in _ITEM.finditer(code.rstrip()):
         start, end = span = item.span("item")
         if follows_other and not item["other"]:
             rest[start] = ord(";")  # or recovery from an error would join items that are far apart
+        if item["other"]:
+            others.append((others.pop()[0] if follows_other else start, end))
         follows_other = bool(item["other"])
         if item["function"]:
             _define(item, "function", "name", end, item.start("function"), found)
@@ -66,7 +69,18 @@ def read_items(code: bytes, found: Findings) -> tuple[bytes, list[Range]]:
             calling.append(span)
             if not item["external"]:
                 _define(item, "variable", "name", end, None, found)
-    return bytes(rest), calling
+    return bytes(rest), calling, others
+
+
+def confine(found: Findings, others: list[Range]) -> None:
+    """Cuts each definition to its run. One that recovery has stretched would own the items in between."""
+    starts = [start for start, _ in others]
+    for offset, each in found.candidates.items():
+        first, last = others[n] if (n := bisect_right(starts, offset) - 1) >= 0 else (0, 0)
+        if offset < last and (each.start < first or each.end > last):
+            body = each.body_start if each.body_start is not None and each.body_start < last else None
+            start, end = max(each.start, first), min(each.end, last)
+            found.candidates[offset] = each._replace(start=start, end=end, body_start=body)
 
 
 def _define(item: re.Match[bytes], kind: str, name: str, end: int, body: int | None, found: Findings) -> None:

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from indexer.analysis.code import captures, flaws, parsing
 from indexer.analysis.code.c import mending
 from indexer.analysis.code.c.bodies import bodies_in, calls_in
-from indexer.analysis.code.c.items import read_items
+from indexer.analysis.code.c.items import confine, read_items
 from indexer.analysis.code.c.preprocessor import Preprocessor
 from indexer.analysis.code.c.ranges import Excerpt, Offsets, Ranges, restore
 from indexer.analysis.code.findings import Findings
@@ -30,10 +30,12 @@ def read_c(language: Language, path: str, text: bytes, found: Findings) -> None:
         return code.count(b"\n", *skeleton.outward(np.array(span)))
 
     rest = mending.hide(skeleton.text, inner)
-    rest, calling = (rest, []) if language is CPP else read_items(rest, inner)
+    rest, calling, others = (rest, [], []) if language is CPP else read_items(rest, inner)
     if rest.strip():
         root, matches = parsing.parse(language, rest)
         captures.collect(matches, skeleton.text, inner)
+        if root.has_error:
+            confine(inner, others)
         if lost := flaws.find(root, len(rest), count_lines):
             found.flaws += in_text(lost).tolist()
     restore(inner, found, skeleton, plain)

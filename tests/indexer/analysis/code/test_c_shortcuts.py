@@ -48,7 +48,7 @@ def test_bodies_and_plain_items_give_the_parsers_outline(monkeypatch, seed):
     text = "\n\n".join(numbered).encode()
     quick = outline("a.c", text)
     monkeypatch.setattr(reading, "bodies_in", lambda _: bodies.bodies_in(b""))
-    monkeypatch.setattr(reading, "read_items", lambda code, _: (code, []))
+    monkeypatch.setattr(reading, "read_items", lambda code, _: (code, [], []))
     assert quick == outline("a.c", text)
     assert len(quick.definitions) > len(items)
     assert not quick.flaws
@@ -95,3 +95,27 @@ def test_what_the_parser_cannot_read_is_not_joined_to_items_far_below():
 def test_comments_between_two_odd_declarations_make_no_flaw():
     text = b"extern API(int) a(void) nothrow;\n/*\n\n\n*/ extern API(int) b(void) nothrow;\n"
     assert not outline("a.h", text).flaws
+
+
+def test_what_the_parser_misreads_does_not_own_the_plain_items_after_it():
+    text = b"""
+MOCK_IMPL(EVP_PKEY *,
+get_key,(key_t *env, int private))
+{
+}
+
+MOCK_IMPL(key_t *,
+new_key,(void))
+{
+}
+
+void plain(key_t *env) { g(); }
+
+MOCK_IMPL(int,
+generate,(key_t *env, int bits))
+{
+}
+
+int last(void) { g(); }
+"""
+    assert {"plain", "last"} <= {each.name for each in outline("a.c", text).definitions}
