@@ -137,6 +137,7 @@ class Roots:
                 self._publish()
         for name in before.keys() - found.keys():
             before[name].drop()
+            self._runtime.collect_soon()
         for what, names in (("added", found.keys() - before), ("dropped", before.keys() - found)):
             for name in sorted(names) if self.options.watch else ():
                 log.info("root_%s name=%s", what, name)

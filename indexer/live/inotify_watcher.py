@@ -12,6 +12,7 @@ from indexer.live.hints import Hints, Tripwire, Watcher
 from indexer.live.inotify import ANY_NAME, CHANGES, ENTRIES, EventQueue
 
 _STORE_CHANGES = flags.MODIFY | flags.MOVED_TO | flags.DELETE
+_NAME_CHANGES = ENTRIES & ~flags.ATTRIB
 _MOST_LINKS = 40  # the kernel follows no more
 _SILENT = "The file system does not report every change, so the folder is polled."
 _AT_LIMIT = (
@@ -97,6 +98,7 @@ class InotifyWatcher(Watcher):
         self.tripwire = InotifyTripwire(queue)
         self._folders: dict[int, str] = {}
         self._watches: dict[str, int] = {}
+        self._way: set[tuple[int, str]] = set()  # each folder above the root, with the next name
         self._unwatched: set[str] = set()
         self._silent = self._is_closed = False
         self._store_watch: int | None = None
@@ -118,6 +120,8 @@ class InotifyWatcher(Watcher):
         with self._queue.lock, suppress(ValueError):  # raised once the queue is closed
             if self._is_closed:
                 return
+            if not folder:
+                self._watch_way()
             try:
                 watch = self._queue.add(self, path, CHANGES | flags.ONLYDIR | flags.DONT_FOLLOW)
             except OSError as error:
@@ -129,6 +133,16 @@ class InotifyWatcher(Watcher):
             # A watch follows its inode, so a renamed folder comes back with the same number.
             self._folders[watch], self._watches[folder] = folder, watch
             self._unwatched.discard(folder)
+
+    def _watch_way(self) -> None:
+        """A root that was moved away and back is the same inode, but what was read meanwhile seemed gone."""
+        old, self._way = self._way, set()
+        for step in [*reversed(self._root.parents), self._root][1:]:
+            with suppress(OSError):
+                watch = self._queue.add(self, str(step.parent), _NAME_CHANGES | flags.ONLYDIR, step.name)
+                self._way.add((watch, step.name))
+        for watch, name in old - self._way:
+            self._queue.remove(self, watch, name)
 
     def leave(self, folder: str) -> None:
         with self._queue.lock:
@@ -155,6 +169,8 @@ class InotifyWatcher(Watcher):
         return hints
 
     def hear(self, watch: int, mask: int, name: str) -> None:
+        if (watch, name) in self._way and mask & _NAME_CHANGES:
+            self._hints.paths.add("")
         if watch == self._store_watch:
             self._hints.store = True
             self._store_watch = None if mask & flags.IGNORED else watch
@@ -177,5 +193,7 @@ class InotifyWatcher(Watcher):
             self._queue.everyone.discard(self)
             for watch in filter(None, [*self._folders, self._store_watch]):
                 self._queue.remove(self, watch)
-            self._folders, self._hints = {}, Hints()
+            for watch, name in self._way:
+                self._queue.remove(self, watch, name)
+            self._folders, self._way, self._hints = {}, set(), Hints()
         self.tripwire.close()

@@ -1,5 +1,6 @@
 """What all the folders of an engine share: one watcher, one clock, one pool of threads and the workers."""
 
+import gc
 import math
 import threading
 import time
@@ -9,14 +10,16 @@ from typing import Literal
 from indexer.live.watcher import Watchers
 from indexer.live.workers import Workers
 from kartoteka.pool import Job, Pool
+from kartoteka.system import release_freed_memory
 
 Lane = Literal["build", "trigrams", "hot", "parse", "next parse", "quick parse", "merge", "store"]
-Work = Literal["step", "first walk", "search for roots"] | Lane
+Work = Literal["step", "first walk", "search for roots", "collect"] | Lane
 
 # In all, while a folder has at most one task in a lane. So a large build leaves a place for the others, and
 # the folders take turns at parsing, a segment each.
 _AT_ONCE: dict[Work, int] = {"step": 6, "parse": 1, "next parse": 1, "search for roots": 1}
 _USUALLY_AT_ONCE = 2
+_COLLECTING_SECONDS = 10.0  # a call that began before has ended by then
 
 
 class Runtime:
@@ -27,7 +30,7 @@ class Runtime:
         self._pool = Pool("index")
         self._alarms: dict[Job, float] = {}
         self._next, self._clock = math.inf, threading.Condition()
-        self._is_closed = False
+        self._is_closed, self._collect_at = False, 0.0
         threading.Thread(target=self._keep_time, name="clock", daemon=True).start()
 
     def start(self, work: Work, job: Job) -> None:
@@ -45,6 +48,16 @@ class Runtime:
     def cancel(self, job: Job) -> None:
         with self._clock:
             self._alarms.pop(job, None)
+
+    def collect_soon(self) -> None:
+        """A dropped root's files stay mapped until a full collection, which a large heap hardly ever gets."""
+        self._collect_at = time.monotonic() + _COLLECTING_SECONDS
+        self.call_by(self._collect_at, self._start_collecting)
+
+    def _start_collecting(self) -> None:
+        if self._collect_at > time.monotonic():  # another was dropped since
+            self.call_by(self._collect_at, self._start_collecting)
+        self.start("collect", _collect)
 
     def _keep_time(self) -> None:
         while not self._is_closed:
@@ -74,3 +87,8 @@ class Runtime:
             self._clock.notify()
         self.watchers.close()
         self.workers.close()
+
+
+def _collect() -> None:
+    gc.collect()
+    release_freed_memory()

@@ -339,7 +339,7 @@ class Scheduler:
                 self._catalog.update(segment)
 
         try:
-            mapped = self._folder.commit(segments)
+            mapped = self._commit(segments)
         except OSError as error:
             yield partial(note, [], error.strerror or str(error))
         else:
@@ -347,3 +347,10 @@ class Scheduler:
             if mapped:
                 segments.clear()
                 yield self._release
+
+    def _commit(self, segments: list[LiveSegment]) -> list[Segment]:
+        try:
+            return self._folder.commit(segments)
+        finally:
+            if self.is_closed:  # it may have taken the lock after the writer gave that up
+                self._folder.close()

@@ -79,3 +79,27 @@ def test_file_system_that_is_mounted_on_a_root_is_served(root, local):
         assert tools.grep("needle") == [("b.md", 1)]
     finally:
         subprocess.run(["umount", "--lazy", root], check=True)
+
+
+@pytest.mark.parametrize("depth", [0, 1])
+@pytest.mark.parametrize("is_first_walk", [True, False])
+def test_root_that_was_away_while_it_was_looked_at_is_looked_at_again(
+    root, local, monkeypatch, depth, is_first_walk
+):
+    def walk_while_away(*arguments):
+        monkeypatch.setattr(Reconciler, "_walk", walk)
+        moved.rename(root / "away")
+        try:
+            return walk(*arguments)
+        finally:
+            (root / "away").rename(moved)
+
+    write(inner := root / "outer/inner", {"a.md": "needle"})
+    moved, walk = [inner, inner.parent][depth], Reconciler._walk
+    tools = None if is_first_walk else at_rest(local(inner))
+    monkeypatch.setattr(Reconciler, "_walk", walk_while_away)
+    if tools:
+        write(inner, {".gitignore": ""})
+    tools = tools or local(inner)
+    tools.grep("needle")  # it may overlap the moves
+    assert tools.grep("needle") == [("a.md", 1)]

@@ -1,14 +1,16 @@
 """The repositories below a folder, as they come and go."""
 
+import gc
 import os
 import shutil
 import sys
 import threading
+import weakref
 
 import pytest
 
 from indexer.errors import KartotekaError
-from indexer.live import root_finder, scheduler, writer
+from indexer.live import root_finder, runtime, scheduler, writer
 from indexer.live.hints import Tripwire
 from indexer.live.watcher import Watchers
 from tests.support import remove_watched_folder, wait_until, write
@@ -187,3 +189,16 @@ def test_many_repositories_share_one_queue_of_events_and_few_threads(root, local
     assert len(names(tools)) == 40
     assert queues() <= before + 1
     assert threading.active_count() < threads + 30
+
+
+def test_a_dropped_repository_is_freed_without_waiting_for_the_collector(three, root, monkeypatch):
+    monkeypatch.setattr(runtime, "_COLLECTING_SECONDS", 0.05)
+    assert len(names(three)) == 3
+    three.project.save()
+    dropped = weakref.ref(three.project.workspaces[0])
+    gc.disable()
+    try:
+        remove_watched_folder(root / "blog")
+        wait_until(lambda: dropped() is None)
+    finally:
+        gc.enable()
