@@ -29,7 +29,7 @@ _CALL = re.compile(
     % b"|".join(word[::-1] for word in sorted(NOT_CALLS))
 )
 _POINTER = re.compile(
-    rb"\( ?\*++\s*+(?:const )?(?:(?:\w++|\[[^\[\]]{0,80}+\]|\([^()]{0,80}+\)){1,8}+(?:->|\.)){0,8}+"
+    rb"\( ?\*++\s*+(?:const )?(?:(?:\w++|\[[^\[\]]{0,80}+\]| ?\([^()]{0,80}+\)){1,8}+(?:->|\.)){0,8}+"
     rb"(\w*+)(\[\w*+\])? ?\)\s*+([(\[])"
 )
 _TYPE_BEFORE = re.compile(rb"(?P<operator>[-+=|&?<]\s*+)?\b(?P<word>\w++)\s*+\**+\s*+\Z")

@@ -35,6 +35,7 @@ ITEMS = [
     "EXPORT(vN);",
     "void fN(void) { a /* c */ (1); ( *b )(2); (*c(1)->d[i + 1].e)(3); x = y * (*g)(4); h \\\n\t(5); }",
     "void fN(void) { extern int *local(int); p = (size_t (*)(int)) q; }",
+    "void fN(void) { if (a) (*CLASS (parent)->finalize) (object); }",
     "struct sN { void declared(int a); };",
     "int функцияN(void) { return вызов(); }",
     '#define MN 1 /* one */\n/* Two. */\n#  define KN(a) pick(a, "b")\n#define LN \\\n\t3',
