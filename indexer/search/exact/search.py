@@ -3,9 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import partial
-from heapq import heapify, heappop, heappush
+from heapq import heappop, heappush
 from io import BytesIO
 from itertools import chain, islice
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ LineKey = tuple[FileKey, int]
 """A file's key and a line."""
 
 PAST_ANY_LINE = 2**31
+_NO_BLOCKS = np.empty(0, np.intp)
 
 
 class Hit(NamedTuple):
@@ -33,6 +35,10 @@ class Hit(NamedTuple):
     line: int
     text: str
     offset: int  # of the line's start in its file, in bytes; 0 for `multiline`
+
+
+def _last_first(snapshot: Snapshot) -> list[SegmentView]:
+    return sorted(snapshot.views, key=attrgetter("first_key"), reverse=True)
 
 
 class Search:
@@ -73,9 +79,9 @@ class Search:
 
     def blocks(self, view: SegmentView) -> Array:
         """The numbers of the view's visible blocks that may hold a match."""
-        if view not in self._blocks:
-            self._blocks[view] = self._candidates(view, view.files.grams)
-        return self._blocks[view]
+        if (blocks := self._blocks.get(view)) is None:
+            blocks = self._blocks[view] = self._candidates(view, view.files.grams)
+        return blocks
 
     def indexed_blocks(self, view: SegmentView) -> Array:
         """What `blocks` gives once the view has its trigrams. Only these may show in an answer."""
@@ -86,29 +92,30 @@ class Search:
 
     def _candidates(self, view: SegmentView, grams: Grams | ScannedGrams | None) -> Array:
         mask = candidate_blocks(self.matcher.plan, view.files, self.matcher.multiline, grams)
-        blocks = np.empty(0, np.intp) if mask is None else (mask & view.visible_blocks).nonzero()[0]
+        blocks = _NO_BLOCKS if mask is None else (mask & view.visible_blocks).nonzero()[0]
         if self.globs and len(blocks):
             blocks = blocks[view.chosen(self.globs, view.files.block_files[blocks])]
         return blocks
 
     def hits(self, after: LineKey | None = None, *, one_per_file: bool = False) -> Iterator[Hit]:
         """A view is not touched until the order reaches its first file."""
-        heap: list[tuple[FileKey, int, Hit | None, Iterator[Hit]]] = [
-            (view.first_key, number, None, self.view_hits(view, after, one_per_file))
-            for number, view in enumerate(self.snapshot.views)
-        ]
-        heapify(heap)
-        found = after is not None
-        while heap:
-            _, number, hit, rest = heappop(heap)
-            current = hit and hit.file
-            if hit:
+        views = self.snapshot.derived(_last_first).copy()
+        heap: list[tuple[FileKey, int, Hit, Iterator[Hit]]] = []
+        found, current = after is not None, None
+        while heap or views:
+            if heap and not (views and views[-1].first_key < heap[0][0]):
+                _, number, hit, rest = heappop(heap)
+                current = hit.file
                 yield hit
+            elif len(self.blocks(view := views.pop())):
+                number, rest = len(views), self.view_hits(view, after, one_per_file)
+            else:
+                continue
             for hit in rest:
                 if hit.file is not current:
-                    current, found = hit.file, True
-                    if heap and heap[0][0] < current.key:
-                        heappush(heap, (current.key, number, hit, rest))
+                    current, found, key = hit.file, True, hit.file.key
+                    if (heap and heap[0][0] < key) or (views and views[-1].first_key < key):
+                        heappush(heap, (key, number, hit, rest))
                         break
                 yield hit
         if not found:
