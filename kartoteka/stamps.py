@@ -58,4 +58,12 @@ class Watched:
 
     def read(self) -> bytes | None:
         """The content, or None unless it is a readable regular file."""
+        if (content := self._content()) is None and self._stamp:
+            # A folder above may have been moved away for a moment, which leaves the stamp as it was.
+            if os.access(self.path, os.F_OK):
+                return self._content()
+            self._stamp = -1
+        return content
+
+    def _content(self) -> bytes | None:
         return read_regular_file(self.path, MAX_CONTROL_FILE)

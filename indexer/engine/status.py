@@ -87,7 +87,7 @@ def _problems(inquiry: Inquiry, workspace: Workspace) -> list[str]:
             return []
         role = "reader"
     label = f"{workspace.name}: " if workspace.prefix else ""
-    return [label + text.removeprefix(workspace.prefix) for text in workspace.problems(role)]
+    return [label + text for text in workspace.problems(role)]
 
 
 def report_roots(inquiry: Inquiry, request: ReportRoots) -> list[RootState]:

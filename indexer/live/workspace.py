@@ -194,7 +194,7 @@ class Workspace:
         return self._writer.health
 
     def problems(self, role: Role) -> list[str]:
-        return [self.prefix + problem for problem in self._writer.health.problems[role]]
+        return self.health.problems[role]
 
     def library_problems(self) -> list[str]:
         has_any = self._writer.begun and self.access.libraries

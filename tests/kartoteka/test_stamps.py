@@ -57,3 +57,13 @@ def test_without_a_change_time_a_settled_control_file_is_still_compared(tmp_path
 def test_pipe_is_never_read(tmp_path: Path) -> None:
     os.mkfifo(tmp_path / "a")
     assert Watched(tmp_path / "a").read() is None
+
+
+def test_file_that_was_away_when_it_was_read_counts_as_changed_when_it_is_back(tmp_path):
+    (tmp_path / "here").mkdir()
+    (tmp_path / "here/rules").write_text("a")
+    watched = Watched(tmp_path / "here/rules")
+    (tmp_path / "here").rename(tmp_path / "away")
+    assert watched.read() is None
+    (tmp_path / "away").rename(tmp_path / "here")
+    assert (watched.changed(), watched.read(), watched.changed()) == (True, b"a", False)

@@ -109,9 +109,8 @@ class InPlaceLibrary:
         self.source = Path(os.path.realpath(self.manifest_path)).as_posix()  # it may be a link
         layout = layout_around(str(self.folder))
         markers = arrival.git_markers([layout.own] if layout else [])
-        if os.path.lexists(self.manifest_path):
-            raw = read_regular_file(self.manifest_path, MAX_BYTES)
-            self.manifest = _UNREADABLE if raw is None else parse_rules(raw)
+        if (raw := self._signs[0].read()) is not None or os.path.lexists(self.manifest_path):
+            self.manifest = _UNREADABLE if raw is None or len(raw) > MAX_BYTES else parse_rules(raw)
             self._remember()
         else:
             places = [*self._record.paths, self.folder, *([Path(layout.own)] if layout else [])]

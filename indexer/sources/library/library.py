@@ -30,7 +30,7 @@ _MISSING = Manifest(faults=(Fault(None, None, _LOST),), broken=True)
 class _Listing(Watched):
     """A folder, whose content is its names."""
 
-    def read(self) -> bytes | None:
+    def _content(self) -> bytes | None:
         with contextlib.suppress(OSError):
             return b"/".join(os.listdir(os.fsencode(self.path)))
         return None
