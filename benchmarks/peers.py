@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import time
-from functools import partial
 from pathlib import Path
 
 from benchmarks.wire import Wire, timed
@@ -41,8 +40,8 @@ def places(output):
 class Xgrep(Wire):
     name, program = "xgrep-search", "xg"
 
-    def __init__(self, root, scratch, command=("xg", "serve", "--root")):
-        super().__init__([*command, root], root, os.environ | {"XDG_CACHE_HOME": str(scratch)})
+    def __init__(self, root, scratch):
+        super().__init__(["xg", "serve", "--root", root], root, os.environ | {"XDG_CACHE_HOME": str(scratch)})
 
     def search(self, pattern):
         literal = re.fullmatch(r"\w+", pattern) is not None
@@ -50,18 +49,6 @@ class Xgrep(Wire):
 
     def indexed(self):
         return '"fresh"' in self.call("index_status")["content"][0]["text"]
-
-
-class XgrepBinding(Xgrep):
-    """It has no watcher, so unlike `xg serve` it looks at every file's stamp for each search."""
-
-    name = "xgrep-search's Python package"
-
-    def __init__(self, python, root, scratch):
-        super().__init__(root, scratch, [python, Path(__file__).with_name("xgrep_binding.py")])
-
-    def indexed(self):
-        return True  # it answers nothing before that
 
 
 class Ripgrepx(Wire):
@@ -82,9 +69,8 @@ class Ripgrepx(Wire):
         subprocess.run(["rgx", "--server", "stop"], **self._where, capture_output=True)
 
 
-def installed_servers(xgrep_python):
-    programs = [peer for peer in (Xgrep, Ripgrepx) if shutil.which(peer.program)]
-    return programs + [partial(XgrepBinding, xgrep_python)] * bool(xgrep_python)
+def installed_servers():
+    return [peer for peer in (Xgrep, Ripgrepx) if shutil.which(peer.program)]
 
 
 def wait_indexed(peer, seconds=600):

@@ -124,13 +124,12 @@ class Trial:
         client, times = await BareClient.open(port, self.everything, modern=True), []
         own = await BareClient.open(port, self.token(self.names[0]), modern=True)
         while "incomplete" in await data(client, "search_project_files", query="no such text anywhere"):
-            await asyncio.sleep(0.25)
-        exact = time.perf_counter() - began
+            await asyncio.sleep(1)
+        self.show(f"{start}: to a complete exact answer", f"{time.perf_counter() - began:.0f} s")
         while (await data(client, "index_status"))["state"] == "building":
             for number in range(10):
                 times.append((await timed(own, "search_project_files", query=f"absent_{number}"))[0])
                 await asyncio.sleep(0.5)
-        self.show(f"{start}: to a complete exact answer", f"{exact:.1f} s")
         if start == "Cold":
             self.show("Cold: to documents and symbols", f"{time.perf_counter() - began:.0f} s")
         if start == "Cold" and times:
@@ -205,17 +204,23 @@ class Trial:
             self.show(f"Limited to one by {way}, against it alone", f"{cost:.2f}{missed(cost > MOST_COST)}")
 
     async def ranked(self, port, client, process):
-        own = await BareClient.open(port, self.token(self.changing[0]), modern=True)
+        """An edit in any of a call's roots makes it gather their statistics again."""
+        own = await BareClient.open(port, self.token(name := self.changing[0]), modern=True)
         for tool, argument in (("search_code", "query"), ("get_doc_context", "topic")):
-            figures = []
-            for each in (client, own):
-                first, *times = [
-                    (await timed(each, tool, **{argument: text}))[0]
-                    for text in ["warm up", *workload.QUESTIONS]
-                ]
-                figures.append(f"{statistics.median(times) * 1000:.0f} ms (the first {first:.2f} s)")
-            self.show(f"`{tool}` over all; in one", "; ".join(figures))
-        self.show("Heap after those", f"{memory([process], 'RssAnon') / MB:,.0f} MB")
+            for where, each in (("over all", client), ("in one", own)):
+                texts = ["warm up", *workload.QUESTIONS]
+                first, *times = [(await timed(each, tool, **{argument: text}))[0] for text in texts]
+                try:
+                    self.change(name)
+                    edited, _ = await timed(each, tool, **{argument: texts[1]})
+                finally:
+                    (self.root / name / SCRATCH).unlink()
+                figures = (statistics.median(times) * 1000, edited * 1000, first * 1000)
+                told = "{:,.0f} ms; after an edit {:,.0f}; the first {:,.0f}".format(*figures)
+                self.show(f"`{tool}` {where}", told)
+        for token in self.tokens:
+            await data(await BareClient.open(port, token, modern=True), "search_code", query=texts[1])
+        self.show("Heap after those, and one for each token", f"{memory([process], 'RssAnon') / MB:,.0f} MB")
 
     def change(self, name):
         """Renamed into place, so that no answer can rightly hold half a file."""
@@ -238,12 +243,12 @@ class Trial:
             [self.names, [self.changing[n % len(self.changing)]], few[n], few[n]] for n in range(CLIENTS)
         ]
         self.grants = [each[number // 2 % 4] for number, each in enumerate(kinds)]
-        tokens = [self.token(*([] if each is self.names else each)) for each in self.grants]
+        self.tokens = [self.token(*([] if each is self.names else each)) for each in self.grants]
         try:
             for name in self.changing:
                 self.change(name)
             changing = asyncio.create_task(self.keep_changing())
-            rate, times = await load(port, tokens, self.step, self.options.seconds)
+            rate, times = await load(port, self.tokens, self.step, self.options.seconds)
             if not changing.cancel():
                 changing.result()
         finally:

@@ -1,6 +1,6 @@
 """Speed and memory through MCP, beside ripgrep and each installed peer, with every answer checked.
 
-    python -m benchmarks.speed TREE... [--tenth] [--xgrep-python PYTHON] [--whoosh] [--keep DIR]
+    python -m benchmarks.speed TREE... [--tenth] [--whoosh] [--keep DIR]
 
 It prints one table, with a column for each tree. `rg` must be on PATH; `xg` and `rgx` are measured if they
 are. One scratch file is written into each tree and removed. Memory figures need Linux. A figure that misses
@@ -68,7 +68,7 @@ class Trial:
             told = f"{heap / MB:.0f} MB{missed(heap > self.targets.serving)}, {resident / MB:.0f} MB"
             self.show("Serving: heap, resident", told)
             self.exactness(server, queries)
-        for kind in installed_servers(self.options.xgrep_python):
+        for kind in installed_servers():
             with kind(self.root, self.scratch) as peer:
                 self.show(f"{peer.name}: spawn to indexed", self.scans(wait_indexed(peer)))
                 self.show(f"{peer.name}: selective first page", self.selective(peer.search, queries)[0])
@@ -251,7 +251,6 @@ def main():
     parser.add_argument(
         "--keep", type=Path, help="keep indexes here; a later run builds only their text anew"
     )
-    parser.add_argument("--xgrep-python", type=Path, help="an interpreter that has xgrep-search installed")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         trials = []

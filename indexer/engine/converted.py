@@ -21,8 +21,8 @@ _JSON_ESCAPES = ('"', "\\", "\t")
 
 
 def unread_documents(inquiry: Inquiry, snapshot: Snapshot) -> dict[str, str]:
-    """By name, the cause for each. Only a project that may have some waits to find out."""
-    views = snapshot.all_views
+    """By name, the cause for each. Only a project that may have some waits to find out, if not for long."""
+    views = [] if any(each.building for each in inquiry.roots.all_workspaces) else snapshot.all_views
     if any("docs" not in view.segment.chunks and view.derived(_may_be_refused) for view in views):
         snapshot = inquiry.snapshot("docs", reads=is_binary_document)
     causes = (

@@ -1,5 +1,6 @@
 """The roots that are served at one moment, and which of them a request is answered from."""
 
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -15,7 +16,8 @@ from indexer.text.decoding import compose
 from indexer.text.globs import Globs, split_globs
 from indexer.text.root_globs import chosen_names
 
-_MOST_SETS = 512
+_SETS_A_ROOT = 6  # on average
+_MOST_CHOICES = 512
 
 _Grant = tuple[str, ...] | None  # the globs of the roots that a caller may see
 
@@ -40,7 +42,7 @@ class Lineup:
         self.sets: dict[tuple[tuple[Workspace, ...], bool], RootSet] = {
             key: each for key, each in older.items() if each.members <= present
         }
-        self._chosen = lru_cache(_MOST_SETS)(self._choose)
+        self._chosen = lru_cache(_MOST_CHOICES)(self._choose)
 
     def granted(self, grant: Sequence[str] | None) -> RootSet:
         return self._set_of(self._chosen(None if grant is None else tuple(grant), ("",)), grant)
@@ -76,10 +78,16 @@ class Lineup:
             ]
             closed = () if grant is None else places
             found = RootSet(workspaces, libraries, self._runtime, closed=closed, are_found=bool(self._top))
-            for oldest in list(self.sets)[:-_MOST_SETS]:
-                self.sets.pop(oldest, None)
+            self._make_room(len(workspaces))
             found = self.sets.setdefault(key, found)
+        found.used_at = time.monotonic()
         return found
+
+    def _make_room(self, roots: int) -> None:
+        """A set's snapshots keep tables for ranking, which grow with its roots."""
+        for key, each in sorted(self.sets.copy().items(), key=lambda item: -item[1].used_at):
+            if (roots := roots + len(each.workspaces)) > _SETS_A_ROOT * len(self.workspaces):
+                self.sets.pop(key, None)
 
 
 def _meets(prefix: str, starts: tuple[str, ...]) -> bool:

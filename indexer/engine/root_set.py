@@ -33,6 +33,7 @@ class RootSet:
         self.outside_libraries = [each for each in outside_libraries if not self.hides(each.root.as_posix())]
         self.all_workspaces = [*workspaces, *self.outside_libraries]
         self.snapshots: dict[Role, Snapshot] = {}
+        self.used_at = 0.0
 
     @cached_property
     def members(self) -> frozenset[Workspace]:

@@ -4,7 +4,6 @@ import numpy as np
 
 from indexer.analysis.code.symbols import FLAWED
 from indexer.search.exact.search import Search
-from indexer.search.symbols.outlines import outline_of
 from indexer.store.arrays import Array
 from indexer.store.snapshot import File, SegmentView, Snapshot
 
@@ -12,7 +11,7 @@ from indexer.store.snapshot import File, SegmentView, Snapshot
 def flawed_files(snapshot: Snapshot) -> list[File]:
     """In the fixed order."""
     files = (File(view, number) for view in snapshot.views for number in _numbers(view).tolist())
-    return sorted((file for file in files if outline_of(snapshot, file).flaw), key=lambda file: file.key)
+    return sorted(files, key=lambda file: file.key)
 
 
 class FlawedSearch(Search):
