@@ -161,6 +161,9 @@ class Trial:
         for pattern, scan, output in self.queries:
             seconds, page = await timed(client, "search_in_files", query=pattern)
             ours, theirs = {(each["file"], each["line"]) for each in page["matches"]}, places(output)
+            ours -= {
+                each for each in ours - theirs if b"\0" in (self.root / each[0]).read_bytes()
+            }  # rg stops there
             if ours != (ours & theirs if page["next_cursor"] else theirs):
                 self.faults["differing from ripgrep"] += 1
                 print(f"DIFFERS: {pattern}: {sorted(ours ^ theirs)[:3]}", file=sys.stderr)

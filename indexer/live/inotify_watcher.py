@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Callable, Set
+from collections.abc import Callable, Collection, Set
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,8 +23,10 @@ _AT_LIMIT = (
 class InotifyTripwire(Tripwire):
     """Each folder on the way to a path is watched for the next name, so a rename above it shows too."""
 
-    def __init__(self, queue: EventQueue, wake: Callable[[], None] = lambda: None) -> None:
-        self._queue, self._wake = queue, wake
+    def __init__(
+        self, queue: EventQueue, wake: Callable[[], None] = lambda: None, files: Collection[str] | None = None
+    ) -> None:
+        self._queue, self._wake, self._files = queue, wake, files
         self._paths: Set[str] | None = None  # those that the watches were laid for, if they are still right
         self._watches: set[tuple[int, str]] = set()
         self._is_whole = self._is_closed = False
@@ -73,14 +75,16 @@ class InotifyTripwire(Tripwire):
         return True
 
     def hear(self, watch: int, mask: int, name: str) -> None:
-        self.doubt(lost=False)
+        if self._files is None or mask & flags.ISDIR or not name or name in self._files:
+            self.doubt(lost=False)
 
     def doubt(self, *, lost: bool) -> None:
         self._paths = None
         self.trip()
 
     def wake(self) -> None:
-        self._wake()
+        if self._paths is None:
+            self._wake()
 
     def close(self) -> None:
         with self._queue.lock:

@@ -9,7 +9,7 @@ from pathlib import Path
 from indexer.live.hints import Tripwire
 from indexer.live.reconciler import POLL_SECONDS
 from indexer.live.runtime import Runtime
-from indexer.sources.worktree.repositories import Repositories, find_repositories
+from indexer.sources.worktree.repositories import MARKS, Repositories, find_repositories
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ class RootFinder:
     ) -> None:
         """`serve` is told of each result, and returns False to be told again in a while."""
         self._top, self._runtime, self._serve, self._watch = top, runtime, serve, watch
-        self._tripwire = runtime.watchers.tripwire(self._hinted) if watch else Tripwire()
+        self._tripwire = runtime.watchers.tripwire(self._hinted, MARKS) if watch else Tripwire()
         self._lock = threading.Lock()
         self._looked_at: set[str] = set()
         self._known: tuple[object, float] = None, 0.0  # an epoch, and until when its result is trusted

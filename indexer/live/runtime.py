@@ -19,6 +19,13 @@ Work = Literal["step", "first walk", "search for roots", "collect"] | Lane
 # the folders take turns at parsing, a segment each.
 _AT_ONCE: dict[Work, int] = {"step": 6, "parse": 1, "next parse": 1, "search for roots": 1}
 _USUALLY_AT_ONCE = 2
+# Across folders as within one: complete exact answers come first, then quick ones, then symbols.
+_READING: tuple[Work, ...] = ("first walk", "build")
+_AFTER: dict[Work, tuple[Work, ...]] = {
+    "trigrams": _READING,
+    "parse": (*_READING, "trigrams"),
+    "next parse": (*_READING, "trigrams"),
+}
 _COLLECTING_SECONDS = 10.0  # a call that began before has ended by then
 
 
@@ -35,6 +42,13 @@ class Runtime:
 
     def start(self, work: Work, job: Job) -> None:
         self._pool.submit(work, _AT_ONCE.get(work, _USUALLY_AT_ONCE), job)
+
+    def hasten(self, work: Work, job: Job) -> None:
+        self._pool.hasten(work, job)
+
+    def is_early(self, work: Work) -> bool:
+        """Whether other folders have work that comes before this kind."""
+        return self.is_crowded and any(map(self._pool.has, _AFTER.get(work, ())))
 
     def call_by(self, when: float, job: Job) -> None:
         """Once, at the earliest time that has been asked for. The job must return at once."""

@@ -39,10 +39,12 @@ _BULK_LANES: tuple[Lane, ...] = ("parse", "next parse")
 _PARSE_LANES: tuple[Lane, ...] = (*_BULK_LANES, "quick parse")
 
 _QUIET_SECONDS = 0.5  # after the last change, before merging and saving
+_CROWDED_QUIET_SECONDS = 10.0  # among many roots, one or another has always just paused
 _LONGEST_UNSAVED_SECONDS = 30.0
 _MOST_RAW_SEGMENTS = 16
 _FEW_FILES = 50
 RETRY_SECONDS = 5.0
+_YIELD_SECONDS = 0.1
 # A file that failed its worker is tried again after this long, then after twice as long, and so on.
 _FIRST_REPARSE_SECONDS, _LAST_REPARSE_SECONDS = 15.0, 3600.0
 
@@ -65,6 +67,7 @@ class Scheduler:
     ) -> None:
         self._disk, self._catalog, self._backlog, self._folder = disk, disk.catalog, disk.backlog, disk.folder
         self._runtime, self._workers, self._post, self._release = runtime, runtime.workers, post, release
+        self._quiet_seconds = _CROWDED_QUIET_SECONDS if runtime.is_crowded else _QUIET_SECONDS
         self.is_closed = False  # its tasks then stop at their next result
         self.kinds = set(kinds)  # the chunks that are built without being waited for
         self.demands: list[Demand] = []
@@ -73,6 +76,8 @@ class Scheduler:
         self.unsaved_reason: str | None = None
         self.share_done = 0.0  # of the bulk work under way, from 0 to 1
         self._running: dict[Lane, set[str]] = {}  # with the segments that each reads
+        self._tasks: dict[Lane, Job] = {}  # of those lanes; each may still wait for its turn
+        self._is_awaited = False  # whether a call waits for chunks
         self._building: Batch = {}
         self._scanned: list[str] = []  # the segments that a build has read, and that wait for trigrams
         self._saved_version, self._unsaved_since, self._save_now = -1, math.inf, False
@@ -94,11 +99,14 @@ class Scheduler:
             self._index(flush)
             self._parse()
             self._tidy(flush)
+        self._is_awaited = any(demand.lacking() for demand in self.demands)
+        for lane, task in self._tasks.items() if self.demands else ():
+            self._runtime.hasten(lane, task)
         # What has not been started again by its time is no longer needed.
         self.failures = {
             lane: each for lane, each in self.failures.items() if each.retry_at > now or lane in self._running
         }
-        quiet_at = self._disk.changed_at + _QUIET_SECONDS
+        quiet_at = self._disk.changed_at + self._quiet_seconds
         times = [quiet_at, self._reparse_at, *(failure.retry_at for failure in self.failures.values())]
         return min([self._backlog.cools_at, *(each for each in times if each > now)])
 
@@ -142,6 +150,8 @@ class Scheduler:
 
         def work() -> None:
             try:
+                while self._runtime.is_early(lane) and not (self.is_closed or self._is_awaited):
+                    time.sleep(_YIELD_SECONDS)
                 while not self.is_closed and (job := next(task, None)):
                     self._post(job)
                 self._post(partial(self._end, lane, None))
@@ -151,10 +161,11 @@ class Scheduler:
                 self._post(partial(self._end, lane, error.with_traceback(None)))
 
         self._runtime.start(lane, work)
+        self._tasks[lane] = work
         self._running[lane] = {segment.id for segment in reads}
 
     def _end(self, lane: Lane, error: Exception | None) -> None:
-        del self._running[lane]
+        del self._running[lane], self._tasks[lane]
         self.failures.pop(lane, None)
         if lane == "build":
             self._building = {}
@@ -310,7 +321,7 @@ class Scheduler:
         now, unsaved = time.monotonic(), self._catalog.version != self._saved_version
         self._unsaved_since = min(self._unsaved_since, now) if unsaved else math.inf
         overdue = now - self._unsaved_since >= _LONGEST_UNSAVED_SECONDS
-        due = flush or overdue or now >= self._disk.changed_at + _QUIET_SECONDS
+        due = flush or overdue or now >= self._disk.changed_at + self._quiet_seconds
         idle = self._idle()
         crowded = sum(each.segment.is_raw for each in idle) > _MOST_RAW_SEGMENTS
         if (due or crowded) and self._is_free("merge") and (group := merging.choose(idle)):

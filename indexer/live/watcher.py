@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -42,11 +42,12 @@ class Watchers:
             self._observation = self._observation or Observation(self._top)
             return ObserverWatcher(root, wake, self._observation)
 
-    def tripwire(self, wake: Callable[[], None]) -> Tripwire:
+    def tripwire(self, wake: Callable[[], None], files: Collection[str]) -> Tripwire:
+        """It is tripped by folders, and by the files of these names alone."""
         if sys.platform == "linux" and (queue := self._events()):
             from indexer.live.inotify_watcher import InotifyTripwire
 
-            return InotifyTripwire(queue, wake)
+            return InotifyTripwire(queue, wake, files)
         return Tripwire()
 
     def drain(self) -> None:

@@ -36,8 +36,7 @@ _PROGRESS_SECONDS = 0.5
 _CANCEL_SECONDS = 1.0
 _POLL_SECONDS = 0.01
 
-# Calls share the GIL, so more threads help only while those that there are wait.
-_threads = Pool("call", eager=8)
+_threads = Pool("call", abreast=3)
 
 
 class Job(Future[R]):

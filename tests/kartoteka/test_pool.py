@@ -21,9 +21,20 @@ def test_a_kind_keeps_its_order_and_its_limit_and_holds_up_no_other():
     wait_until(lambda: done == ["quick", *range(5)])
 
 
+def test_a_job_that_is_hastened_is_the_next():
+    threads, gate, done = Pool("hasty"), threading.Event(), []
+    jobs = [lambda number=number: gate.wait(30) and done.append(number) for number in range(4)]
+    for job in jobs:
+        threads.submit("one", 1, job)
+    threads.hasten("one", jobs[3])
+    gate.set()
+    wait_until(lambda: not threads.has("one"))
+    assert done == [0, 3, 1, 2]
+
+
 def test_jobs_that_wait_get_more_threads_and_those_end_when_idle(monkeypatch):
     monkeypatch.setattr(pool, "_IDLE_SECONDS", 0.01)
-    threads, meeting = Pool("waiting", eager=2), threading.Barrier(7, timeout=30)
+    threads, meeting = Pool("waiting", abreast=2), threading.Barrier(7, timeout=30)
     for number in range(6):
         threads.submit(number, 1, meeting.wait)
     meeting.wait()
@@ -32,9 +43,10 @@ def test_jobs_that_wait_get_more_threads_and_those_end_when_idle(monkeypatch):
     assert again.wait(30)
 
 
-def test_jobs_that_keep_finishing_share_the_eager_threads(monkeypatch):
-    monkeypatch.setattr(pool, "_STALL_SECONDS", 30)
-    threads, used = Pool("busy", eager=2), []
+def test_jobs_that_are_quick_share_a_few_threads(monkeypatch):
+    monkeypatch.setattr(pool, "_YOUNG_SECONDS", 30)
+    monkeypatch.setattr(pool, "_BUSY_SHARE", 0)
+    threads, used = Pool("busy", abreast=2), []
     for number in range(200):
         threads.submit(number, 1, lambda: used.append(time.sleep(0) or threading.get_ident()))
     wait_until(lambda: len(used) == 200)

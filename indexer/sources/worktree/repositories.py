@@ -11,7 +11,7 @@ from kartoteka.system import is_real_folder
 MOST_REPOSITORIES = 5000
 MOST_DEPTH = 8
 _MOST_FOLDERS = 20_000  # that are no repositories
-_MARKS = (".git", ".hg", ".jj", ".svn")
+MARKS = (".git", ".hg", ".jj", ".svn")
 _OF_A_BARE_ONE = frozenset({"HEAD", "objects", "refs"})
 
 
@@ -55,9 +55,9 @@ def _sort_out(top: Path, folder: str, result: Repositories) -> list[str]:
         result.left_out[shown(folder)] = "It is a bare repository, which has no files. Clone it."
         return []
     further = []
-    for entry in (each for each in entries if os.path.isdir(each.path) and each.name not in _MARKS):
+    for entry in (each for each in entries if os.path.isdir(each.path) and each.name not in MARKS):
         path = f"{folder}/{entry.name}".lstrip("/")
-        name, marks = shown(path), [os.path.join(entry.path, mark) for mark in _MARKS]
+        name, marks = shown(path), [os.path.join(entry.path, mark) for mark in MARKS]
         if not is_real_folder(entry.path):
             result.left_out[name] = "It is a link. Move the repository here, or add it with --root."
         elif mark := next(filter(os.path.lexists, marks), None):
