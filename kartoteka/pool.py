@@ -20,7 +20,8 @@ class Pool:
     """A job must not raise.
 
     Threads that all want the GIL mostly hand it to and fro. So only `abreast` young jobs run at once, unless
-    the process is idle. One that has run for a while no longer counts, and holds up no other.
+    the process is idle. One that has run for a while no longer counts, and holds up no other. That while grows
+    with their number, or slow jobs would gather until each is too slow to finish.
     """
 
     def __init__(self, name: str, abreast: float = math.inf) -> None:
@@ -59,9 +60,9 @@ class Pool:
         return kind in self._admitted
 
     def _has_room(self) -> bool:
-        if len(self._busy) < self._abreast:
+        if (extra := len(self._busy) - self._abreast) < 0:
             return True
-        young_since = time.monotonic() - _YOUNG_SECONDS
+        young_since = time.monotonic() - _YOUNG_SECONDS * (extra + 1)
         return sum(since > young_since for since in self._busy.values()) < self._abreast
 
     def _call_thread(self) -> bool:

@@ -28,11 +28,11 @@ def fold(text: bytes) -> bytes:
 
 
 @lru_cache(maxsize=256)  # a search asks once for each segment
-def grams_of(literal: str) -> Array:
+def grams_of(literal: str) -> tuple[int, ...]:
     """The trigrams that any text holding the literal, in either case, must have."""
     folded = fold(literal.encode())
     grams = {folded[i : i + 3] for i in range(len(folded) - 2)}
-    return np.array([int.from_bytes(gram, "big") for gram in grams if b"\n" not in gram], np.uint32)
+    return tuple(sorted(int.from_bytes(gram, "big") for gram in grams if b"\n" not in gram))
 
 
 def build_grams(text: Buffer, offsets: Sequence[int]) -> dict[str, Array]:
@@ -95,24 +95,28 @@ class Grams:
     def __init__(self, arrays: Arrays, blocks: int) -> None:
         self.keys = arrays["gram_keys"]
         self._blocks = blocks
-        self._rows = arrays["gram_rows"]
+        self._keys, self._rows = arrays.ints("gram_keys"), arrays.ints("gram_rows")
         self._bitmaps = arrays["gram_bitmaps"].reshape(-1, max(1, -(-blocks // 8)))
         self._bits: Any = self._bitmaps.data
         self._numbers = arrays.ints("gram_blocks")
         self._ends = arrays.ints("gram_ends")
 
-    def blocks_with(self, grams: Array) -> Mask | None:
-        """The blocks that hold all these trigrams, or None if there is none."""
-        places = self.keys.searchsorted(grams)
-        if not len(self.keys) or self.keys.take(places, mode="clip").tobytes() != grams.tobytes():
-            return None
-        rows, ends, numbers = self._rows.take(places).tolist(), self._ends, self._numbers
-        frequent = [row for row in rows if row >= 0]
-        if len(frequent) == len(rows):
+    def blocks_with(self, grams: Sequence[int]) -> Mask | None:
+        """The blocks that hold all these trigrams, or None if there is none.
+
+        Most segments end here, and numpy would give up the GIL for each of them.
+        """
+        keys, ends, size = self._keys, self._ends, len(self._keys)
+        frequent, rare = list[int](), list[Sequence[int]]()
+        for gram in grams:
+            if (place := bisect_left(keys, gram)) == size or keys[place] != gram:
+                return None
+            if (row := self._rows[place]) >= 0:
+                frequent.append(row)
+            else:
+                rare.append(self._numbers[ends[place] : ends[place + 1]])
+        if not rare:
             return self._in_all(frequent)
-        rare = [
-            numbers[ends[p] : ends[p + 1]] for p, row in zip(places.tolist(), rows, strict=True) if row < 0
-        ]
         rare.sort(key=len)
         common = set(rare[0])
         for other in rare[1:]:
@@ -158,7 +162,7 @@ class ScannedGrams:
     def __init__(self, text: Buffer, offsets: Sequence[int]) -> None:
         self._text, self._offsets = text, offsets
 
-    def blocks_with(self, grams: Array) -> Mask:
-        wanted = [gram.to_bytes(3) for gram in grams.tolist()]
+    def blocks_with(self, grams: Sequence[int]) -> Mask:
+        wanted = [gram.to_bytes(3) for gram in grams]
         blocks = (fold(self._text[start:end]) for start, end in pairwise(self._offsets))
         return np.fromiter((all(map(block.__contains__, wanted)) for block in blocks), np.bool_)

@@ -36,7 +36,8 @@ _PROGRESS_SECONDS = 0.5
 _CANCEL_SECONDS = 1.0
 _POLL_SECONDS = 0.01
 
-_threads = Pool("call", abreast=3)
+_threads = Pool("call")
+_threads_for_tokens = {lane: Pool("call", abreast=2) for lane in RUNNING}  # a team can keep the GIL busy
 
 
 class Job(Future[R]):
@@ -80,7 +81,8 @@ class Service:
             self.jobs[job] = caller.name
             run = partial(Context().run, self._run, job, work, caller, report and _throttled(report))
             try:
-                _threads.submit((id(self), caller.name, lane), most, run)
+                threads = _threads_for_tokens[lane] if caller.name else _threads
+                threads.submit((id(self), caller.name, lane), most, run)
             except (RuntimeError, MemoryError):
                 job.cancel()
                 raise
@@ -161,7 +163,7 @@ class Service:
 
     def _limit_wait(self, job: Job[Any]) -> None:
         if self.jobs.get(job) and not job.call:
-            job.refuse(f"Your token's other calls kept this one waiting for {_TURN_SECONDS:g} s.")
+            job.refuse(f"Other calls kept this one waiting for {_TURN_SECONDS:g} s.")
 
 
 def _busy(cause: str) -> KartotekaError:

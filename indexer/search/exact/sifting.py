@@ -18,6 +18,7 @@ PIECE_BYTES = 2 * 1024 * 1024  # with less, threads mostly wait for each other; 
 SIFTED_BYTES = 64 * 1024  # in less, the matcher is done before the sieve is ready
 _WINDOW_PIECES = 8
 FEW_BLOCKS = 8  # and in these, unless it is ready
+_SHARED_BLOCKS = 128  # fewer are sifted before another thread has woken
 _NONE = np.empty(0, np.intp)
 
 
@@ -70,7 +71,9 @@ def pieces_of(items: Array, sizes: Array) -> Iterator[Array]:
 def windows(matcher: Matcher, files: Files, blocks: Array) -> Iterator[tuple[Array, Sequence[list[Run]]]]:
     """For each, the ends of lines that match, and lists of the runs that may hold others. All in order."""
     parts = parts_of(matcher, files, blocks, growing=True)
-    for _, window in groupby(ahead(partial(_sift, matcher, files), parts), itemgetter(0)):
+    sift = partial(_sift, matcher, files)
+    sifted = ahead(sift, parts) if len(blocks) > _SHARED_BLOCKS else map(sift, parts)
+    for _, window in groupby(sifted, itemgetter(0)):
         _, ends, runs = zip(*window, strict=True)
         yield np.sort(np.concatenate(ends)), runs
 

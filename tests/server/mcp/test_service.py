@@ -99,7 +99,7 @@ def test_calls_queue_for_the_threads_that_there_are_and_without_any_are_refused(
         raise RuntimeError("can't start new thread")
 
     async def scene(crowd):
-        monkeypatch.setattr(limits, "_threads", Pool("call"))
+        monkeypatch.setitem(limits._threads_for_tokens, "read", Pool("call"))
         with (
             monkeypatch.context() as short,
             pytest.raises(KartotekaError, match="short of memory or threads"),
