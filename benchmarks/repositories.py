@@ -37,6 +37,7 @@ from indexer.sources.worktree.repositories import find_repositories
 from server.tokens.editing import add_token
 
 MOST_QUEUES, MOST_THREADS, LEAST_RATIO, MOST_COST = 4, 64, 100, 2
+LARGE_BYTES = 5000 * MB  # of text; the ratio is a target from here on
 SCRATCH = "benchmark_scratch.txt"
 
 _TOOLSETS = frozenset({"code", "docs"})
@@ -169,9 +170,11 @@ class Trial:
                 print(f"DIFFERS: {pattern}: {sorted(ours ^ theirs)[:3]}", file=sys.stderr)
             times, ratios = [*times, seconds], [*ratios, scan / seconds]
         ratio, scan = statistics.geometric_mean(ratios), statistics.median(each[1] for each in self.queries)
+        is_large = sum(self.sizes.values()) >= LARGE_BYTES
         self.show("One ripgrep scan", f"{scan:.2f} s")
         self.show(
-            "Selective, over all", f"{ratio:.0f}x ripgrep{missed(ratio < LEAST_RATIO)}; {spread(times)}"
+            "Selective, over all",
+            f"{ratio:.0f}x ripgrep{missed(ratio < LEAST_RATIO and is_large)}; {spread(times)}",
         )
 
     async def limited(self, port, client, files):
