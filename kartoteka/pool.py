@@ -20,8 +20,8 @@ class Pool:
     """A job must not raise.
 
     Threads that all want the GIL mostly hand it to and fro. So only `abreast` young jobs run at once, unless
-    the process is idle. One that has run for a while no longer counts, and holds up no other. That while grows
-    with their number, or slow jobs would gather until each is too slow to finish.
+    the process is idle. One that has run for a while no longer counts, and holds up no other. That while
+    grows with their number, or slow jobs would gather until each is too slow to finish.
     """
 
     def __init__(self, name: str, abreast: float = math.inf) -> None:

@@ -39,7 +39,7 @@ class Roots:
         top = options.roots_in
         _check_roots(roots, top)
         self.options, self._given = options, roots
-        self._runtime = Runtime(top, is_crowded=top is not None)
+        self._runtime = Runtime(top)
         self.link_reader = LinkReader(self._runtime.workers)
         self._named: list[Workspace] = []
         self._found: dict[str, Workspace] = {}

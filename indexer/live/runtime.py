@@ -26,18 +26,19 @@ _AFTER: dict[Work, tuple[Work, ...]] = {
     "parse": (*_READING, "trigrams"),
     "next parse": (*_READING, "trigrams"),
 }
+_BETWEEN_SWEEPS_SECONDS = 3.0
 _COLLECTING_SECONDS = 10.0  # a call that began before has ended by then
 
 
 class Runtime:
-    def __init__(self, top: Path | None = None, *, is_crowded: bool = False) -> None:
+    def __init__(self, top: Path | None = None) -> None:
         """`top` is a folder that many of the roots lie in."""
         self.workers, self.watchers = Workers(), Watchers(top)
-        self.is_crowded, self.started = is_crowded, time.monotonic()
+        self.is_crowded, self.started = top is not None, time.monotonic()
         self._pool = Pool("index")
         self._alarms: dict[Job, float] = {}
         self._next, self._clock = math.inf, threading.Condition()
-        self._is_closed, self._collect_at = False, 0.0
+        self._is_closed, self._collect_at, self._next_sweep = False, 0.0, 0.0
         threading.Thread(target=self._keep_time, name="clock", daemon=True).start()
 
     def start(self, work: Work, job: Job) -> None:
@@ -49,6 +50,13 @@ class Runtime:
     def is_early(self, work: Work) -> bool:
         """Whether other folders have work that comes before this kind."""
         return self.is_crowded and any(map(self._pool.has, _AFTER.get(work, ())))
+
+    def may_sweep(self) -> bool:
+        """Folders that were opened together would all be compared with the disk together, and stall calls."""
+        if (now := time.monotonic()) < self._next_sweep:
+            return False
+        self._next_sweep = now + _BETWEEN_SWEEPS_SECONDS
+        return True
 
     def call_by(self, when: float, job: Job) -> None:
         """Once, at the earliest time that has been asked for. The job must return at once."""

@@ -6,6 +6,7 @@ what is due, answer the calls that have what they need.
 
 import logging
 import queue
+import random
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -205,7 +206,10 @@ class Writer:
                 return None
             if self._start_watcher and time.monotonic() - disk.swept_at > _SWEEP_SECONDS:
                 disk.swept_at = time.monotonic()
-                self._post(lambda: disk.hinted.add(""))
+                if self._runtime.may_sweep():
+                    self._post(lambda: disk.hinted.add(""))
+                else:
+                    disk.swept_at -= random.uniform(0, _SWEEP_SECONDS)
             if demand.lacking(views := self._views[demand.role].current()):
                 return None
             if may_rest and disk.polled() == polled:

@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import threading
+import time
 import weakref
 
 import pytest
@@ -175,6 +176,19 @@ def test_a_long_build_holds_up_only_the_calls_that_name_it(three, root, monkeypa
     finally:
         gate.set()
     assert names(three, path="large") == ["large"]
+
+
+@linux_only
+def test_roots_that_are_due_for_a_sweep_together_take_turns(three):
+    def is_done():
+        return len(names(three)) == 3 and all(disk.swept_at > long_ago for disk in disks)
+
+    three.wait_ready()
+    disks, began = [each._disk for each in three.project.workspaces], time.monotonic()
+    for disk in disks:
+        disk.swept_at = long_ago = began - writer._SWEEP_SECONDS - 1
+    wait_until(is_done)
+    assert sum(disk.swept_at >= began for disk in disks) in (1, 2)
 
 
 @linux_only
