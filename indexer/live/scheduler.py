@@ -126,6 +126,11 @@ class Scheduler:
         lanes = _PARSE_LANES if demand.views is not None else text if self.loaded else {"store"}
         return next((self.failures[lane].error for lane in stopped if lane in lanes), None)
 
+    def end(self) -> None:
+        """A task that was cut short holds its segments."""
+        self.loaded = False
+        self._tasks.clear()
+
     def begin_flush(self) -> None:
         self._saved_version = -1
         self.failures.pop("store", None)

@@ -243,7 +243,7 @@ class Writer:
         self._runtime.call_by(due, self._step_soon)
 
     def _end(self) -> None:
-        self._scheduler.loaded = False
+        self._scheduler.end()
         self._disk.watcher.close()
         self._disk.folder.close()
         self._disk.catalog.segments.clear()

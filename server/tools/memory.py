@@ -1,5 +1,6 @@
 """The memory toolset: facts that agents keep between conversations and share with each other."""
 
+import threading
 from collections.abc import Iterable
 from functools import cache
 from typing import Annotated, Any, TypedDict, TypeVar
@@ -123,11 +124,12 @@ def search_memory(
     return _whole((_fact(key, entries[key]) for key in keys[:max_results]), None)
 
 
-_store_at = cache(Store)
+_store_at, _opening = cache(Store), threading.Lock()
 
 
 def _store(call: Call) -> Store:
-    return _store_at(call.settings.memory_file)
+    with _opening:  # or two first calls would each make one
+        return _store_at(call.settings.memory_file)
 
 
 def _prefix(namespace: str) -> str:
