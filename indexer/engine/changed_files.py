@@ -17,11 +17,11 @@ from indexer.search.changes.outlines import old_texts
 from indexer.search.changes.renames import with_renames
 from indexer.sources.git.base import find_base
 from indexer.sources.git.ignoring import PastIgnores
-from indexer.sources.git.past import LINK, folder_prefix, folders_above, past_of
+from indexer.sources.git.past import LINK, folders_above, past_of
 from indexer.sources.library.drafts import HEAD_BYTES, may_have_front_matter
 from indexer.sources.library.past import PastAccess, was_draft
 from indexer.sources.worktree.git import layout_around, layout_at, run_git
-from indexer.sources.worktree.sandbox import shown
+from indexer.sources.worktree.sandbox import folder_prefix, shown
 from indexer.store.snapshot import File, Snapshot
 from indexer.text.formats import may_be_document
 from kartoteka.system import is_real_folder, is_spelled_as_on_disk, names_in

@@ -19,6 +19,7 @@ from indexer.sources.packages.disk import Disk, Project
 from indexer.sources.packages.finding import Choice, choose, why_not_found
 from indexer.sources.packages.model import Asked, Part
 from indexer.sources.worktree.reading import FileRecord
+from indexer.sources.worktree.sandbox import folder_prefix
 from indexer.store.library import private_files
 from indexer.store.snapshot import File, SegmentView, Snapshot
 
@@ -120,7 +121,7 @@ class Finder:
         return Disk(Project(roots, list(map(Path, granted)), folders, shows, self._hides))
 
     def _in_project(self, path: Path) -> str | None:
-        whole = path.as_posix().rstrip("/") + "/"
+        whole = folder_prefix(path)
         for each in self._workspaces:
             if whole.startswith(each.access.prefix):
                 return each.prefix + whole[len(each.access.prefix) : -1]

@@ -11,6 +11,7 @@ from indexer.live.analysing import Analyst
 from indexer.live.runtime import Runtime
 from indexer.live.workspace import OF_A_PACKAGE, Reads, Waiting, Workspace
 from indexer.sources.library.rules import RULES
+from indexer.sources.worktree.sandbox import folder_prefix
 from indexer.store.snapshot import File, SegmentView, Snapshot
 from kartoteka.stamps import stamp_of
 from kartoteka.system import file_status
@@ -29,7 +30,7 @@ class RootSet:
         """Inside `closed`, only the set's own roots may be read. `are_found`: by --roots-in."""
         self.workspaces = self.folders = workspaces
         self._runtime, self._are_found = runtime, are_found
-        self._closed = tuple(map(_start_of, closed))
+        self._closed = tuple(map(folder_prefix, closed))
         self.outside_libraries = [each for each in outside_libraries if not self.hides(each.root.as_posix())]
         self.all_workspaces = [*workspaces, *self.outside_libraries]
         self.snapshots: dict[Role, Snapshot] = {}
@@ -46,7 +47,7 @@ class RootSet:
 
     @cached_property
     def _own(self) -> tuple[str, ...]:
-        return tuple(_start_of(each.root) for each in self.workspaces)
+        return tuple(folder_prefix(each.root) for each in self.workspaces)
 
     def hides(self, place: str) -> bool:
         """Whether an absolute path may be another root's."""
@@ -77,7 +78,8 @@ class RootSet:
             for workspace in workspaces:
                 if (own := workspace.resting(role, kinds)) is None:
                     own, gap = workspace.views(role, kinds, waiting, reads, is_one_of_many=may_skip)
-                    gaps.update({workspace: gap} if gap and not workspace.is_dropped else {})
+                    if gap and not workspace.is_dropped:
+                        gaps[workspace] = gap
                 views += own
             return views
 
@@ -110,10 +112,6 @@ class RootSet:
     @cached_property
     def _by_origin(self) -> dict[tuple[str, bool], Workspace]:
         return {(each.prefix, each.external): each for each in self.all_workspaces}
-
-
-def _start_of(folder: Path) -> str:
-    return folder.as_posix().rstrip("/") + "/"
 
 
 def _stamp(path: Path) -> int | None:

@@ -102,8 +102,9 @@ class Workspace:
         is_one_of_many: bool = False,
     ) -> Covered:
         """Of a file that changes all the time and that the call does not read, they may hold an old text."""
-        demand = Demand(role, kinds, lambda path: reads is None or reads(self.prefix + shown(path)))
-        demand.is_one_of_many = is_one_of_many
+        demand = Demand(
+            role, kinds, lambda path: reads is None or reads(self.prefix + shown(path)), is_one_of_many
+        )
         return self._writer.views(demand, waiting)
 
     def attach(self, own_files: Iterable[Path], *, parse_ahead: bool, rebuild: bool) -> None:

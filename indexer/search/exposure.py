@@ -69,9 +69,10 @@ class Exposure:
             if module not in files or standing >= self._scripts.get(module, APART):
                 continue
             self._scripts[module] = standing
-            for each in (match for own in files[module] for match in _FOREIGN.finditer(own.text())):
+            exporting = files[module] if standing == EXPORTED else ()
+            for each in (match for own in exporting for match in _FOREIGN.finditer(own.text())):
                 names = ["*"] if each["names"] is None else re.findall(r"[\w$]+", each["names"].decode())
-                for name in names if standing == EXPORTED else ():
+                for name in names:
                     self._sources.setdefault(name, set()).add(each["package"].decode())
             for file, each in (
                 (own, match) for own in files[module] for match in _RELATIVE.finditer(own.text())

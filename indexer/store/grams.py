@@ -93,7 +93,6 @@ def _bitmaps(numbers: Array, counts: Array, blocks: int) -> Array:
 
 class Grams:
     def __init__(self, arrays: Arrays, blocks: int) -> None:
-        self.keys = arrays["gram_keys"]
         self._blocks = blocks
         self._keys, self._rows = arrays.ints("gram_keys"), arrays.ints("gram_rows")
         self._bitmaps = arrays["gram_bitmaps"].reshape(-1, max(1, -(-blocks // 8)))

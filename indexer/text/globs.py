@@ -10,7 +10,7 @@ wcmatch runs a regex on every path: on 80,000 paths `*.py` takes it 50 times as 
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain, repeat
 from operator import and_, gt, or_
 
@@ -116,7 +116,7 @@ class Globs:
         glob = self._last(path, is_folder)
         return glob.pattern if glob and not glob.negated else None
 
-    @property
+    @cached_property
     def beginnings(self) -> list[str]:
         """Each chosen path starts with one of these, if there are any."""
         return [start for glob in self._globs if not glob.negated for start in glob.starts]

@@ -23,7 +23,8 @@ from server.mcp.gate import MAX_REQUEST_BYTES, Refusal
 from server.mcp.service import Service
 from server.remote import SERVER_FIELDS
 from server.tools import code, docs
-from server.tools.arguments import LONGEST_GLOB, MAX_RESULTS
+from server.tools.arguments import LONGEST_GLOB, LONGEST_PACKAGE, MAX_RESULTS
+from server.tools.changes import LONGEST_BASE
 
 STREAM_SECONDS = 120.0
 _QUEUED_BATCHES = 64
@@ -56,7 +57,12 @@ _KINDS = {
         _Kind(requests.ReportStatus, {"code", "docs"}, {}),
     )
 }
-_IN_ANY = {"symbol": requests.LONGEST_SYMBOL, "scope": LONGEST_GLOB, "package": 300, "base": 250}
+_IN_ANY = {
+    "symbol": requests.LONGEST_SYMBOL,
+    "scope": LONGEST_GLOB,
+    "package": LONGEST_PACKAGE,
+    "base": LONGEST_BASE,
+}
 _LEAST = dict.fromkeys(("limit", "chars", "start_line", "end_line"), 1)
 
 
@@ -77,7 +83,8 @@ class Commands:
         body = bytearray()
         with suppress(ClientDisconnect):
             async for chunk in Request(scope, receive).stream():
-                if len(body := body + chunk) > MAX_REQUEST_BYTES:
+                body += chunk
+                if len(body) > MAX_REQUEST_BYTES:
                     break
         headers = [(b"content-type", b"application/x-ndjson")]
         await send({"type": "http.response.start", "status": 200, "headers": headers})

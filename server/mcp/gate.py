@@ -40,11 +40,7 @@ class Refusal(Exception):
 
 def current_caller() -> Caller:
     """The caller of the HTTP request that carried the message now being handled."""
-    return caller_in(get_http_request().scope)
-
-
-def caller_in(scope: Scope) -> Caller:
-    caller: Caller = scope[_CALLER]
+    caller: Caller = get_http_request().scope[_CALLER]
     return caller
 
 

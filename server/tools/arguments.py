@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 from server.tools.registry import decoded
 
 MAX_RESULTS = 1000
+LONGEST_PACKAGE = 300
 LONGEST_GLOB = 4000
 
 
@@ -28,5 +29,6 @@ Extension = Annotated[str | None, BeforeValidator(_joined), Field(max_length=100
 MaxResults = Annotated[int, Field(ge=1, le=MAX_RESULTS)]
 Cursor = Annotated[str | None, Field(description="next_cursor of the previous page")]
 Package = Annotated[
-    str | None, Field(max_length=300, description="Look in this installed dependency instead: httpx, zod@3")
+    str | None,
+    Field(max_length=LONGEST_PACKAGE, description="Look in this installed dependency instead: httpx, zod@3"),
 ]

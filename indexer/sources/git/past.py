@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from indexer.deadline import Deadline
 from indexer.sources.worktree.git import GitError, GitLayout, git_fields, layout_at, run_git
+from indexer.sources.worktree.sandbox import folder_prefix
 
 EXECUTABLE, LINK, _SUBMODULE = "100755", "120000", "160000"
 
@@ -26,10 +27,6 @@ class Blob(NamedTuple):
 class _Tree(NamedTuple):
     blobs: dict[str, Blob]
     submodules: dict[str, str]  # the commit of each
-
-
-def folder_prefix(folder: str | Path) -> str:
-    return Path(folder).as_posix().rstrip("/") + "/"
 
 
 def folders_above(path: str) -> Iterator[str]:

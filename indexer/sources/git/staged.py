@@ -8,8 +8,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from indexer.sources.git.past import folder_prefix
 from indexer.sources.worktree.git import GitLayout, run_git
+from indexer.sources.worktree.sandbox import folder_prefix
 from kartoteka.stamps import stamp_of
 from kartoteka.system import WINDOWS, file_status
 

@@ -15,6 +15,7 @@ from indexer.sources.library.library import CORPUS, Library
 from indexer.sources.library.manifest import Row
 from indexer.sources.library.record import IN_PLACE, LibraryRecord, record_name, record_names
 from indexer.sources.library.rules import ANY_PAGE, RULES
+from indexer.sources.worktree.sandbox import folder_prefix
 
 Role = Literal["reader", "editor"]
 ManifestSetting = Path | Literal["none"] | None
@@ -34,7 +35,7 @@ class Access:
     def __init__(self, root: Path, manifest: ManifestSetting, *stores: Path) -> None:
         """Libraries are recorded in the first of `stores` that can be written."""
         self._root, self._stores = root, stores
-        self.prefix = root.as_posix().rstrip("/") + "/"
+        self.prefix = folder_prefix(root)
         self.version = 0  # rises whenever an answer of this object may change
         given = manifest if isinstance(manifest, Path) else None
         self._forgets = manifest == "none"

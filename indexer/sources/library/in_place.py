@@ -16,6 +16,7 @@ from indexer.sources.library.manifest import Row
 from indexer.sources.library.record import IN_PLACE, LibraryRecord, Sighting
 from indexer.sources.library.rules import MAX_BYTES, RULES, Rules, closed, parse_rules
 from indexer.sources.worktree.git import layout_around
+from indexer.sources.worktree.sandbox import folder_prefix
 from kartoteka.stamps import Watched
 from kartoteka.system import read_regular_file
 
@@ -28,7 +29,7 @@ class InPlaceLibrary:
 
     def __init__(self, folder: Path, stores: Sequence[Path], *, named: bool = False) -> None:
         self.folder, self.manifest_path = folder, folder / RULES
-        self.prefix = folder.as_posix().rstrip("/") + "/"
+        self.prefix = folder_prefix(folder)
         self.manifest: Rules | None = None  # None: an ordinary folder
         self.held_at = 0.0
         self.unsaved = False  # whether the record is yet to be written

@@ -17,6 +17,7 @@ from indexer.sources.library import arrival, traces
 from indexer.sources.library.manifest import Fault, Manifest, Row, parse_manifest
 from indexer.sources.library.record import MANIFEST, LibraryRecord, Sighting
 from indexer.sources.worktree.git import layout_around
+from indexer.sources.worktree.sandbox import folder_prefix
 from kartoteka.stamps import Watched
 
 CORPUS = "corpus"
@@ -114,7 +115,7 @@ class Library:
         name = self._locate()
         names = self._list(name)
         self.folder = Path(os.path.realpath(name))
-        self.prefix = self.folder.as_posix().rstrip("/") + "/"
+        self.prefix = folder_prefix(self.folder)
         self.exists = os.path.isdir(name)
         # Git's markers are read first: once they are gone, the manifest that git was bringing is there.
         layouts = map(layout_around, {str(self.folder), str(name.parent)}) if self.exists else ()
@@ -182,7 +183,7 @@ class Library:
         drafts = []
         for place in sorted(places):
             pattern = traces.copy_names(place)
-            self.copies.append((place.parent.as_posix().rstrip("/") + "/", pattern))
+            self.copies.append((folder_prefix(place.parent), pattern))
             names = sorted(filter(pattern.search, self._list(place.parent)), key=lambda n: (len(n), n))
             for path in map(place.with_name, names[:_MOST_COPIES]):
                 if traces.object_keys(raw := self._read(path)):

@@ -15,7 +15,7 @@ from indexer.deadline import Deadline
 from indexer.sources.library.rules import RULES
 from indexer.sources.packages.model import Part, table
 from indexer.sources.worktree.folders import RULE_NAMES
-from indexer.sources.worktree.sandbox import real_below
+from indexer.sources.worktree.sandbox import folder_prefix, real_below
 from indexer.sources.worktree.tree import Selection, Tree
 from indexer.text.decoding import decode
 from kartoteka.stamps import has_settled, stamp_of
@@ -78,7 +78,7 @@ class Disk:
     def _list(self, folder: Path) -> tuple[frozenset[str], list[str]]:
         if (real := self.real(folder)) and self.note(real):
             with suppress(OSError), os.scandir(real) as listed:
-                start = real.as_posix().rstrip("/") + "/"
+                start = folder_prefix(real)
                 entries = [each for each in listed if not self.project.hides(start + each.name)]
                 inner = (each.name for each in entries if each.is_symlink() or each.is_dir())
                 return frozenset(each.name for each in entries), sorted(inner)

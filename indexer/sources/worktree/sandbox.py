@@ -88,6 +88,11 @@ def real_below(folder: Path, path: Path) -> Path | None:
     return None if relative is None else folder / relative
 
 
+def folder_prefix(folder: str | Path) -> str:
+    """How each absolute path below `folder` starts, with "/" on every system."""
+    return Path(folder).as_posix().rstrip("/") + "/"
+
+
 def shown(path: str) -> str:
     """`path` as valid Unicode: each byte of a name that is not UTF-8 becomes `%XX`."""
     if path.isascii():
